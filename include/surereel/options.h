@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "surereel/picture.h"
+#include "surereel/stop.h"
+#include "surereel/tensor.h"
+
+namespace surereel {
+
+enum class OnDamage { Warn, Raise };
+
+enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder };
+
+struct Warning {
+  WarningCode code;
+  /// Reads "source: cause".
+  std::string message;
+};
+
+/// Runs on the caller's thread with no lock held.
+using WarningHandler = std::function<void(const Warning&)>;
+
+/// What every reader takes. Fields are only ever added at the end.
+struct Options {
+  /// "video", "audio", or "type:N" for the N-th of that type. Cover art is not video.
+  std::string stream = "video";
+  /// 0 draws on one budget for the process, set by the CPU affinity and the cgroup quota.
+  int num_threads = 0;
+  OnDamage on_damage = OnDamage::Warn;
+  /// Allowed for each call.
+  std::optional<Seconds> timeout{};
+  /// The most pixels in one picture, before or after resizing. 8K video has 33 million.
+  std::int64_t pixel_limit = std::int64_t{1} << 28;
+  /// The most bytes in one result.
+  std::int64_t byte_limit = std::int64_t{16} << 30;
+  /// Let a local file or bytes open the files and URLs that it names, as a playlist does.
+  bool follow_links = false;
+  /// For the protocol and the demuxer. An unknown one is an error.
+  std::map<std::string, std::string> ffmpeg_options{};
+  PictureOptions picture{};
+  Allocator allocator{};
+  WarningHandler on_warning{};
+  /// A folder that keeps the indexes which took a full scan to make.
+  std::optional<std::filesystem::path> index_cache{};
+  /// Bounds the decoded pictures that a Video keeps for going backwards.
+  std::int64_t cache_bytes = std::int64_t{256} << 20;
+};
+
+}  // namespace surereel

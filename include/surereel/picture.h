@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "surereel/tensor.h"
+
+namespace surereel {
+
+struct Size {
+  int height = 0;
+  int width = 0;
+
+  bool operator==(const Size&) const = default;
+};
+
+struct Crop {
+  int top = 0;
+  int left = 0;
+  int height = 0;
+  int width = 0;
+
+  bool operator==(const Crop&) const = default;
+};
+
+/// Nothing, one side, or both.
+using Extent = std::variant<std::monostate, int, Size>;
+
+enum class Interpolation { Bilinear, Bicubic };
+enum class Pixels { Rgb, Bgr, Gray, Yuv };
+enum class Layout { CHW, HWC };
+
+/// What a decoded picture becomes. The order is: turn upright, `crop`, `size`, `center_crop`,
+/// `flip`, convert.
+struct PictureOptions {
+  /// Apply the file's rotation and mirroring.
+  bool rotate = true;
+  std::optional<Crop> crop{};
+  /// An int is the shorter side. Rounds as torchvision's Resize does.
+  Extent size{};
+  /// Caps the longer side.
+  std::optional<int> max_size{};
+  /// Both are antialiased, with torch's geometry.
+  Interpolation interpolation = Interpolation::Bilinear;
+  /// An int is a square. It never pads.
+  Extent center_crop{};
+  /// Left to right.
+  bool flip = false;
+  /// `Yuv` gives planes at their own size and depth, with no resizing or normalising.
+  Pixels pixels = Pixels::Rgb;
+  /// With `Yuv`: views of the decoder's own planes, as stored, which must not be written.
+  bool borrow = false;
+  /// Map PQ and HLG to BT.709 SDR.
+  bool tone_map = false;
+  /// Floats span 0 to 1, and uint16 0 to 65535.
+  DType dtype = DType::UInt8;
+  /// One value, or one for each channel; float types only.
+  std::vector<float> mean{};
+  std::vector<float> std{};
+  Layout layout = Layout::CHW;
+};
+
+}  // namespace surereel

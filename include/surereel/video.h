@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "surereel/export.h"
+#include "surereel/frame.h"
+#include "surereel/info.h"
+#include "surereel/options.h"
+#include "surereel/source.h"
+
+namespace surereel {
+
+enum class Match {
+  /// The frame on screen. A time up to 1 ms before a frame selects that frame.
+  Shown,
+  Nearest,
+};
+
+struct TimeOptions {
+  Match match = Match::Shown;
+  /// A frame whose time is further off than this many seconds throws std::out_of_range.
+  std::optional<double> within{};
+};
+
+/// Frames at the centres of equal spans of [start, stop), which is clamped to the stream.
+struct SampleOptions {
+  std::optional<std::int64_t> count{};
+  /// Gives max(1, floor(span * fps)) frames, capped by `count`.
+  std::optional<double> fps{};
+  std::optional<double> start{};
+  std::optional<double> stop{};
+  /// Seconds of slack either way, within which the cheapest distinct frames are chosen.
+  double tolerance = 0;
+};
+
+/// A sequence of frames, in which frame i is the i-th picture of a start-to-end decode however it
+/// is asked for. A copyable handle that threads may share and that works after a fork.
+/// Negative indices count from the end; one out of range throws std::out_of_range.
+class SUREREEL_API Video {
+ public:
+  class Iterator;
+
+  explicit Video(const Source& source, Options options = {}, const Stop& stop = {});
+  /// Skips indexing, given the `saved_index()` of a Video of the same source and stream.
+  [[nodiscard]] static Video restore(const Source& source, std::string_view saved_index,
+                                     Options options = {}, const Stop& stop = {});
+  [[nodiscard]] std::string saved_index() const;
+
+  [[nodiscard]] std::int64_t size() const;
+  [[nodiscard]] Frame frame(std::int64_t index, const Stop& stop = {}) const;
+  [[nodiscard]] Frame operator[](std::int64_t index) const { return frame(index); }
+  /// In the order asked, repeats included.
+  [[nodiscard]] Frames frames(const std::vector<std::int64_t>& indices,
+                              const Stop& stop = {}) const;
+  /// Fills `out`, which must be contiguous and have the result's shape and type.
+  Frames frames(const std::vector<std::int64_t>& indices, const Tensor& out,
+                const Stop& stop = {}) const;
+  [[nodiscard]] Frames at(const std::vector<double>& seconds, const TimeOptions& options = {},
+                          const Stop& stop = {}) const;
+  [[nodiscard]] Frames sample(const SampleOptions& options, const Stop& stop = {}) const;
+  [[nodiscard]] Frames sample(std::int64_t count) const { return sample({.count = count}); }
+
+  /// The frames that `at` and `sample` would decode.
+  [[nodiscard]] std::vector<std::int64_t> indices_at(const std::vector<double>& seconds,
+                                                     const TimeOptions& options = {}) const;
+  [[nodiscard]] std::vector<std::int64_t> sample_indices(const SampleOptions& options) const;
+
+  /// Each frame's time in seconds, as in the file, or rebuilt where that is unusable.
+  [[nodiscard]] const std::vector<double>& pts() const;
+  /// When the last frame leaves the screen.
+  [[nodiscard]] double end_time() const;
+  [[nodiscard]] std::vector<std::int64_t> keyframes() const;
+  /// Upright unless `rotate` is off, and before cropping and resizing.
+  [[nodiscard]] Size picture_size() const;
+  /// The first call reads the stream's parameters, which opening leaves out.
+  [[nodiscard]] Info info(const Stop& stop = {}) const;
+  [[nodiscard]] Stats stats() const;
+  [[nodiscard]] const Options& options() const;
+
+  /// Another view that shares the index, with its own decoders and stats.
+  [[nodiscard]] Video with_options(Options options, const Stop& stop = {}) const;
+  /// Cancels calls in progress and frees the decoders, for every copy of this handle.
+  void close() const;
+
+  [[nodiscard]] Iterator begin() const;
+  [[nodiscard]] Iterator end() const;
+  [[nodiscard]] std::reverse_iterator<Iterator> rbegin() const;
+  [[nodiscard]] std::reverse_iterator<Iterator> rend() const;
+
+ private:
+  class State;
+  explicit Video(std::shared_ptr<State> state);
+  std::shared_ptr<State> state_;
+};
+
+/// Decodes when dereferenced.
+class Video::Iterator {
+ public:
+  using iterator_concept = std::bidirectional_iterator_tag;
+  using iterator_category = std::input_iterator_tag;
+  using value_type = Frame;
+  using reference = Frame;
+  using difference_type = std::ptrdiff_t;
+
+  Iterator() = default;
+  Iterator(const Video& video, std::int64_t index) : video_(&video), index_(index) {}
+
+  Frame operator*() const { return video_->frame(index_); }
+  Iterator& operator++() { return *this = {*video_, index_ + 1}; }
+  Iterator& operator--() { return *this = {*video_, index_ - 1}; }
+  Iterator operator++(int) { return {*video_, index_++}; }
+  Iterator operator--(int) { return {*video_, index_--}; }
+  bool operator==(const Iterator& other) const { return index_ == other.index_; }
+
+ private:
+  const Video* video_ = nullptr;
+  std::int64_t index_ = 0;
+};
+
+inline Video::Iterator Video::begin() const { return {*this, 0}; }
+inline Video::Iterator Video::end() const { return {*this, size()}; }
+inline std::reverse_iterator<Video::Iterator> Video::rbegin() const {
+  return std::reverse_iterator(end());
+}
+inline std::reverse_iterator<Video::Iterator> Video::rend() const {
+  return std::reverse_iterator(begin());
+}
+
+}  // namespace surereel

@@ -1,0 +1,16 @@
+#include "surereel/error.h"
+
+#include <cerrno>
+
+namespace surereel {
+
+Error::Error(ErrorCode code, std::string source, const std::string& cause)
+    : std::runtime_error(source.empty() ? cause : source + ": " + cause),
+      code_(code),
+      source_(std::move(source)) {}
+
+ReadError::ReadError(std::string source, const std::string& cause, int error_number)
+    : Error(error_number == ENOENT ? ErrorCode::NotFound : ErrorCode::Read, std::move(source), cause),
+      error_number_(error_number) {}
+
+}  // namespace surereel
