@@ -1,0 +1,19 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(SUREREEL_VIDEO_BENCH AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/video_bench/CMakeLists.txt)
+  add_subdirectory(video_bench)
+elseif(SUREREEL_VIDEO_BENCH)
+  add_custom_target(video-bench)
+endif()
+
+surereel_sources(sources micro)
+if(SUREREEL_MICROBENCHMARKS AND sources)
+  find_package(benchmark REQUIRED)
+  find_library(SUREREEL_LIBYUV yuv REQUIRED)
+  add_executable(microbenchmarks ${sources})
+  target_include_directories(microbenchmarks PRIVATE .)
+  target_compile_definitions(microbenchmarks PRIVATE
+    SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/cases")
+  target_link_libraries(microbenchmarks PRIVATE
+    surereel_internal benchmark::benchmark_main ${SUREREEL_LIBYUV})
+endif()

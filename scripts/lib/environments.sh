@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Python and conda-forge environments. They live in the cache, shared by every checkout.
+
+venv=$cache/venv
+peers=$cache/peers
+
+# need_requirements PREFIX FILE: installs a requirements file into an environment.
+need_requirements() {
+  once "$1/.stamps/$(digest <"$2")" install_requirements "$1" "$2"
+}
+
+install_requirements() {
+  say "installing the Python packages of ${2#"$root/"}"
+  PIP_ROOT_USER_ACTION=ignore \
+    flock "$1/.stamps/pip.lock" "$1/bin/python" -m pip install --quiet --no-compile -r "$2"
+}
+
+# need_venv PREFIX FILE: a virtual environment of the system's Python, with a requirements file.
+need_venv() {
+  need_packages python3-dev python3-venv ca-certificates
+  once "$1/.stamps/created" /usr/bin/python3 -m venv "$1"
+  need_requirements "$1" "$2"
+}
+
+need_dev_venv() { need_venv "$venv" "$root/scripts/requirements/dev.txt"; }
+
+# need_conda PREFIX SPEC...: an environment of conda-forge packages.
+need_conda() {
+  local stamp
+  stamp=$cache/stamps/$(basename "$1")-$(digest <<<"${*:2}")
+  [[ -d $1 ]] || rm -f "$stamp"
+  once "$stamp" install_conda "$@"
+}
+
+install_conda() {
+  command -v micromamba >/dev/null ||
+    fail "this command takes packages from conda-forge: install micromamba and put it on the PATH"
+  local action=create
+  [[ -d $1/conda-meta ]] && action=install
+  say "installing ${*:2}"
+  micromamba "$action" --yes --quiet --prefix "$1" --override-channels -c conda-forge "${@:2}"
+}
+
+# Every peer on one FFmpeg, with the last torchvision that has a video API.
+need_peers() {
+  need_conda "$peers" python=3.12 "pytorch=2.10.*=cpu*" "torchcodec=0.10.0=cpu*" \
+    "torchvision=0.25.0=cpu*" av py-opencv numpy pybind11 libhwy pkg-config
+  need_requirements "$peers" "$root/scripts/requirements/peers.txt"
+}

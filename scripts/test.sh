@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# [LAYER [GTEST_FLAGS] | cpp | PATH [PYTEST_ARGS]]  Run every test, or one part.
+source "$(dirname "$0")/lib/common.sh"
+
+run_cpp() {
+  build dev cpp_tests
+  ctest --test-dir "$root/build/dev" --output-on-failure --no-tests=error \
+    --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
+}
+
+run_pytest() {
+  local targets=(surereel_native video-bench)
+  [[ ${1:-} == *tests/python* ]] && targets=(surereel_native)
+  if [[ ${1:-} == *tests/peers* ]]; then
+    configure_peers
+    build peers "${targets[@]}"
+    activate peers "$peers"
+  else
+    build dev "${targets[@]}"
+    activate dev "$venv"
+  fi
+  python -m pytest "$@"
+}
+
+configure_dev
+case ${1:-} in
+  "")
+    cd "$root" || exit
+    build dev all
+    run_cpp
+    run_pytest
+    ;;
+  cpp) run_cpp ;;
+  */* | -*) run_pytest "$@" ;;
+  *)
+    [[ -d $root/tests/$1 ]] || fail "there is no folder tests/$1"
+    if compgen -G "$root/tests/$1/*.cpp" >/dev/null; then
+      build dev "$1_tests"
+      "$root/build/dev/bin/$1_tests" --gtest_brief=1 "${@:2}"
+    else
+      run_pytest "$root/tests/$1" "${@:2}"
+    fi
+    ;;
+esac
