@@ -5,6 +5,7 @@
 #include "surereel/info.h"
 #include "surereel/options.h"
 #include "surereel/picture.h"
+#include "surereel/probe.h"
 #include "surereel/source.h"
 #include "surereel/stop.h"
 #include "surereel/tensor.h"
