@@ -2,12 +2,13 @@ cmake_minimum_required(VERSION 3.22)
 project(surereel VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Exact and fast video decoding into tensors")
 
-option(SUREREEL_LIBRARY "Build and install the shared library" ON)
+option(SUREREEL_LIBRARY "Build the shared library" ON)
 option(SUREREEL_VIDEO_BENCH "Build video-bench" ${PROJECT_IS_TOP_LEVEL})
 option(SUREREEL_PYTHON "Build the Python module" OFF)
 option(SUREREEL_TESTS "Build the tests" OFF)
 option(SUREREEL_MICROBENCHMARKS "Build the Google Benchmark suites" OFF)
 option(SUREREEL_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+option(SUREREEL_QUICK "Leave the layers that see FFmpeg unoptimised, to build tests sooner" OFF)
 set(SUREREEL_TORCH_ROOT "" CACHE PATH "LibTorch's folder, to test surereel/torch.h against")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# Installed binaries keep finding an FFmpeg that lies outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # A unity build joins each folder's files, so file-local names must be unique within a folder.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Options are written with designated initialisers, which leave fields out on purpose.
@@ -32,6 +35,7 @@ include(cmake/layers.cmake)
 add_subdirectory(third_party)
 add_subdirectory(video)
 add_subdirectory(bench)
+include(cmake/install.cmake)
 if(SUREREEL_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -2,17 +2,17 @@
 # [--fix] [PATH...]  Check formatting, structure, types and common faults.
 source "$(dirname "$0")/lib/common.sh"
 
-# From version 21 on, clang-tidy skips system headers, which makes it several times quicker.
-tidy=clang-tidy-22
 fix=
 if [[ ${1:-} == --fix ]]; then
   fix=yes
   shift
 fi
 
+# From version 21 on, clang-tidy skips system headers, which makes it several times quicker.
+tidy=clang-tidy-$(llvm_version)
 need_packages git clang-format shellcheck "$tidy"
-configure_dev
-build dev build.ninja
+SUREREEL_UNITY=OFF configure_dev lint
+build lint build.ninja
 PATH=$venv/bin:$PATH
 
 mapfile -t files < <(git ls-files --full-name --cached --others --exclude-standard -- "${@:-$root}")
@@ -44,5 +44,5 @@ check '\.sh$|^dev$|^\.ci/run$' shellcheck
 check '\.pyi?$' ruff check --quiet
 check '\.pyi?$' ruff format --quiet --diff
 check '^(video|bench|examples|scripts)/.*\.pyi?$' mypy --no-error-summary
-check '\.cpp$' python scripts/tidy.py "$tidy" build/dev
+check '\.cpp$' python scripts/tidy.py "$tidy" build/lint
 exit "$status"

@@ -2,12 +2,6 @@
 # [LAYER [GTEST_FLAGS] | cpp | PATH [PYTEST_ARGS]]  Run every test, or one part.
 source "$(dirname "$0")/lib/common.sh"
 
-run_cpp() {
-  build dev cpp_tests
-  ctest --test-dir "$root/build/dev" --output-on-failure --no-tests=error \
-    --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
-}
-
 run_pytest() {
   local targets=(surereel_native video-bench)
   [[ ${1:-} == *tests/python* ]] && targets=(surereel_native)
@@ -27,16 +21,15 @@ case ${1:-} in
   "")
     cd "$root" || exit
     build dev all
-    run_cpp
+    run_cpp_tests dev
     run_pytest
     ;;
-  cpp) run_cpp ;;
+  cpp) run_cpp_tests dev ;;
   */* | -*) run_pytest "$@" ;;
   *)
     [[ -d $root/tests/$1 ]] || fail "there is no folder tests/$1"
     if compgen -G "$root/tests/$1/*.cpp" >/dev/null; then
-      build dev "$1_tests"
-      "$root/build/dev/bin/$1_tests" --gtest_brief=1 "${@:2}"
+      run_cpp_tests dev "$@"
     else
       run_pytest "$root/tests/$1" "${@:2}"
     fi

@@ -29,3 +29,10 @@ foreach(layer IN LISTS SUREREEL_LAYERS)
   add_dependencies(cpp_tests ${layer}_tests)
   add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
 endforeach()
+
+if(SUREREEL_TORCH_ROOT)
+  add_subdirectory(torch)
+endif()
+
+add_executable(naive_swscale EXCLUDE_FROM_ALL matrix/naive_swscale.cpp)
+target_link_libraries(naive_swscale PRIVATE PkgConfig::SUREREEL_FFMPEG)

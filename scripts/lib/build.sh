@@ -26,11 +26,13 @@ build() {
     sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d' >&2
 }
 
+# configure_dev [NAME]
 configure_dev() {
   need_test_packages
   need_dev_venv
   local torch=("$venv"/lib/python3*/site-packages/torch)
-  configure dev dev -DPython_EXECUTABLE="$venv/bin/python" -DSUREREEL_TORCH_ROOT="${torch[0]}"
+  configure "${1:-dev}" dev -DPython_EXECUTABLE="$venv/bin/python" \
+    -DSUREREEL_TORCH_ROOT="${torch[0]}"
 }
 
 # configure_on_conda NAME PRESET PREFIX [CMAKE_OPTION...]: takes FFmpeg from a conda environment,
@@ -57,6 +59,18 @@ configure_peers() {
   need_build_packages
   need_peers
   configure_on_conda peers peers "$peers" -DPython_EXECUTABLE="$peers/bin/python"
+}
+
+# run_cpp_tests NAME [LAYER [GTEST_FLAG...]]
+run_cpp_tests() {
+  if (($# > 1)); then
+    build "$1" "$2_tests"
+    "$root/build/$1/bin/$2_tests" --gtest_brief=1 "${@:3}"
+  else
+    build "$1" cpp_tests
+    ctest --test-dir "$root/build/$1" --output-on-failure --no-tests=error \
+      --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
+  fi
 }
 
 # activate NAME PREFIX: puts build/NAME's package and programs, and an environment's, in reach.

@@ -24,6 +24,15 @@ need_venv() {
 
 need_dev_venv() { need_venv "$venv" "$root/scripts/requirements/dev.txt"; }
 
+# need_venv_over_dev PREFIX FILE: one that also sees the main environment, whose torch is large.
+need_venv_over_dev() {
+  need_dev_venv
+  once "$1/.stamps/created" /usr/bin/python3 -m venv "$1"
+  local ours=("$1"/lib/python3*/site-packages) main=("$venv"/lib/python3*/site-packages)
+  echo "${main[0]}" >"${ours[0]}/dev.pth"
+  need_requirements "$1" "$2"
+}
+
 # need_conda PREFIX SPEC...: an environment of conda-forge packages.
 need_conda() {
   local stamp

@@ -31,3 +31,28 @@ need_build_packages() {
 need_test_packages() {
   need_build_packages libgtest-dev libgmock-dev libbenchmark-dev libyuv-dev ffmpeg "$@"
 }
+
+# The version of LLVM's tools to use: 22, or the newest before it that this system offers.
+llvm_version() {
+  command -v clang-tidy-22 >/dev/null || as_root apt-get update -qq </dev/null >&2
+  local version
+  for version in {22..14}; do
+    if command -v "clang-tidy-$version" || apt-cache show "clang-tidy-$version"; then break; fi
+  done >/dev/null 2>&1
+  echo "$version"
+}
+
+# private_apt FOLDER TYPE ARGS...: apt-get on the distribution's archive, read as TYPE (deb-src,
+# say), with lists of its own in FOLDER so that the system's set-up is left as it is.
+private_apt() {
+  local folder=$1
+  mkdir -p "$folder/lists/partial" "$folder/none"
+  [[ -n $(apt-get indextargets) ]] || as_root apt-get update -qq
+  apt-get indextargets --format "$2 \$(REPO_URI) \$(RELEASE) \$(COMPONENT)" \
+    "Identifier: Packages" "Origin: $(dpkg-vendor --query Vendor)" | sort -u >"$folder/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$folder/sources.list" -o "Dir::Cache=$folder"
+    -o "Dir::Etc::SourceParts=$folder/none" -o "Dir::State::Lists=$folder/lists"
+    -o "APT::Sandbox::User=$(id -un)" -o "APT::Architectures::=arm64")
+  "${apt[@]}" update
+  (cd "$folder" && "${apt[@]}" "${@:3}")
+}

@@ -1,0 +1,11 @@
+# Each file is one libFuzzer program, named after it.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+surereel_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ..)
+  target_compile_definitions(${name} PRIVATE SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/cases")
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${name} PRIVATE surereel_internal)
+endforeach()
