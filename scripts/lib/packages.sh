@@ -22,11 +22,9 @@ need_packages() {
   } </dev/null >&2
 }
 
-need_build_packages() {
-  local libraries
-  mapfile -t libraries < <(grep '^[a-z]' "$root/third_party/debian-packages.txt")
-  need_packages cmake ninja-build ccache lld "${libraries[@]}" "$@"
-}
+mapfile -t library_packages < <(grep '^[a-z]' "$root/third_party/debian-packages.txt")
+
+need_build_packages() { need_packages cmake ninja-build ccache lld "${library_packages[@]}" "$@"; }
 
 need_test_packages() {
   need_build_packages libgtest-dev libgmock-dev libbenchmark-dev libyuv-dev ffmpeg "$@"
@@ -42,17 +40,19 @@ llvm_version() {
   echo "$version"
 }
 
-# private_apt FOLDER TYPE ARGS...: apt-get on the distribution's archive, read as TYPE (deb-src,
-# say), with lists of its own in FOLDER so that the system's set-up is left as it is.
+# private_apt FOLDER TYPE ARCHITECTURE ARGS...: runs apt-get in FOLDER, on the distribution's
+# archive of TYPE (deb or deb-src), as if nothing were installed. The system is left as it is.
 private_apt() {
-  local folder=$1
-  mkdir -p "$folder/lists/partial" "$folder/none"
+  need_packages dpkg-dev
+  mkdir -p "$1"/{lists/partial,archives/partial,none}
+  touch "$1/status"
   [[ -n $(apt-get indextargets) ]] || as_root apt-get update -qq
   apt-get indextargets --format "$2 \$(REPO_URI) \$(RELEASE) \$(COMPONENT)" \
-    "Identifier: Packages" "Origin: $(dpkg-vendor --query Vendor)" | sort -u >"$folder/sources.list"
-  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$folder/sources.list" -o "Dir::Cache=$folder"
-    -o "Dir::Etc::SourceParts=$folder/none" -o "Dir::State::Lists=$folder/lists"
-    -o "APT::Sandbox::User=$(id -un)" -o "APT::Architectures::=arm64")
+    "Identifier: Packages" "Origin: $(dpkg-vendor --query Vendor)" | sort -u >"$1/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$1/sources.list" -o "Dir::Cache=$1"
+    -o "Dir::Etc::SourceParts=$1/none" -o "Dir::State::Lists=$1/lists"
+    -o "Dir::State::status=$1/status" -o "APT::Sandbox::User=$(id -un)"
+    -o "APT::Architecture=$3" -o "APT::Architectures=$3")
   "${apt[@]}" update
-  (cd "$folder" && "${apt[@]}" "${@:3}")
+  (cd "$1" && "${apt[@]}" "${@:4}")
 }
