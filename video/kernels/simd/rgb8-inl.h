@@ -1,0 +1,79 @@
+namespace surereel::kernels::HWY_NAMESPACE {
+namespace {
+
+/// What chroma adds to each channel.
+struct ChromaTerms {
+  I16 red, green, blue;
+};
+
+// Even and odd pixels take a vector each, so one chroma vector serves both with no shuffle.
+template <bool HalfChroma, bool Packed>
+void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width,
+              Three<std::uint8_t*> out) {
+  const auto reference = kReference.rgb8.row[HalfChroma][Packed];
+  if (width < kBytes) return reference(in, matrix, width, out);
+
+  const U16 luma_gain = hn::Set(kU16, matrix.luma_gain);
+  const I16 offset = hn::Set(kI16, matrix.offset);
+  const I16 red_cr = hn::Set(kI16, matrix.red_cr);
+  const I16 green_cb = hn::Set(kI16, matrix.green_cb);
+  const I16 green_cr = hn::Set(kI16, matrix.green_cr);
+  const I16 blue_cb = hn::Set(kI16, matrix.blue_cb);
+  const U16 high_byte = hn::Set(kU16, 0xFF00);
+  const U16 middle = hn::Set(kU16, 0x8000);
+
+  // The samples are in the high bytes.
+  const auto chroma_terms = [&](U16 raw_cb, U16 raw_cr) HWY_ATTR {
+    const I16 cb = hn::BitCast(kI16, raw_cb ^ middle);
+    const I16 cr = hn::BitCast(kI16, raw_cr ^ middle);
+    return ChromaTerms{
+        offset + hn::MulFixedPoint15(cr, red_cr),
+        offset + hn::MulFixedPoint15(cb, green_cb) + hn::MulFixedPoint15(cr, green_cr),
+        offset + hn::MulFixedPoint15(cb, blue_cb)};
+  };
+  cover<kBytes>(width & ~1, [&](std::ptrdiff_t x) HWY_ATTR {
+    ChromaTerms even;
+    ChromaTerms odd;
+    if constexpr (HalfChroma) {
+      even = chroma_terms(hn::ShiftLeft<8>(load_samples<std::uint8_t>(in[1] + x / 2)),
+                          hn::ShiftLeft<8>(load_samples<std::uint8_t>(in[2] + x / 2)));
+      odd = even;
+    } else {
+      const U16 cb = load(kU16, in[1] + x);
+      const U16 cr = load(kU16, in[2] + x);
+      even = chroma_terms(hn::ShiftLeft<8>(cb), hn::ShiftLeft<8>(cr));
+      odd = chroma_terms(cb & high_byte, cr & high_byte);
+    }
+    const U16 luma = load(kU16, in[0] + x);
+    const I16 even_luma = hn::BitCast(kI16, hn::MulHigh(hn::ShiftLeft<8>(luma), luma_gain));
+    const I16 odd_luma = hn::BitCast(kI16, hn::MulHigh(luma & high_byte, luma_gain));
+    const auto channel = [&](I16 even_term, I16 odd_term) HWY_ATTR {
+      return weave_bytes(hn::ShiftRight<6>(hn::SaturatedAdd(even_luma, even_term)),
+                         hn::ShiftRight<6>(hn::SaturatedAdd(odd_luma, odd_term)));
+    };
+    const U8 red = channel(even.red, odd.red);
+    const U8 green = channel(even.green, odd.green);
+    const U8 blue = channel(even.blue, odd.blue);
+    if constexpr (Packed) {
+      hn::StoreInterleaved3(red, green, blue, kU8, out[0] + 3 * x);
+    } else {
+      store(red, out[0] + x);
+      store(green, out[1] + x);
+      store(blue, out[2] + x);
+    }
+  });
+
+  if (width % 2 != 0) {
+    const int x = width - 1;
+    const int chroma_x = HalfChroma ? x / 2 : x;
+    reference({in[0] + x, in[1] + chroma_x, in[2] + chroma_x}, matrix, 1,
+              Packed ? Three<std::uint8_t*>{out[0] + 3 * x}
+                     : Three<std::uint8_t*>{out[0] + x, out[1] + x, out[2] + x});
+  }
+}
+
+constexpr Rgb8Kernels kRgb8{{{{rgb8_row<false, false>, rgb8_row<false, true>},
+                              {rgb8_row<true, false>, rgb8_row<true, true>}}}};
+
+}  // namespace
+}  // namespace surereel::kernels::HWY_NAMESPACE
