@@ -1,0 +1,100 @@
+#include "convert/geometry.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <stdexcept>
+#include <utility>
+
+namespace surereel::detail {
+namespace {
+
+Crop checked_crop(const PictureOptions& options, Size upright) {
+  const Crop crop = options.crop.value_or(Crop{0, 0, upright.height, upright.width});
+  if (crop.top > upright.height - crop.height || crop.left > upright.width - crop.width) {
+    throw std::invalid_argument(fmt::format(
+        "crop (top {}, left {}, height {}, width {}) reaches outside the picture, which is {} "
+        "high and {} wide",
+        crop.top, crop.left, crop.height, crop.width, upright.height, upright.width));
+  }
+  return crop;
+}
+
+/// Truncates where torchvision's Resize does.
+Size resized_size(const PictureOptions& options, Size cropped) {
+  if (const Size* both = std::get_if<Size>(&options.size)) return *both;
+  std::int64_t shorter = std::min(cropped.height, cropped.width);
+  std::int64_t longer = std::max(cropped.height, cropped.width);
+  const int* side = std::get_if<int>(&options.size);
+  if (side != nullptr) {
+    longer = *side * longer / shorter;
+    shorter = *side;
+  }
+  if (options.max_size && longer > *options.max_size) {
+    shorter = std::max<std::int64_t>(1, *options.max_size * shorter / longer);
+    longer = *options.max_size;
+  }
+  if (side != nullptr && longer > kMaxSide) {
+    throw std::invalid_argument(
+        fmt::format("size {} makes the longer side {}, and the most is {}; set max_size", *side,
+                    longer, kMaxSide));
+  }
+  if (cropped.width > cropped.height) std::swap(shorter, longer);
+  return {static_cast<int>(longer), static_cast<int>(shorter)};
+}
+
+Size kept_size(const PictureOptions& options, Size resized) {
+  Size kept = resized;
+  if (const int* side = std::get_if<int>(&options.center_crop)) kept = {*side, *side};
+  if (const Size* both = std::get_if<Size>(&options.center_crop)) kept = *both;
+  if (kept.height > resized.height || kept.width > resized.width) {
+    throw std::invalid_argument(fmt::format(
+        "center_crop ({}, {}) is larger than the picture, which by then is {} high and {} wide",
+        kept.height, kept.width, resized.height, resized.width));
+  }
+  return kept;
+}
+
+/// torchvision uses Python's round(), which takes halves to the even side.
+Interval centered(int length, int within) {
+  const int half = (within - length) / 2;
+  return {half + ((within - length) % 2 != 0 ? half % 2 : 0), length};
+}
+
+/// The same axis, measured from its other end.
+void count_backwards(Axis& axis) {
+  axis.crop.start = axis.pixels - 1 - axis.crop.last();
+  axis.kept.start = axis.resized - 1 - axis.kept.last();
+  axis.reversed = !axis.reversed;
+}
+
+}  // namespace
+
+Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first) {
+  if (first.size.height <= 0 || first.size.width <= 0) {
+    throw std::invalid_argument("the picture has no size");
+  }
+  const bool turns = options.rotate && !options.borrow;
+  const av::Orientation orientation = turns ? first.orientation : av::Orientation{};
+  const Size upright = turns ? first.upright_size() : first.size;
+  const Crop crop = checked_crop(options, upright);
+  const Size resized = resized_size(options, {crop.height, crop.width});
+  const Size kept = kept_size(options, resized);
+
+  Axis down{upright.height,
+            {crop.top, crop.height},
+            resized.height,
+            centered(kept.height, resized.height)};
+  Axis across{upright.width,
+              {crop.left, crop.width},
+              resized.width,
+              centered(kept.width, resized.width),
+              options.flip};
+  const int turn = orientation.quarter_turns;
+  if (turn == 1 || turn == 2) count_backwards(down);
+  if ((turn >= 2) != orientation.mirrored) count_backwards(across);
+  return turn % 2 == 0 ? Geometry{down, across, false} : Geometry{across, down, true};
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "av/picture_format.h"
+#include "surereel/picture.h"
+
+namespace surereel::detail {
+
+/// No resized picture is longer than this on either side.
+inline constexpr int kMaxSide = 1 << 15;
+
+struct Interval {
+  int start = 0;
+  int length = 0;
+
+  [[nodiscard]] int last() const { return start + length - 1; }
+};
+
+/// What happens along one axis of the stored picture.
+struct Axis {
+  /// Its extent in the stream's first picture.
+  int pixels = 0;
+  Interval crop;
+  int resized = 0;
+  /// The part of the resized crop that is output.
+  Interval kept;
+  bool reversed = false;
+
+  [[nodiscard]] bool resizes() const { return resized != crop.length; }
+  /// The pixels that are output, if it does not resize.
+  [[nodiscard]] Interval window() const { return {crop.start + kept.start, kept.length}; }
+};
+
+/// Turning, cropping, resizing and flipping, restated for the picture as it is stored.
+struct Geometry {
+  Axis rows;
+  Axis columns;
+  /// Whether stored rows become output columns.
+  bool transposed = false;
+
+  [[nodiscard]] Size output_size() const {
+    return transposed ? Size{columns.kept.length, rows.kept.length}
+                      : Size{rows.kept.length, columns.kept.length};
+  }
+  /// Whether a picture of this size gives the output pixel for pixel.
+  [[nodiscard]] bool is_native(Size size) const {
+    return size == Size{rows.pixels, columns.pixels} && !rows.resizes() && !columns.resizes();
+  }
+};
+
+/// Throws std::invalid_argument, naming the option, if the options do not fit the picture.
+[[nodiscard]] Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first);
+
+}  // namespace surereel::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "convert/colour.h"
+#include "kernels/tone_map.h"
+
+namespace surereel::detail {
+
+/// From rows of a PQ or HLG picture to BT.709 SDR. Empty for any other transfer function.
+[[nodiscard]] std::optional<kernels::ToneMap> make_tone_map(const PlanarFormat& format,
+                                                            RowScale scale);
+
+}  // namespace surereel::detail

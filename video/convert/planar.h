@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "kernels/filter.h"
+#include "surereel/picture.h"
+
+namespace surereel::detail {
+
+/// What a picture's samples mean. The tags are FFmpeg's enums.
+struct Colour {
+  enum class Model : std::uint8_t { Gray, Yuv, Rgb };
+
+  Model model = Model::Gray;
+  bool full_range = true;
+  int matrix = 0;
+  int primaries = 0;
+  int transfer = 0;
+
+  bool operator==(const Colour&) const = default;
+};
+
+/// All that a plan of conversion depends on.
+struct PlanarFormat {
+  Size size;
+  /// 8 to 16. Deeper than 8, a sample takes two bytes.
+  int depth = 8;
+  kernels::Subsampling chroma_rows;
+  kernels::Subsampling chroma_columns;
+  Colour colour;
+
+  [[nodiscard]] int plane_count() const { return colour.model == Colour::Model::Gray ? 1 : 3; }
+  [[nodiscard]] int sample_size() const { return depth > 8 ? 2 : 1; }
+  [[nodiscard]] kernels::Subsampling rows_of(int plane) const {
+    return plane == 0 ? kernels::Subsampling{} : chroma_rows;
+  }
+  [[nodiscard]] kernels::Subsampling columns_of(int plane) const {
+    return plane == 0 ? kernels::Subsampling{} : chroma_columns;
+  }
+  [[nodiscard]] Size size_of_plane(int plane) const {
+    return {rows_of(plane).samples(size.height), columns_of(plane).samples(size.width)};
+  }
+  bool operator==(const PlanarFormat&) const = default;
+};
+
+struct Plane {
+  const std::byte* data = nullptr;
+  std::ptrdiff_t stride = 0;
+
+  [[nodiscard]] const std::byte* row(std::ptrdiff_t y) const { return data + y * stride; }
+};
+
+/// The one form of picture that the kernels take: Y, Y'CbCr or R'G'B' planes of native-endian
+/// integers. It owns nothing.
+struct PlanarPicture {
+  PlanarFormat format;
+  std::array<Plane, 3> planes;
+};
+
+}  // namespace surereel::detail
