@@ -32,8 +32,9 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
         offset + hn::MulFixedPoint15(cb, blue_cb)};
   };
   cover<kBytes>(width & ~1, [&](std::ptrdiff_t x) HWY_ATTR {
-    ChromaTerms even;
-    ChromaTerms odd;
+    // An implicit constructor would lack the target's attributes, which GCC refuses for NEON.
+    ChromaTerms even{offset, offset, offset};
+    ChromaTerms odd = even;
     if constexpr (HalfChroma) {
       even = chroma_terms(hn::ShiftLeft<8>(load_samples<std::uint8_t>(in[1] + x / 2)),
                           hn::ShiftLeft<8>(load_samples<std::uint8_t>(in[2] + x / 2)));
