@@ -164,12 +164,23 @@ TEST(Rules, WarnOfABuildWithoutAssembly) {
   EXPECT_THAT(ids(facts), IsEmpty());
 }
 
-TEST(Rules, WarnOfAnUnknownCpuAndDroppedKernels) {
+TEST(Rules, WarnOfAnUnknownCpuAndAMisspeltCap) {
   SurveyFacts facts = healthy_survey();
   facts.cpu.failure = "no such file";
-  facts.dropped_kernels = {"one", "two"};
-  EXPECT_THAT(ids(facts), ElementsAre("cpu-unknown", "kernel-dropped"));
-  EXPECT_THAT(apply_rules(survey_rules(), facts).back().reason, HasSubstr("one; two"));
+  facts.cap_problem = "not an instruction set";
+  EXPECT_THAT(ids(facts), ElementsAre("cpu-unknown", "max-isa-ignored"));
+}
+
+TEST(Rules, WarnOfKernelsThatWereDroppedUnasked) {
+  using enum kernels::DropCause;
+  SurveyFacts facts = healthy_survey();
+  facts.kernel_families = {{"colour", "ssse3", {{"avx512", Capped, "capped"}}}};
+  EXPECT_THAT(ids(facts), IsEmpty());
+  facts.kernel_families.push_back(
+      {"resize", "scalar", {{"avx2", Disputed, "a"}, {"ssse3", Failed, "b"}}});
+  ASSERT_THAT(ids(facts), ElementsAre("kernel-dropped"));
+  EXPECT_THAT(apply_rules(survey_rules(), facts).back().reason,
+              HasSubstr(": resize on avx2 (a); resize on ssse3 (b)."));
 }
 
 }  // namespace

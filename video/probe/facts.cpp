@@ -67,6 +67,8 @@ SurveyFacts survey_facts() {
     if (const AVCodec* decoder = av::software_decoder(id)) entry.name = decoder->name;
   }
   facts.cpu = cpu_features();
+  facts.kernel_families = kernels::dispatch().families;
+  facts.cap_problem = kernels::dispatch().cap_problem;
   return facts;
 }
 

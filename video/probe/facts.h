@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/cpu_features.h"
+#include "kernels/dispatch.h"
 #include "probe/isolate.h"
 #include "surereel/probe.h"
 
@@ -55,8 +56,9 @@ struct SurveyFacts {
   bool av1_default_needs_hardware = false;
   std::vector<Report::Decoder> decoders;
   CpuFeatures cpu;
-  /// A sentence for each kernel target that was passed over.
-  std::vector<std::string> dropped_kernels;
+  std::vector<kernels::FamilyReport> kernel_families;
+  /// Why SUREREEL_MAX_ISA was ignored, if it was.
+  std::string cap_problem;
 };
 
 /// Read at first use, when the trial runs too if it is needed.

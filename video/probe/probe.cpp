@@ -40,6 +40,9 @@ Report probe() {
   }
   report.decoders = survey.decoders;
   report.cpu = {survey.cpu.name, architecture(), survey.cpu.flags};
+  for (const kernels::FamilyReport& family : survey.kernel_families) {
+    report.kernels.push_back({family.family, family.target});
+  }
 
   report.findings = apply_rules(detail::build_rules(), build);
   for (Finding& finding : report.findings) {

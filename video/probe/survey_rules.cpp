@@ -1,4 +1,5 @@
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <array>
 
 #include "probe/rules.h"
@@ -24,11 +25,15 @@ Evidence without_assembly(const SurveyFacts& facts) {
 }
 
 Evidence dropped_kernels(const SurveyFacts& facts) {
-  Evidence sentences;
-  for (const std::string& sentence : facts.dropped_kernels) {
-    sentences = sentences ? *sentences + "; " + sentence : sentence;
+  std::string list;
+  for (const kernels::FamilyReport& family : facts.kernel_families) {
+    for (const auto& [target, cause, reason] : family.dropped) {
+      if (cause == kernels::DropCause::Capped) continue;  // the user asked for it
+      list +=
+          fmt::format("{}{} on {} ({})", list.empty() ? "" : "; ", family.family, target, reason);
+    }
   }
-  return sentences;
+  return list.empty() ? Evidence() : list;
 }
 
 constexpr auto kSurveyRules = std::to_array<Rule<SurveyFacts>>({
@@ -71,8 +76,18 @@ constexpr auto kSurveyRules = std::to_array<Rule<SurveyFacts>>({
         .id = "kernel-dropped",
         .severity = Severity::Warn,
         .look = dropped_kernels,
-        .reason = "Slower kernels with the same results are in use: {}.",
+        .reason = "These kernels were dropped for slower ones with the same results: {}.",
         .fix = "Please report this, with the output of `video-bench doctor`.",
+    },
+    {
+        .id = "max-isa-ignored",
+        .severity = Severity::Warn,
+        .look =
+            [](const SurveyFacts& facts) {
+              return facts.cap_problem.empty() ? Evidence() : facts.cap_problem;
+            },
+        .reason = "{}.",
+        .fix = "Correct SUREREEL_MAX_ISA, or unset it.",
     },
 });
 
