@@ -97,7 +97,7 @@ void NativePass::write_any(const std::array<Plane, 3>& planes, std::byte* tensor
         widen[1][1](rows.row(3), 2 * chroma_width, 0, row(p));
       }
     }
-    writer_.write({row(0), row(1) + across_.phase, row(2) + across_.phase}, y, tensor);
+    writer_.write(row(0), row(1) + across_.phase, row(2) + across_.phase, y, tensor);
   }
 }
 

@@ -22,8 +22,12 @@ kernels::Stretch stretch_of(const Axis& axis, int pixels) {
 
 RowScale scale_at(int depth) { return {.step = std::ldexp(1.0, depth - kernels::kFilterBits)}; }
 
-kernels::Three<const Sample*> rows_at(const kernels::Three<ScratchRows>& planes, int y) {
-  return {planes[0].row<Sample>(y), planes[1].row<Sample>(y), planes[2].row<Sample>(y)};
+void write_rows(RowWriter& writer, const kernels::Three<ScratchRows>& planes, Interval rows,
+                std::byte* tensor) {
+  for (int y = 0; y < rows.length; ++y) {
+    writer.write(planes[0].row<Sample>(y), planes[1].row<Sample>(y), planes[2].row<Sample>(y),
+                 rows.start + y, tensor);
+  }
 }
 
 }  // namespace
@@ -99,9 +103,7 @@ void ResizePass::run_upright(const std::array<Plane, 3>& planes, std::byte* tens
       kernels_->move.transpose[1](columns.data, columns.stride, width, kStripRows, resized[p].data,
                                   resized[p].stride);
     }
-    for (int y = 0; y < std::min(kStripRows, height - top); ++y) {
-      writer_.write(rows_at(resized, y), top + y, tensor);
-    }
+    write_rows(writer_, resized, {top, std::min(kStripRows, height - top)}, tensor);
   }
 }
 
@@ -116,7 +118,7 @@ void ResizePass::run_transposed(const std::array<Plane, 3>& planes, std::byte* t
                    {resized[p].data + sizeof(Sample) * x, resized[p].stride});
     }
   }
-  for (int y = 0; y < height; ++y) writer_.write(rows_at(resized, y), y, tensor);
+  write_rows(writer_, resized, {0, height}, tensor);
 }
 
 void ResizePass::run(const std::array<Plane, 3>& planes, std::byte* tensor) {

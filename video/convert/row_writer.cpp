@@ -64,20 +64,21 @@ RowWriter::RowWriter(int depth, RowScale scale, Size output)
   mixers_[0] = make_mixer({{1 / greatest}}, scale, 0, greatest);
 }
 
-void RowWriter::write(Three<const std::int16_t*> in, int y, std::byte* tensor) {
-  if (input_count_ == 1) in[1] = in[2] = in[0];
+void RowWriter::write(const std::int16_t* first, const std::int16_t* second,
+                      const std::int16_t* third, int y, std::byte* tensor) {
+  if (input_count_ == 1) second = third = first;
   if (tone_map_) {
     const ScratchRows rows = mapped_.rows(3, sizeof(std::int16_t) * width_);
-    const Three<std::int16_t*> rgb{rows.row<std::int16_t>(0), rows.row<std::int16_t>(1),
-                                   rows.row<std::int16_t>(2)};
-    kernels_->tone.row(in, *tone_map_, width_, rgb);
-    in = {rgb[0], rgb[1], rgb[2]};
+    const auto mapped = [&](int c) { return rows.row<std::int16_t>(c); };
+    kernels_->tone.row({first, second, third}, *tone_map_, width_,
+                       {mapped(0), mapped(1), mapped(2)});
+    first = mapped(0);
+    second = mapped(1);
+    third = mapped(2);
   }
   std::byte* row = tensor + y * row_bytes_;
-  store_(in, mixers_, width_,
-         unwanted_ != nullptr
-             ? Three<std::byte*>{row, unwanted_, unwanted_}
-             : Three<std::byte*>{row, row + channel_bytes_, row + 2 * channel_bytes_});
+  std::byte* others = unwanted_ != nullptr ? unwanted_ : row + channel_bytes_;
+  store_({first, second, third}, mixers_, width_, {row, others, others + channel_bytes_});
 }
 
 }  // namespace surereel::detail

@@ -20,7 +20,8 @@ class RowWriter {
   [[nodiscard]] int input_count() const { return input_count_; }
   [[nodiscard]] bool maps_tone() const { return tone_map_.has_value(); }
 
-  void write(kernels::Three<const std::int16_t*> in, int y, std::byte* tensor);
+  void write(const std::int16_t* first, const std::int16_t* second, const std::int16_t* third,
+             int y, std::byte* tensor);
 
  private:
   const kernels::Kernels* kernels_;

@@ -181,6 +181,7 @@ constexpr auto kExercises = std::to_array<Exercise>({
     {"resize/blend_rows_quickly", blend_rows<uint8_t, true>},
     {"resize/blend_columns_4", blend_columns<4>},
     {"resize/blend_columns_6", blend_columns<6>},
+    {"resize/blend_columns_8", blend_columns<8>},
     {"resize/blend_columns", blend_columns<0>},
     {"move/transpose_8", transpose<uint8_t>},
     {"move/transpose_16", transpose<uint16_t>},

@@ -41,17 +41,23 @@ void transpose(const std::byte* in, std::ptrdiff_t in_stride, int rows, int colu
   constexpr int kSize = sizeof(T);
   // Two blocks at most, so that a strip of 16-bit samples fills a tile.
   const hn::CappedTag<T, 32 / kSize> d;
-  constexpr int kTileRows = static_cast<int>(hn::MaxLanes(d));
+  constexpr int kLanes = static_cast<int>(hn::MaxLanes(d));
+  // Tiles are stacked to a strip's height, so that its cache lines are written in one go.
+  constexpr int kTileRows = std::max(kLanes, kStripRows);
   constexpr int kTileColumns = 16 / kSize;
   if (rows < kTileRows || columns < kTileColumns) {
     return kReference.move.transpose[kSize / 2](in, in_stride, rows, columns, out, out_stride);
   }
-  cover<kTileRows>(rows, [&](std::ptrdiff_t y) HWY_ATTR {
+  for (std::ptrdiff_t top = 0; top < rows; top += kTileRows) {
+    const std::ptrdiff_t y = std::min<std::ptrdiff_t>(top, rows - kTileRows);
     cover<kTileColumns>(columns, [&](std::ptrdiff_t x) HWY_ATTR {
-      transpose_tile(d, in + y * in_stride + x * kSize, in_stride, out + x * out_stride + y * kSize,
-                     out_stride);
+#pragma GCC unroll 4
+      for (int part = 0; part < kTileRows; part += kLanes) {
+        transpose_tile(d, in + (y + part) * in_stride + x * kSize, in_stride,
+                       out + x * out_stride + (y + part) * kSize, out_stride);
+      }
     });
-  });
+  }
 }
 
 template <class T>

@@ -38,10 +38,8 @@ HWY_INLINE void store(V vector, void* to) {
 template <int Step, class Function>
 HWY_INLINE void cover(int count, const Function& step) {
   const std::ptrdiff_t last = count - Step;
-  for (std::ptrdiff_t x = 0;; x = std::min(x + Step, last)) {
-    step(x);
-    if (x == last) return;
-  }
+  for (std::ptrdiff_t x = 0; x < last; x += Step) step(x);
+  step(last);
 }
 
 /// Saturates to bytes, with `even` and `odd` taking turns.
@@ -66,6 +64,17 @@ HWY_INLINE U8 weave_bytes(I16 even, I16 odd) {
 
 /// Saturates to 16 bits. Each block holds the lanes of that block of `a`, and then those of `b`.
 HWY_INLINE I16 narrow_blocks(I32 a, I32 b) { return hn::ReorderDemote2To(kI16, a, b); }
+
+/// The same, with all of `a` before `b`.
+HWY_INLINE I16 narrow_in_order(I32 a, I32 b) {
+#if HWY_TARGET == HWY_AVX2
+  return I16{_mm256_permute4x64_epi64(narrow_blocks(a, b).raw, _MM_SHUFFLE(3, 1, 2, 0))};
+#else
+  const hn::Half<hn::ScalableTag<std::int16_t>> half;
+  return kBytes == 16 ? narrow_blocks(a, b)
+                      : hn::Combine(kI16, hn::DemoteTo(half, b), hn::DemoteTo(half, a));
+#endif
+}
 
 /// Sums of the products of adjacent lanes.
 class PairSums {

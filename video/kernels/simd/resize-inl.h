@@ -37,13 +37,15 @@ void blend_rows(const RowBlend& blend_in, int width, std::int16_t* out) {
 /// The reference explains the arithmetic. Several vectors share each weight and each turn of the
 /// loop.
 template <int Vectors>
-HWY_INLINE void blend_span(const RowBlend& blend, std::ptrdiff_t x, U16 start, std::int16_t* out) {
+HWY_INLINE void blend_span(const RowBlend& blend, std::uint64_t negative_taps, std::ptrdiff_t x,
+                           U16 start, std::int16_t* out) {
   U16 first[Vectors];
   U16 both[Vectors];
 #pragma GCC unroll 4
   for (int i = 0; i < Vectors; ++i) first[i] = both[i] = start;
   const std::byte* row = blend.first + x;
-  for (int tap = 0; tap < blend.taps; ++tap) {
+  std::ptrdiff_t tap = 0;
+  do {
     const U16 weight = hn::BitCast(kU16, hn::Set(kI16, blend.weights[tap]));
 #pragma GCC unroll 4
     for (int i = 0; i < Vectors; ++i) {
@@ -51,14 +53,15 @@ HWY_INLINE void blend_span(const RowBlend& blend, std::ptrdiff_t x, U16 start, s
       first[i] += hn::MulHigh(hn::ShiftLeft<8>(words), weight);
       both[i] += hn::MulHigh(words, weight);
     }
-    // The unsigned multiply took a negative weight for one that is 2^16 greater.
-    if (HWY_UNLIKELY(blend.weights[tap] < 0)) {
+  } while (++tap < blend.taps);
+  // The unsigned multiply took each negative weight for one that is 2^16 greater.
+  for (; negative_taps != 0; negative_taps &= negative_taps - 1) {
 #pragma GCC unroll 4
-      for (int i = 0; i < Vectors; ++i) {
-        const U16 words = load(kU16, row + tap * blend.stride + i * kBytes);
-        first[i] -= hn::ShiftLeft<8>(words);
-        both[i] -= words;
-      }
+    for (int i = 0; i < Vectors; ++i) {
+      const U16 words =
+          load(kU16, row + std::countr_zero(negative_taps) * blend.stride + i * kBytes);
+      first[i] -= hn::ShiftLeft<8>(words);
+      both[i] -= words;
     }
   }
 #pragma GCC unroll 4
@@ -72,12 +75,18 @@ HWY_INLINE void blend_span(const RowBlend& blend, std::ptrdiff_t x, U16 start, s
 void blend_rows_quickly(const RowBlend& blend_in, int width, std::int16_t* out) {
   if (width < kBytes) return kReference.resize.blend_rows_quickly(blend_in, width, out);
   RowBlend blend = blend_in;
+  std::uint64_t negative = 0;
+  for (int tap = blend.taps; tap-- > 0;) negative = 2 * negative + (blend.weights[tap] < 0 ? 1 : 0);
   const U16 start = hn::Set(kU16, static_cast<std::uint16_t>(blend.taps / 2));
   const int even_width = width & ~1;
   int x = 0;
-  for (; x + 4 * kBytes <= even_width; x += 4 * kBytes) blend_span<4>(blend, x, start, out);
+  for (; x + 4 * kBytes <= even_width; x += 4 * kBytes)
+    blend_span<4>(blend, negative, x, start, out);
+  for (; x + kBytes < even_width && even_width >= 2 * kBytes; x += 2 * kBytes) {
+    blend_span<2>(blend, negative, std::min(x, even_width - 2 * kBytes), start, out);
+  }
   for (; x < even_width; x += kBytes) {
-    blend_span<1>(blend, std::min(x, even_width - kBytes), start, out);
+    blend_span<1>(blend, negative, std::min(x, even_width - kBytes), start, out);
   }
   if (width != even_width) {
     blend.first += even_width;
@@ -105,11 +114,17 @@ HWY_INLINE void blend_columns_by(const std::int16_t* strip, ColumnBlend blend, s
         sums[v].add(load(kI16, columns + (pair * kStripRows + v * kRowsPerVector) * 2), weight);
       }
     }
-#pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) {
-      const I32 sum = hn::ShiftRight<kFilterBits>(sums[v].total() + rounding);
-      store(hn::DemoteTo(hn::Half<hn::ScalableTag<std::int16_t>>(), sum),
-            out + i * out_stride + v * kRowsPerVector * 2);
+    const auto total = [&](int v) HWY_ATTR {
+      return hn::ShiftRight<kFilterBits>(sums[v].total() + rounding);
+    };
+    if constexpr (kVectors == 1) {
+      store(hn::DemoteTo(hn::Half<hn::ScalableTag<std::int16_t>>(), total(0)),
+            out + i * out_stride);
+    } else {
+#pragma GCC unroll 2
+      for (int v = 0; v < kVectors; v += 2) {
+        store(narrow_in_order(total(v), total(v + 1)), out + i * out_stride + v / 2 * kBytes);
+      }
     }
   }
 }
@@ -118,6 +133,7 @@ void blend_columns(const std::int16_t* strip, const ColumnBlend& blend, std::byt
                    std::ptrdiff_t out_stride) {
   if (blend.taps == 4) return blend_columns_by<2>(strip, blend, out, out_stride);
   if (blend.taps == 6) return blend_columns_by<3>(strip, blend, out, out_stride);
+  if (blend.taps == 8) return blend_columns_by<4>(strip, blend, out, out_stride);
   blend_columns_by<0>(strip, blend, out, out_stride);
 }
 
