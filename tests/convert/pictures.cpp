@@ -99,10 +99,11 @@ av::FramePtr noise_frame(AVPixelFormat format, Size size) {
 int sample_at(const AVFrame& frame, int component, int y, int x) {
   std::array<const std::uint8_t*, 4> data{frame.data[0], frame.data[1], frame.data[2],
                                           frame.data[3]};
-  std::uint16_t sample = 0;
-  av_read_image_line(&sample, data.data(), frame.linesize, &descriptor_of(frame), x, y, component,
-                     1, 0);
-  return sample;
+  // From the row's start, since FFmpeg ignores the column for xv30be.
+  std::vector<std::uint16_t> row(x + 1);
+  av_read_image_line(row.data(), data.data(), frame.linesize, &descriptor_of(frame), 0, y,
+                     component, x + 1, 0);
+  return row.back();
 }
 
 Image exact_rgb(const AVFrame& frame, double red, double blue) {

@@ -100,8 +100,9 @@ std::optional<kernels::Rgb8Matrix> rgb8_matrix(const PlanarFormat& format, bool 
 }
 
 kernels::Mixer make_mixer(const Affine& affine, RowScale scale, double zero, double one) {
-  kernels::Mixer mixer{.low = static_cast<float>(std::min(zero, one)),
-                       .high = static_cast<float>(std::max(zero, one))};
+  // Adding zero clears the sign of a negative zero, which x86 and Arm would clamp to differently.
+  kernels::Mixer mixer{.low = static_cast<float>(std::min(zero, one)) + 0.0F,
+                       .high = static_cast<float>(std::max(zero, one)) + 0.0F};
   double bias = affine.bias;
   for (int i = 0; i < 3; ++i) {
     mixer.gain[i] = static_cast<float>(affine.gain[i] * scale.step * (one - zero));

@@ -64,8 +64,8 @@ Filter make_filter(const Stretch& stretch, Interpolation interpolation, Subsampl
   for (int i = 0; i < stretch.kept; ++i) {
     const int output = stretch.first_kept + (stretch.reversed ? stretch.kept - 1 - i : i);
     const double center = stretch.window_start + scale * (output + 0.5);
-    const int begin = std::max(static_cast<int>(center - reach + 0.5), lowest);
-    const int end = std::min(static_cast<int>(center + reach + 0.5), highest);
+    const int begin = std::max(static_cast<int>(std::floor(center - reach + 0.5)), lowest);
+    const int end = std::min(static_cast<int>(std::floor(center + reach + 0.5)), highest);
     const int first = sample_of(2 * begin);
     const auto run = std::span(weights).first(sample_of(2 * end - 1) - first + 1);
     std::ranges::fill(run, 0);

@@ -27,7 +27,7 @@ struct Mixer {
   float bias = 0, low = 0, high = 0;
 };
 
-/// Whole-picture shapes of output. `Single` reads the first input alone, and `Packed` writes all
+/// How channels are written. `Single` reads the first input alone, and `Packed` writes all
 /// three channels to the first output.
 enum class Arrangement : std::uint8_t { Planar, Packed, Single };
 
@@ -68,7 +68,7 @@ struct ResizeKernels {
   using BlendRows = void (*)(const RowBlend& blend, int width, std::int16_t* out);
   /// By the size of a sample, less one.
   std::array<BlendRows, 2> blend_rows;
-  /// For 8-bit samples. It truncates each product, which keeps the sums within 16 bits.
+  /// For 8-bit samples and 1 to 64 taps. It truncates each product, to keep the sums in 16 bits.
   BlendRows blend_rows_quickly;
   /// `strip` is indexed by pair of columns, row, and column within the pair. Each output is
   /// `kStripRows` adjacent samples.
