@@ -50,15 +50,17 @@ Filter make_filter(const Stretch& stretch, Interpolation interpolation, Subsampl
   const int highest = std::min(
       stretch.pixels, static_cast<int>(std::ceil(stretch.window_start + stretch.window_length)));
 
-  // Siting moves a sample's span by whole half-pixels, so each half of a pixel has one sample.
-  const int lead = static_cast<int>(subsampling.siting) * ((1 << subsampling.shift) - 1);
+  // A pixel takes the value at the middle of its sample's span. Unless the sample is sited there,
+  // the slope between its neighbours carries it there, which blurs less than interpolating does.
+  const double distance_to_middle = 0.5 - std::ldexp(0.5, -subsampling.shift);
+  const double lean = static_cast<int>(subsampling.siting) * distance_to_middle / 2;
   const int last_sample = subsampling.samples(stretch.pixels) - 1;
-  const auto sample_of = [&](int half) {
-    return std::clamp((half + lead) >> (subsampling.shift + 1), 0, last_sample);
+  const auto sample_of = [&](int pixel, int step) {
+    return std::clamp((pixel >> subsampling.shift) + step, 0, last_sample);
   };
 
   Filter filter;
-  std::vector<double> weights(static_cast<std::size_t>(2 * reach) + 3);
+  std::vector<double> weights(static_cast<std::size_t>(2 * reach) + 4);
   filter.runs.reserve(stretch.kept);
   filter.weights.reserve(weights.size() * stretch.kept);
   for (int i = 0; i < stretch.kept; ++i) {
@@ -66,16 +68,17 @@ Filter make_filter(const Stretch& stretch, Interpolation interpolation, Subsampl
     const double center = stretch.window_start + scale * (output + 0.5);
     const int begin = std::max(static_cast<int>(std::floor(center - reach + 0.5)), lowest);
     const int end = std::min(static_cast<int>(std::floor(center + reach + 0.5)), highest);
-    const int first = sample_of(2 * begin);
-    const auto run = std::span(weights).first(sample_of(2 * end - 1) - first + 1);
+    const int first = sample_of(begin, -1);
+    const auto run = std::span(weights).first(sample_of(end - 1, 1) - first + 1);
     std::ranges::fill(run, 0);
     double total = 0;
     for (int pixel = begin; pixel < end; ++pixel) {
       const double distance = std::abs(pixel + 0.5 - center) / spread;
       const double weight = bicubic ? cubic(distance) : triangle(distance);
-      run[sample_of(2 * pixel) - first] += weight;
-      run[sample_of(2 * pixel + 1) - first] += weight;
-      total += 2 * weight;
+      run[sample_of(pixel, -1) - first] -= weight * lean;
+      run[sample_of(pixel, 0) - first] += weight;
+      run[sample_of(pixel, 1) - first] += weight * lean;
+      total += weight;
     }
     append_run(filter, first, run, total);
   }

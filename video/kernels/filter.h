@@ -46,7 +46,7 @@ struct Filter {
 };
 
 /// The weights of torch's antialiased `interpolate`. In a subsampled plane, each pixel's weight
-/// goes to the samples that cover it, so chroma is filtered exactly as luma is.
+/// goes to the sample that covers it, so chroma is filtered exactly as luma is.
 [[nodiscard]] Filter make_filter(const Stretch& stretch, Interpolation interpolation,
                                  Subsampling subsampling);
 
