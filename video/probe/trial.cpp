@@ -40,7 +40,8 @@ std::optional<Version> parse_release(std::string_view release) {
   if (release.starts_with('n')) release.remove_prefix(1);
   Version version;
   const char* const end = release.data() + release.size();
-  const auto major = std::from_chars(release.data(), end, version.major);
+  const auto major =
+      std::from_chars(release.data(), release.data() + release.size(), version.major);
   if (major.ec != std::errc() || major.ptr == end || *major.ptr != '.') return std::nullopt;
   const auto minor = std::from_chars(major.ptr + 1, end, version.minor);
   if (minor.ec != std::errc()) return std::nullopt;
