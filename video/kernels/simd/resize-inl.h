@@ -1,6 +1,14 @@
 namespace surereel::kernels::HWY_NAMESPACE {
 namespace {
 
+/// A picture fresh from the decoder is mostly not in the cache, and a filter reads too many rows at
+/// once for the hardware to follow. So each read asks for the row one filter's length further on,
+/// which need not exist.
+HWY_INLINE void prefetch_beyond(const RowBlend& blend, const std::byte* from) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + blend.taps * blend.stride;
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+}
+
 template <class T>
 void blend_rows(const RowBlend& blend_in, int width, std::int16_t* out) {
   constexpr int kSize = sizeof(T);
@@ -14,8 +22,9 @@ void blend_rows(const RowBlend& blend_in, int width, std::int16_t* out) {
 
   cover<kBytes / 2>(width, [&](std::ptrdiff_t x) HWY_ATTR {
     const auto row = [&](int tap) HWY_ATTR {
-      const U16 samples = load_samples<T>(blend.first + tap * blend.stride + x * kSize);
-      return hn::BitCast(kI16, samples ^ hn::Set(kU16, kMiddle));
+      const std::byte* from = blend.first + tap * blend.stride + x * kSize;
+      prefetch_beyond(blend, from);
+      return hn::BitCast(kI16, load_samples<T>(from) ^ hn::Set(kU16, kMiddle));
     };
     PairSums lower;
     PairSums upper;
@@ -49,7 +58,9 @@ HWY_INLINE void blend_span(const RowBlend& blend, std::uint64_t negative_taps, s
     const U16 weight = hn::BitCast(kU16, hn::Set(kI16, blend.weights[tap]));
 #pragma GCC unroll 4
     for (int i = 0; i < Vectors; ++i) {
-      const U16 words = load(kU16, row + tap * blend.stride + i * kBytes);
+      const std::byte* from = row + tap * blend.stride + i * kBytes;
+      if (i * kBytes % 64 == 0) prefetch_beyond(blend, from);
+      const U16 words = load(kU16, from);
       first[i] += hn::MulHigh(hn::ShiftLeft<8>(words), weight);
       both[i] += hn::MulHigh(words, weight);
     }
