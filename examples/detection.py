@@ -3,14 +3,14 @@
     python detection.py VIDEO
 
 The weights are random, so the boxes mean nothing. The point is that the three ways agree, since
-surereel's tensors are ordinary ones.
+surereel's tensors are ordinary ones. It needs a torch that still has `torch.jit.trace`, such as
+the 2.10 of `./dev peers`: `torch.export` cannot trace torchvision's detectors.
 """
 
 import io
 import sys
 from collections.abc import Callable
 
-import onnxruntime
 import torch
 from torchvision.models.detection import fasterrcnn_mobilenet_v3_large_320_fpn
 
@@ -51,6 +51,9 @@ class Detector(torch.nn.Module):
 
 
 def in_onnx_runtime(detector: Detector, example: torch.Tensor) -> Detect:
+    # After torch, which under conda needs a newer C++ runtime than this would load.
+    import onnxruntime
+
     exported = io.BytesIO()
     torch.onnx.export(detector, (example,), exported, input_names=["image"], dynamo=False)
     session = onnxruntime.InferenceSession(exported.getvalue())
@@ -61,7 +64,7 @@ def main(path: str) -> None:
     clip = surereel.Video(path, size=128, dtype="float32").sample(6)
     detector = Detector(clip.data)
     example = next(frame for frame in clip.data if len(detector(frame)[0]))
-    traced = torch.jit.trace(detector, example)  # type: ignore[no-untyped-call]
+    traced = torch.jit.trace(detector, example)  # type: ignore[attr-defined]
     exported = in_onnx_runtime(detector, example)
 
     for frame, seconds in zip(clip.data, clip.pts):

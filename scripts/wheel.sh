@@ -23,7 +23,8 @@ rm -rf "$work"/{plain,repaired,unpacked}
   CMAKE_PREFIX_PATH=$ffmpeg CMAKE_CXX_COMPILER_LAUNCHER=ccache \
     pip wheel --quiet --no-deps --no-build-isolation --wheel-dir "$work/plain" \
     --config-settings build-dir="$work" "$root"
-  LD_LIBRARY_PATH=$ffmpeg/lib auditwheel repair --strip --wheel-dir "$work/repaired" "$work"/plain/*
+  LD_LIBRARY_PATH=$ffmpeg/lib auditwheel repair --strip --wheel-dir "$work/repaired" \
+    "$work"/plain/*
   wheel unpack --dest "$work/unpacked" "$work"/repaired/*
 } >&2
 tree=$(echo "$work"/unpacked/*)

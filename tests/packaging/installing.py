@@ -1,0 +1,41 @@
+"""Runs commands as a user would, with nothing of the development environment in reach."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+CASES = ROOT / "tests" / "cases"
+CLIP = CASES / "h264_plain.mp4"
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
+    "PATH": "/usr/bin:/bin",
+    "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
+    "CMAKE_GENERATOR": "Ninja",
+}
+
+
+def attempt(*command, **variables):
+    return subprocess.run(
+        command, env=ENVIRONMENT | variables, cwd="/", capture_output=True, text=True
+    )
+
+
+def run(*command, **variables):
+    result = attempt(*command, **variables)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def new_venv(folder, *requirements):
+    """The `bin` folder of a new virtual environment."""
+    run("python3", "-m", "venv", folder)
+    if requirements:
+        run(folder / "bin/pip", "install", "--no-compile", *requirements)
+    return folder / "bin"
+
+
+def check_installation(programs):
+    """Every hard case gives all its frames, and video-bench runs."""
+    assert "cases read" in run(programs / "python", Path(__file__).parent / "read_cases.py", CASES)
+    assert CLIP.name in run(programs / "video-bench", CLIP)
+    assert "FFmpeg" in run(programs / "python", "-m", "surereel", "doctor")

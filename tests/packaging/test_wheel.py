@@ -1,0 +1,94 @@
+"""The wheel of ./dev wheel needs nothing from the system, and gets on with other decoders."""
+
+import json
+import site
+import zipfile
+from pathlib import Path
+
+import pytest
+from installing import CLIP, ROOT, check_installation, new_venv, run
+
+NEIGHBOURS = {
+    "av": "assert sum(1 for _ in av.open(clip).decode(video=0)) == 60",
+    "cv2": "assert cv2.VideoCapture(clip).read()[0]",
+    "decord": "assert decord.VideoReader(clip)[30].shape == (96, 160, 3)",
+    "torchcodec": "assert torchcodec.decoders.VideoDecoder(clip)[30].shape == (3, 96, 160)",
+}
+OURS = """
+assert surereel.Video(clip, output="numpy")[:].shape == (60, 3, 96, 160)
+assert surereel.probe().ok
+"""
+
+
+@pytest.fixture(scope="module")
+def wheel():
+    return Path(run(ROOT / "dev", "wheel").strip())
+
+
+@pytest.fixture(scope="module")
+def alone(wheel, tmp_path_factory):
+    return new_venv(tmp_path_factory.mktemp("alone"), wheel)
+
+
+@pytest.fixture(scope="module")
+def crowded(wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crowded")
+    programs = new_venv(folder)
+    # torch is large, so it comes from the environment that runs these tests.
+    (next(folder.glob("lib/*/site-packages")) / "torch.pth").write_text(site.getsitepackages()[0])
+    others = "av", "opencv-python-headless", "decord2", "torchcodec"
+    run(programs / "pip", "install", "--no-compile", wheel, *others)
+    return programs
+
+
+def test_is_small_typed_and_holds_its_licences(wheel):
+    assert wheel.stat().st_size < 40e6
+    assert "manylinux" in wheel.name
+    names = {Path(name).name for name in zipfile.ZipFile(wheel).namelist()}
+    assert {"py.typed", "_native.pyi", "LICENSE", "COPYING.LGPLv2.1", "libdav1d.txt"} <= names
+
+
+def test_needs_only_numpy(alone):
+    installed = {entry["name"] for entry in json.loads(run(alone / "pip", "list", "--format=json"))}
+    assert installed - {"pip", "setuptools"} == {"numpy", "surereel"}
+    check_installation(alone)
+
+
+def test_loads_only_the_c_and_cpp_runtimes_from_the_system(alone):
+    code = f"import surereel; clip = {str(CLIP)!r}\n{OURS}print(open('/proc/self/maps').read())"
+    bare = run(alone / "python", "-c", "import numpy; print(open('/proc/self/maps').read())")
+    added = set(run(alone / "python", "-c", code).split()) - set(bare.split())
+    libraries = [Path(word) for word in added if Path(word).name.startswith("lib")]
+    outside = {p.name.partition(".")[0] for p in libraries if not p.is_relative_to(alone.parent)}
+    assert any(path.name.startswith("libavcodec") for path in libraries)
+    assert outside <= {"libstdc++", "libgcc_s", "libm", "libz"}
+
+
+@pytest.mark.parametrize("program", [["video-bench"], ["python", "-m", "surereel"]])
+def test_its_ffmpeg_is_lgpl_and_needs_no_warning(alone, program):
+    report = json.loads(run(alone / program[0], *program[1:], "doctor", "--json"))
+    assert report["ok"]
+    assert {finding["id"] for finding in report["findings"]} <= {"swscale-row-edges"}
+    assert "LGPL" in json.dumps(report)
+
+
+def test_writes_an_mp4_that_browsers_play(alone, tmp_path):
+    path = tmp_path / "out.mp4"
+    code = f"""
+import surereel
+frames = surereel.Video({str(CLIP)!r}, layout="HWC", output="numpy")[:]
+surereel.write_video({str(path)!r}, frames, 25)
+"""
+    run(alone / "python", "-c", code)
+    entries = "stream=codec_name,pix_fmt,nb_read_frames"
+    found = run("ffprobe", "-count_frames", "-show_entries", entries, "-of", "csv=p=0", path)
+    assert found.strip() == "h264,yuv420p,60"
+
+
+@pytest.mark.parametrize("ours_first", [True, False])
+@pytest.mark.parametrize("neighbour", NEIGHBOURS)
+def test_works_beside(crowded, neighbour, ours_first):
+    order = f"surereel, {neighbour}" if ours_first else f"{neighbour}, surereel"
+    code = f"import {order}; clip = {str(CLIP)!r}\n{OURS}{NEIGHBOURS[neighbour]}\n{OURS}"
+    report = run(crowded / "python", "-c", code + "print(surereel.probe())")
+    assert "surereel.libs/libavcodec" in report
