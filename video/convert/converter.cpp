@@ -5,7 +5,7 @@
 #include "convert/native_pass.h"
 #include "convert/resize_pass.h"
 #include "convert/unpacker.h"
-#include "convert/yuv_planes.h"
+#include "convert/yuv_pass.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -40,14 +40,17 @@ class Converter::State {
       throw UnsupportedError("", "the decoder gave a picture with no pixels");
     }
     const PlanarPicture picture = unpacker_.unpack(frame);
-    if (yuv_) return write_yuv(picture, geometry_, *yuv_, slots);
     if (!pass_ || picture.format != planned_for_) plan(picture.format);
-    std::visit([&](auto& pass) { pass.run(picture.planes, slots[0]); }, *pass_);
+    if (auto* native = std::get_if<NativePass>(&*pass_)) native->run(picture.planes, slots[0]);
+    if (auto* resize = std::get_if<ResizePass>(&*pass_)) resize->run(picture.planes, slots[0]);
+    if (auto* yuv = std::get_if<YuvPass>(&*pass_)) yuv->run(picture.planes, slots);
   }
 
  private:
   void plan(const PlanarFormat& format) {
-    if (geometry_.is_native(format.size)) {
+    if (yuv_) {
+      pass_.emplace(std::in_place_type<YuvPass>, geometry_, *yuv_, format);
+    } else if (geometry_.is_native(format.size)) {
       pass_.emplace(std::in_place_type<NativePass>, options_, geometry_, format);
     } else {
       pass_.emplace(std::in_place_type<ResizePass>, options_, geometry_, format);
@@ -60,7 +63,7 @@ class Converter::State {
   std::optional<PlanarFormat> yuv_;
   Unpacker unpacker_;
   PlanarFormat planned_for_;
-  std::optional<std::variant<NativePass, ResizePass>> pass_;
+  std::optional<std::variant<NativePass, ResizePass, YuvPass>> pass_;
 };
 
 Converter::Converter(const PictureOptions& options, const av::PictureFormat& first)

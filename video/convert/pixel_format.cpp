@@ -48,6 +48,11 @@ bool has_plain_samples(const AVPixFmtDescriptor& descriptor) {
          descriptor.comp[0].depth <= 16;
 }
 
+bool is_yuv(const AVPixFmtDescriptor& descriptor) {
+  return has_plain_samples(descriptor) &&
+         planar_format(descriptor, {}).colour.model != Colour::Model::Rgb;
+}
+
 bool is_addressable(const AVPixFmtDescriptor& descriptor, int component) {
   const AVComponentDescriptor& layout = descriptor.comp[component];
   const bool swapped =

@@ -12,6 +12,9 @@ namespace surereel::detail {
 /// left (Bayer, floats, XYZ, RGB565 and the like) needs swscale.
 [[nodiscard]] bool has_plain_samples(const AVPixFmtDescriptor& descriptor);
 
+/// Whether it unpacks to gray or Y'CbCr planes.
+[[nodiscard]] bool is_yuv(const AVPixFmtDescriptor& descriptor);
+
 /// Whether a component can be read in place, one whole native integer every `step` bytes.
 [[nodiscard]] bool is_addressable(const AVPixFmtDescriptor& descriptor, int component);
 

@@ -32,6 +32,7 @@ struct PlanarFormat {
 
   [[nodiscard]] int plane_count() const { return colour.model == Colour::Model::Gray ? 1 : 3; }
   [[nodiscard]] int sample_size() const { return depth > 8 ? 2 : 1; }
+  [[nodiscard]] DType dtype() const { return depth > 8 ? DType::UInt16 : DType::UInt8; }
   [[nodiscard]] kernels::Subsampling rows_of(int plane) const {
     return plane == 0 ? kernels::Subsampling{} : chroma_rows;
   }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "convert/converter.h"
 #include "convert/geometry.h"
 #include "convert/planar.h"
+#include "convert/resize_pass.h"
 
 namespace surereel::detail {
 
@@ -16,8 +19,18 @@ namespace surereel::detail {
 [[nodiscard]] std::vector<TensorSpec> yuv_specs(const Geometry& geometry,
                                                 const PlanarFormat& first);
 
-/// Copies the planes out. A picture of another size or format is made to match `first`.
-void write_yuv(const PlanarPicture& picture, const Geometry& geometry, const PlanarFormat& first,
-               std::span<std::byte* const> slots);
+/// Copies planes out. Those of another size or format are made to match `first`.
+class YuvPass {
+ public:
+  YuvPass(const Geometry& geometry, const PlanarFormat& first, const PlanarFormat& format);
+
+  void run(const std::array<Plane, 3>& planes, std::span<std::byte* const> slots);
+
+ private:
+  Geometry geometry_;
+  PlanarFormat first_;
+  int plane_count_;
+  std::array<std::unique_ptr<ResizePass>, 3> resizers_;
+};
 
 }  // namespace surereel::detail

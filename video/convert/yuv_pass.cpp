@@ -1,27 +1,16 @@
-#include "convert/yuv_planes.h"
+#include "convert/yuv_pass.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "av/handles.h"
 #include "convert/pixel_format.h"
-#include "convert/resize_pass.h"
 #include "convert/upright.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
-
-DType dtype_of(const PlanarFormat& format) {
-  return format.depth > 8 ? DType::UInt16 : DType::UInt8;
-}
-
-bool is_yuv(const AVPixFmtDescriptor& descriptor) {
-  return has_plain_samples(descriptor) &&
-         planar_format(descriptor, {}).colour.model != Colour::Model::Rgb;
-}
 
 /// The plane's size depends on the window's size alone, so that crops can share a batch.
 Axis in_samples(const Axis& axis, kernels::Subsampling subsampling) {
@@ -69,51 +58,38 @@ std::vector<TensorSpec> yuv_specs(const Geometry& geometry, const PlanarFormat& 
   std::vector<TensorSpec> specs;
   for (int p = 0; p < first.plane_count(); ++p) {
     const Size size = geometry_of_plane(geometry, first, p).output_size();
-    specs.push_back({dtype_of(first), {size.height, size.width}});
+    specs.push_back({first.dtype(), {size.height, size.width}});
   }
   return specs;
 }
 
-void write_yuv(const PlanarPicture& picture, const Geometry& geometry, const PlanarFormat& first,
-               std::span<std::byte* const> slots) {
-  const PlanarFormat& format = picture.format;
+YuvPass::YuvPass(const Geometry& geometry, const PlanarFormat& first, const PlanarFormat& format)
+    : geometry_(geometry), first_(first), plane_count_(format.plane_count()) {
   if (format.colour.model == Colour::Model::Rgb) {
     throw UnsupportedError("", "the stream changes to RGB, which pixels=\"yuv\" cannot give");
   }
-  for (int p = 0; p < first.plane_count(); ++p) {
+  for (int p = 0; p < std::min(first.plane_count(), plane_count_); ++p) {
     const Geometry plane = geometry_of_plane(geometry, first, p);
-    const Size output = plane.output_size();
-    if (p >= format.plane_count()) {
-      fill_neutral(output, first.depth, slots[p]);
-    } else if (format.depth == first.depth && plane.is_native(format.size_of_plane(p))) {
-      copy_upright({picture.planes[p], format.sample_size(), plane.rows.crop, plane.columns.crop},
-                   plane, {slots[p], output.width * first.sample_size()});
-    } else {
-      ResizePass(plane, {format.size_of_plane(p), format.depth}, first.depth)
-          .run({picture.planes[p]}, slots[p]);
+    const PlanarFormat alone{format.size_of_plane(p), format.depth};
+    if (alone.depth != first.depth || !plane.is_native(alone.size)) {
+      resizers_[p] = std::make_unique<ResizePass>(plane, alone, first.depth);
     }
   }
 }
 
-std::vector<Tensor> borrow_planes(const AVFrame& picture) {
-  const AVPixFmtDescriptor& descriptor = describe(picture.format);
-  const PlanarFormat format = planar_format(picture);
-  const std::shared_ptr<AVFrame> owner = av::share(picture);
-  std::vector<Tensor> planes;
-  for (int p = 0; p < format.plane_count(); ++p) {
-    const AVComponentDescriptor& layout = descriptor.comp[p];
-    const int stride = owner->linesize[layout.plane];
-    const int size = format.sample_size();
-    if (!is_yuv(descriptor) || !is_addressable(descriptor, p) || stride < 0 || stride % size != 0) {
-      throw UnsupportedError(
-          "", fmt::format("no tensor can view these {} planes; turn borrow off", descriptor.name));
+void YuvPass::run(const std::array<Plane, 3>& planes, std::span<std::byte* const> slots) {
+  for (int p = 0; p < first_.plane_count(); ++p) {
+    const Geometry plane = geometry_of_plane(geometry_, first_, p);
+    const Size output = plane.output_size();
+    if (p >= plane_count_) {
+      fill_neutral(output, first_.depth, slots[p]);
+    } else if (resizers_[p]) {
+      resizers_[p]->run({planes[p]}, slots[p]);
+    } else {
+      copy_upright({planes[p], first_.sample_size(), plane.rows.crop, plane.columns.crop}, plane,
+                   {slots[p], output.width * first_.sample_size()});
     }
-    const auto [height, width] = format.size_of_plane(p);
-    planes.emplace_back(std::shared_ptr<void>(owner, owner->data[layout.plane] + layout.offset),
-                        dtype_of(format), Shape{height, width},
-                        Shape{stride / size, layout.step / size});
   }
-  return planes;
 }
 
 }  // namespace surereel::detail
