@@ -4,6 +4,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -96,6 +97,13 @@ Shelf::Item Shelf::find(std::int64_t key) const {
   const std::scoped_lock lock(room.mutex);
   const auto entry = room.nearest(this, key);
   return entry && (*entry)->key == key ? (*entry)->item : nullptr;
+}
+
+Shelf::Item Shelf::find_at_or_below(std::int64_t key) const {
+  auto& room = process_wide<Storeroom>();
+  const std::scoped_lock lock(room.mutex);
+  const auto entry = room.nearest(this, key);
+  return entry && (*entry)->key <= key ? (*entry)->item : nullptr;
 }
 
 void Shelf::clear() const {

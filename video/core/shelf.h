@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 namespace surereel::detail {
 
@@ -28,8 +27,9 @@ class Shelf {
   [[nodiscard]] Item take(std::int64_t key) const;
   /// Removes the thing with the greatest key that is not above this one, or failing that any.
   [[nodiscard]] Item take_nearest(std::int64_t key) const;
-  /// Shares a thing and leaves it on the shelf.
+  /// These share a thing and leave it in place.
   [[nodiscard]] Item find(std::int64_t key) const;
+  [[nodiscard]] Item find_at_or_below(std::int64_t key) const;
   void clear() const;
 
  private:

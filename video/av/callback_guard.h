@@ -1,0 +1,51 @@
+#pragma once
+
+#include <exception>
+#include <utility>
+
+#include "av/ffmpeg.h"
+#include "core/call.h"
+
+namespace surereel::av {
+
+/// Lends the current call to FFmpeg's callbacks, and carries their exceptions across its C frames.
+class CallbackGuard {
+ public:
+  /// Runs a function of FFmpeg's, then throws whatever a callback threw meanwhile.
+  template <class Function>
+  auto enter(detail::Call& call, Function&& function) {
+    call_ = &call;
+    const auto status = function();
+    call_ = nullptr;
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    return status;
+  }
+
+  /// Runs the body of a callback. Outside `enter`, as during a close, it fails at once.
+  template <class Body>
+  int callback(Body&& body) noexcept {
+    if (call_ == nullptr || failure_) return AVERROR_EXIT;
+    try {
+      call_->check();
+      return body(*call_);
+    } catch (...) {
+      failure_ = std::current_exception();
+      return AVERROR_EXIT;
+    }
+  }
+
+  /// Makes FFmpeg's own protocols notice the deadline.
+  [[nodiscard]] AVIOInterruptCB interrupt() noexcept {
+    return {[](void* self) {
+              const auto carry_on = [](detail::Call& /*call*/) { return 0; };
+              return static_cast<CallbackGuard*>(self)->callback(carry_on) == 0 ? 0 : 1;
+            },
+            this};
+  }
+
+ private:
+  detail::Call* call_ = nullptr;
+  std::exception_ptr failure_;
+};
+
+}  // namespace surereel::av

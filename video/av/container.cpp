@@ -1,0 +1,130 @@
+#include "av/container.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <stdexcept>
+
+#include "av/codec_context.h"
+#include "av/compat.h"
+#include "av/network.h"
+#include "core/limits.h"
+#include "surereel/error.h"
+
+namespace surereel::av {
+namespace {
+
+using detail::Call;
+
+bool names_other_files(std::string_view format) {
+  constexpr std::array<std::string_view, 8> kLinkFormats{
+      "hls", "hls,applehttp", "dash", "concat", "sdp", "imf", "vobsub", "avisynth"};
+  return std::ranges::find(kLinkFormats, format) != kLinkFormats.end();
+}
+
+int deny_open(AVFormatContext* /*context*/, AVIOContext** /*opened*/, const char* /*url*/,
+              int /*flags*/, AVDictionary** /*options*/) {
+  return AVERROR(EPERM);
+}
+
+[[noreturn]] void throw_open_error(const std::string& source, int status, bool own_protocol) {
+  if (status == AVERROR(ENOMEM)) {
+    throw LimitError(source, fmt::format("its header asks for too much memory, or for more than "
+                                         "{} streams",
+                                         detail::kMostStreams));
+  }
+  if (own_protocol && status != AVERROR_INVALIDDATA) throw_network_error(source, status);
+  throw FormatError(source, fmt::format("its header cannot be read ({}); it may be damaged or "
+                                        "incomplete, so fetch or record it again",
+                                        error_text(status)));
+}
+
+void check_stream_limit(const AVFormatContext& context, const std::string& source) {
+  if (context.nb_streams <= detail::kMostStreams) return;
+  throw LimitError(source, fmt::format("it has more than {} streams; copy out the one you need",
+                                       detail::kMostStreams));
+}
+
+}  // namespace
+
+Container::Container(const Input& input, Call& call) {
+  if (input.bytes) io_ = std::make_unique<IoContext>(input.bytes, guard_);
+  open(input, call);
+  check_stream_limit(*context_, call.source());
+}
+
+void Container::open(const Input& input, Call& call) {
+  InputFormat* format = nullptr;
+  if (io_) {
+    // A local file is judged by its bytes alone: by its name, FFmpeg takes a text file for video.
+    const int score = enter(call, [&] {
+      return av_probe_input_buffer2(io_->get(), &format, input.location.c_str(), nullptr, 0, 0);
+    });
+    if (score < 0) {
+      throw FormatError(call.source(), io_->saw_no_bytes()
+                                           ? "it is empty; fetch or record it again"
+                                           : "it is not a video in any format that FFmpeg knows");
+    }
+    if (names_other_files(format->name) && !input.follow_links) {
+      throw UnsupportedError(call.source(),
+                             fmt::format("it is a playlist ({}) that names other files or URLs; "
+                                         "pass follow_links if you trust it",
+                                         format->name));
+    }
+    // Its parts need the connection's headers and cookies, which only FFmpeg's own can hand on.
+    if (names_other_files(format->name) && input.remote) io_.reset();
+  }
+
+  const OptionMap& given = io_ ? input.demuxer_options : input.options;
+  Dictionary options(given);
+  if (!input.follow_links) {
+    options.set("protocol_whitelist", "none");
+  } else if (!options.contains("protocol_whitelist")) {
+    options.set("protocol_whitelist",
+                std::string(kNetworkProtocols) + (input.remote ? "" : ",file"));
+  }
+  if (input.follow_links && !input.remote) options.set("enable_drefs", "1");
+
+  const int status = enter(call, [&] {
+    // FFmpeg frees the context if it fails.
+    AVFormatContext* context = avformat_alloc_context();
+    if (context == nullptr) return AVERROR(ENOMEM);
+    context->pb = io_ ? io_->get() : nullptr;
+    context->interrupt_callback = guard_.interrupt();
+    context->max_streams = 4 * detail::kMostStreams;
+    if (!input.follow_links) context->io_open = deny_open;
+    const int result =
+        avformat_open_input(&context, input.location.c_str(), format, options.address());
+    context_.reset(context);
+    return result;
+  });
+  if (status < 0) throw_open_error(call.source(), status, !io_);
+  if (const OptionMap unknown = options.left_of(given); !unknown.empty()) {
+    throw std::invalid_argument(fmt::format(
+        "{}: ffmpeg_options has \"{}\", which neither the protocol nor the {} demuxer knows",
+        call.source(), unknown.begin()->first, format_name()));
+  }
+}
+
+bool Container::self_contained() const { return io_ && !names_other_files(format_name()); }
+
+void Container::probe_streams(std::int64_t pixel_limit, Call& call) {
+  if (std::exchange(probed_, true)) return;
+  struct PerStream {
+    std::vector<AVDictionary*> options;
+    ~PerStream() {
+      for (AVDictionary*& entries : options) av_dict_free(&entries);
+    }
+  } each{std::vector<AVDictionary*>(context_->nb_streams)};
+  for (AVDictionary*& entries : each.options) {
+    av_dict_set_int(&entries, "log_level_offset", kQuietLogOffset, 0);
+    av_dict_set_int(&entries, "max_pixels", padded_pixel_limit(pixel_limit), 0);
+  }
+  // Its failure is no verdict: another stream may be at fault, and decoding will tell.
+  enter(call, [&] { return avformat_find_stream_info(context_.get(), each.options.data()); });
+  check_stream_limit(*context_, call.source());
+}
+
+}  // namespace surereel::av

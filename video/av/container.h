@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "av/callback_guard.h"
+#include "av/handles.h"
+#include "av/input.h"
+#include "av/io_context.h"
+
+namespace surereel::av {
+
+/// An open format context: a file's headers, with its errors turned into ours.
+class Container {
+ public:
+  Container(const Input& input, detail::Call& call);
+  Container(const Container&) = delete;
+  Container& operator=(const Container&) = delete;
+  ~Container() = default;
+
+  /// Decodes a little of each stream, to learn what the headers leave out. Only the first call
+  /// does anything, and it must come before any packet is read.
+  void probe_streams(std::int64_t pixel_limit, detail::Call& call);
+
+  /// Runs a function of FFmpeg's that may read from the source.
+  template <class Function>
+  auto enter(detail::Call& call, Function&& function) {
+    return guard_.enter(call, std::forward<Function>(function));
+  }
+
+  [[nodiscard]] AVFormatContext& context() const noexcept { return *context_; }
+  [[nodiscard]] std::span<AVStream* const> streams() const noexcept {
+    return {context_->streams, context_->nb_streams};
+  }
+  [[nodiscard]] bool is_mp4() const { return format_name().starts_with("mov,"); }
+  [[nodiscard]] bool is_matroska() const { return format_name().starts_with("matroska"); }
+  /// Null when FFmpeg's own protocols do the reading.
+  [[nodiscard]] const IoContext* io() const noexcept { return io_.get(); }
+  [[nodiscard]] bool probed() const noexcept { return probed_; }
+  /// Whether the packets come from the source's own bytes, and not from files that it names.
+  [[nodiscard]] bool self_contained() const;
+
+ private:
+  [[nodiscard]] std::string_view format_name() const { return context_->iformat->name; }
+  void open(const Input& input, detail::Call& call);
+
+  CallbackGuard guard_;
+  std::unique_ptr<IoContext> io_;
+  InputPtr context_;
+  bool probed_ = false;
+};
+
+}  // namespace surereel::av

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "av/container.h"
+#include "av/streams.h"
+
+namespace surereel::av {
+
+enum class Probing {
+  Always,
+  /// Not where the headers describe the stream well enough to index it.
+  IfNeeded,
+};
+
+/// Reads the packets of one stream. Two that are made alike give the same packets.
+class Demuxer {
+ public:
+  Demuxer(Input input, const StreamChoice& choice, Probing probing, std::int64_t pixel_limit,
+          detail::Call& call);
+
+  /// False at the end. A failed read throws, and on a source that can seek the next call goes on
+  /// from the same packet. A packet that follows unreadable data is flagged as corrupt.
+  bool read(AVPacket& packet, detail::Call& call);
+  /// The packet that `read` will give next, or null at the end.
+  [[nodiscard]] const AVPacket* peek(detail::Call& call);
+  /// How many packets it has given since it was opened or rewound.
+  [[nodiscard]] std::int64_t packets_given() const noexcept { return given_ - (peeked_ ? 1 : 0); }
+  /// Whether it has read or moved since its stream was chosen.
+  [[nodiscard]] bool started() const noexcept { return started_; }
+  /// After the end: whether the file stopped early.
+  [[nodiscard]] bool truncated() const noexcept { return truncated_; }
+
+  /// Opens the container afresh.
+  void rewind(detail::Call& call);
+  /// Goes to about a packet with this time and offset, or returns false. Where it lands must be
+  /// checked, and after a failed read it must be rewound.
+  [[nodiscard]] bool seek_near(std::int64_t timestamp, std::int64_t offset, detail::Call& call);
+  /// Reads another stream from here on.
+  void choose(const StreamChoice& choice, const std::string& source);
+
+  [[nodiscard]] Container& container() const noexcept { return *container_; }
+  [[nodiscard]] AVStream& stream() const noexcept { return *container_->streams()[index_]; }
+  [[nodiscard]] const Input& input() const noexcept { return input_; }
+  [[nodiscard]] const StreamChoice& choice() const noexcept { return choice_; }
+
+ private:
+  bool read_next(AVPacket& packet, detail::Call& call);
+  bool finish(int status, detail::Call& call);
+  void ignore_other_streams();
+
+  Input input_;
+  StreamChoice choice_;
+  Probing probing_;
+  std::int64_t pixel_limit_;
+  std::unique_ptr<Container> container_;
+  PacketPtr peeked_;
+  int index_ = 0;
+  bool started_ = false;
+  bool broken_ = false;
+  bool truncated_ = false;
+  std::int64_t given_ = 0;
+  /// Where the container is; behind `given_` while it catches up after a failure.
+  std::int64_t reached_ = 0;
+};
+
+}  // namespace surereel::av

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "av/callback_guard.h"
+#include "av/handles.h"
+#include "core/byte_store.h"
+
+namespace surereel::av {
+
+/// Shows FFmpeg a byte store as a file, with an offset of its own.
+class IoContext {
+ public:
+  IoContext(detail::StorePtr bytes, CallbackGuard& guard);
+  IoContext(const IoContext&) = delete;
+  IoContext& operator=(const IoContext&) = delete;
+  ~IoContext() = default;
+
+  [[nodiscard]] AVIOContext* get() const noexcept { return context_.get(); }
+  [[nodiscard]] bool saw_no_bytes() const noexcept { return head_.empty(); }
+  /// After the end was met: whether it came before the length that the container's header states.
+  [[nodiscard]] bool ended_early() const;
+
+ private:
+  static void free_context(AVIOContext* context);
+  int read(std::uint8_t* buffer, int size);
+  std::int64_t seek(std::int64_t offset, int whence);
+
+  detail::StorePtr bytes_;
+  CallbackGuard& guard_;
+  std::int64_t offset_ = 0;
+  std::vector<std::uint8_t> head_;
+  Handle<AVIOContext, free_context> context_;
+};
+
+}  // namespace surereel::av

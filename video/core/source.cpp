@@ -1,0 +1,73 @@
+#include "surereel/source.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cctype>
+#include <stdexcept>
+
+#include "core/descriptor.h"
+#include "core/source_reader.h"
+
+namespace surereel {
+namespace {
+
+bool starts_with_scheme(std::string_view text) {
+  const std::size_t end = text.find("://");
+  return end != std::string_view::npos && end > 0 &&
+         std::all_of(text.begin(), text.begin() + end, [](unsigned char letter) {
+           return std::isalnum(letter) != 0 || letter == '+';
+         });
+}
+
+/// Messages end up in logs, and signed URLs carry their keys in the query.
+std::string without_secrets(std::string url) {
+  url.erase(std::min(url.find('?'), url.size()));
+  const std::size_t host = url.find("://") + 3;
+  const std::size_t at = url.rfind('@', url.find('/', host));
+  if (at != std::string::npos && at >= host) url.erase(host, at + 1 - host);
+  return url;
+}
+
+}  // namespace
+
+Source::Source(Origin origin, std::string name)
+    : origin_(std::move(origin)), name_(std::move(name)) {
+  if (name_.find('\0') != std::string::npos) {
+    throw std::invalid_argument("a source's name must not hold a NUL character");
+  }
+}
+
+Source::Source(std::filesystem::path path) : Source(Origin(path), path.string()) {}
+
+Source Source::url(std::string text) {
+  if (!starts_with_scheme(text)) throw std::invalid_argument("a URL must start with scheme://");
+  std::string name = without_secrets(text);
+  return {Url{std::move(text)}, std::move(name)};
+}
+
+Source Source::pipe(int descriptor) {
+  const std::string name = "<pipe>";
+  return {Pipe{detail::own_descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name)}, name};
+}
+
+Source Source::bytes(std::span<const std::byte> data, std::shared_ptr<const void> owner) {
+  return {Bytes{data, std::move(owner)}, "<bytes>"};
+}
+
+Source Source::reader(ReadFunctions functions, std::string name) {
+  if (!functions.read || (functions.seek && !functions.size)) {
+    throw std::invalid_argument("a reader needs `read`, and `size` if it has `seek`");
+  }
+  auto shared = std::make_shared<Reader>();
+  shared->functions = std::move(functions);
+  return {std::move(shared), std::move(name)};
+}
+
+Source Source::parse(const std::string& text) {
+  constexpr std::string_view kFileScheme = "file://";
+  if (text.starts_with(kFileScheme)) return {text.substr(kFileScheme.size())};
+  return starts_with_scheme(text) ? url(text) : Source(text);
+}
+
+}  // namespace surereel

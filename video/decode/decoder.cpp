@@ -1,0 +1,133 @@
+#include "decode/decoder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "av/codec_context.h"
+#include "av/software_decoder.h"
+#include "core/limits.h"
+#include "surereel/error.h"
+
+namespace surereel::detail {
+namespace {
+
+/// The longest run of B-pictures that encoders write.
+constexpr std::size_t kMostHeld = 17;
+/// Keeps the packets inside a decoder within what the ledger remembers.
+constexpr int kMostDecoderThreads = 64;
+constexpr int kMostErrorsInARow = 256;
+
+}  // namespace
+
+const AVCodec& require_decoder(AVCodecID codec, const std::string& source) {
+  if (const AVCodec* decoder = av::software_decoder(codec)) return *decoder;
+  throw UnsupportedError(source, fmt::format("the loaded FFmpeg has no software decoder for its "
+                                             "codec ({}); `video-bench doctor` lists those it has",
+                                             avcodec_get_name(codec)));
+}
+
+Decoder::Decoder(const Coding& coding, const DecoderSettings& settings, const std::string& source)
+    : settings_(settings) {
+  const AVCodec& codec = require_decoder(coding.parameters->codec_id, source);
+  context_ = av::make_quiet_context(*coding.parameters, &codec);
+  context_->max_pixels = av::padded_pixel_limit(settings.pixel_limit);
+  context_->thread_count = std::min(settings.threads, kMostDecoderThreads);
+  const bool no_slices = codec.id == AV_CODEC_ID_HEVC && settings.no_hevc_slice_threads;
+  context_->thread_type = FF_THREAD_FRAME | (no_slices ? 0 : FF_THREAD_SLICE);
+  // H.264 without a stated reordering depth guesses one, and drops a picture each time it guessed
+  // too low. When strict, it takes the deepest that the stream's level allows.
+  if (codec.id == AV_CODEC_ID_H264 && !settings.live) {
+    context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
+  }
+  if (const int status = avcodec_open2(context_.get(), &codec, nullptr); status < 0) {
+    throw FormatError(source, fmt::format("the {} decoder refuses its parameters ({}); the header "
+                                          "may be damaged",
+                                          codec.name, av::error_text(status)));
+  }
+}
+
+void Decoder::note(int status) {
+  if (status >= 0) return;
+  failing_ = true;
+  ledger_.failed(settings_.threads == 1 || context_->active_thread_type == FF_THREAD_SLICE);
+}
+
+void Decoder::send(AVPacket& packet, SentPacket sent) {
+  keyed_ = keyed_ || sent.entry || has_flag(packet, AV_PKT_FLAG_KEY);
+  sent.excused = sent.excused || !keyed_;
+  sent.hurt = has_flag(packet, AV_PKT_FLAG_CORRUPT);
+  ledger_.sent(sent);
+  // Every decoder of every version hands a packet's pts on to its picture, so that is the tag.
+  packet.pts = sent.number;
+  // A hidden picture has to come out too, or damage to it would go unseen.
+  packet.flags &= ~AV_PKT_FLAG_DISCARD;
+  note(avcodec_send_packet(context_.get(), &packet));
+}
+
+void Decoder::drain() {
+  if (std::exchange(draining_, true)) return;
+  note(avcodec_send_packet(context_.get(), nullptr));
+}
+
+bool Decoder::pull(Call& call) {
+  av::FramePtr frame = av::make_frame();
+  for (int errors = 0; !ended_; ++errors) {
+    if (std::exchange(failing_, false)) {
+      check_pixel_limit(call.source(), {context_->height, context_->width}, settings_.pixel_limit);
+    }
+    const int status = avcodec_receive_frame(context_.get(), frame.get());
+    if (status >= 0) break;
+    if (status == AVERROR(EAGAIN) && !draining_) return false;
+    if (errors > kMostErrorsInARow && !draining_) return false;
+    ended_ = status == AVERROR_EOF || errors > kMostErrorsInARow;
+    if (status != AVERROR_EOF) note(status);
+  }
+  if (ended_ || ledger_.empty()) return false;
+  ++call.counters().frames_decoded;
+  check_pixel_limit(call.source(), {frame->height, frame->width}, settings_.pixel_limit);
+
+  const SentPacket packet = ledger_.packet(frame->pts);
+  // Most decoders predict from a grey picture when a stream starts between keyframes.
+  const bool from_nothing = packet.excused && frame->pict_type == AV_PICTURE_TYPE_P &&
+                            context_->codec_id != AV_CODEC_ID_H264;
+  const bool flagged =
+      frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+  ledger_.emerged(packet.number, flagged || from_nothing, frame->pict_type != AV_PICTURE_TYPE_B);
+  held_.push_back({std::move(frame), packet});
+  return true;
+}
+
+std::optional<Picture> Decoder::receive(Call& call) {
+  while (held_.empty() || !ledger_.settled(held_.front().packet.number)) {
+    if (held_.size() > kMostHeld) {
+      ledger_.give_up_before(held_.front().packet.number);
+    } else if (!pull(call)) {
+      if (ended_) ledger_.give_up_before(INT64_MAX);
+      if (!ended_ || held_.empty()) return std::nullopt;
+    }
+  }
+  Picture picture = std::move(held_.front());
+  held_.pop_front();
+  picture.damaged = ledger_.damaged(picture.packet.number);
+  return picture;
+}
+
+void Decoder::discard_output() {
+  const av::FramePtr frame = av::make_frame();
+  while (avcodec_receive_frame(context_.get(), frame.get()) >= 0) {
+  }
+}
+
+void Decoder::reset() {
+  // Since FFmpeg 7.1, HEVC keeps a picture that is ready across a flush, and gives it afterwards.
+  discard_output();
+  avcodec_flush_buffers(context_.get());
+  discard_output();
+  ledger_ = {};
+  held_.clear();
+  draining_ = ended_ = keyed_ = failing_ = false;
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "av/input.h"
+#include "index/saved_table.h"
+
+namespace surereel::detail {
+
+[[nodiscard]] Provenance provenance_of(const av::Input& input, int stream_index, Call& call);
+
+/// One stream's entry in an `index_cache` folder.
+class CacheEntry {
+ public:
+  CacheEntry(const std::filesystem::path& folder, const Provenance& provenance);
+
+  /// Empty if it is missing, stale, damaged or of an unknown version.
+  [[nodiscard]] std::optional<SavedTable> load() const;
+  /// Replaces it in one step, so that readers never see a part. A failure is a warning.
+  void store(Size picture_size, const FrameTable& table, Call& call) const;
+
+ private:
+  std::filesystem::path path_;
+  Provenance provenance_;
+};
+
+}  // namespace surereel::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "index/frame_table.h"
+#include "surereel/picture.h"
+
+namespace surereel::detail {
+
+/// What a table was made from. If any of it differs, the table may not hold.
+struct Provenance {
+  std::int64_t file_size = 0;
+  std::int64_t modified_at = 0;
+  /// Of bytes from the start, the middle and the end.
+  std::uint64_t sample_checksum = 0;
+  std::int32_t stream_index = 0;
+  /// Packets are cut and timed a little differently from one libavformat to the next.
+  std::uint32_t ffmpeg_version = 0;
+
+  bool operator==(const Provenance&) const = default;
+};
+
+/// What an index cache or a pickle holds. docs/index-format.md gives the bytes.
+struct SavedTable {
+  Provenance provenance;
+  /// Of the first picture, as stored.
+  Size picture_size;
+  FrameTable table;
+};
+
+[[nodiscard]] std::string encode_table(const Provenance& provenance, Size picture_size,
+                                       const FrameTable& table);
+/// Empty if the bytes are damaged, inconsistent, or of a version that is not known.
+[[nodiscard]] std::optional<SavedTable> decode_table(std::string_view bytes);
+
+/// 64-bit FNV-1a.
+[[nodiscard]] std::uint64_t checksum_of(std::string_view bytes);
+
+}  // namespace surereel::detail

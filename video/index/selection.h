@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "index/frame_table.h"
+#include "surereel/video.h"
+
+// From indices and times to frame numbers. These throw std::out_of_range, with the valid range,
+// and std::invalid_argument.
+namespace surereel::detail {
+
+/// Covers the arithmetic on times, and is far below any clock's tick.
+inline constexpr double kTimeEpsilon = 1e-9;
+
+[[nodiscard]] FrameNumber frame_at_index(const FrameTable& table, std::int64_t index);
+[[nodiscard]] FrameNumber frame_at_time(const FrameTable& table, double seconds,
+                                        const TimeOptions& options = {});
+/// The last frame whose time is not after this one; -1 if there is none.
+[[nodiscard]] FrameNumber last_frame_until(const FrameTable& table, double seconds);
+/// The first frame whose time is not before this one; `frame_count()` if there is none.
+[[nodiscard]] FrameNumber first_frame_from_time(const FrameTable& table, double seconds);
+
+/// How many frames `sample_frames` gives, so that a limit can be checked first.
+[[nodiscard]] std::int64_t sample_count(const FrameTable& table, const SampleOptions& options);
+[[nodiscard]] std::vector<FrameNumber> sample_frames(const FrameTable& table,
+                                                     const SampleOptions& options);
+
+}  // namespace surereel::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/call.h"
+#include "decode/decoder.h"
+
+namespace surereel::detail {
+
+/// Applies `on_damage`, and gives each of a file's warnings once.
+class Notices {
+ public:
+  explicit Notices(const Options& options) : options_(options) {}
+
+  /// For each picture before it is delivered.
+  void review(const Picture& picture, std::int64_t index, Call& call);
+  /// Warns, or throws DamageError.
+  void report_damage(const std::string& what, Call& call);
+
+ private:
+  const Options& options_;
+  std::atomic<bool> warned_of_damage_ = false;
+  std::atomic<bool> warned_of_hdr_ = false;
+};
+
+}  // namespace surereel::detail
