@@ -1,5 +1,6 @@
 #pragma once
 
+#include "surereel/clip_loader.h"
 #include "surereel/error.h"
 #include "surereel/frame.h"
 #include "surereel/info.h"

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace surereel {
+
+enum class ClipStart {
+  Random,
+  Center,
+  /// A video's clips are evenly spaced, from its first frame to its last.
+  Spread,
+};
+
+enum class OnShort { Raise, RepeatLast, Skip };
+enum class OnError { Raise, Skip };
+
+/// A region drawn as torchvision's RandomResizedCrop draws it, which `size` then resizes.
+struct RandomResizedCrop {
+  /// The least and the most of the picture's area.
+  std::pair<double, double> scale{0.08, 1.0};
+  /// The least and the most width over height.
+  std::pair<double, double> ratio{3.0 / 4, 4.0 / 3};
+};
+
+/// What a ClipLoader takes beyond the `Options` of every reader. Fields are only added at the end.
+struct ClipOptions {
+  /// In each clip. It must be given.
+  int frames = 0;
+  /// Three ways to space a clip's frames: by count, by time, or one from each of `frames` equal
+  /// spans of the whole video. Give one at most.
+  int stride = 1;
+  std::optional<double> fps{};
+  bool whole_video = false;
+
+  int batch_size = 1;
+  ClipStart start = ClipStart::Random;
+  /// Each source gives `clips` times `crops` views, one after another. The crops slide a window of
+  /// `center_crop`, or else a square of an int `size`, from one end of the picture to the other.
+  int clips = 1;
+  int crops = 1;
+
+  /// Both are drawn once for each clip.
+  std::optional<RandomResizedCrop> random_resized_crop{};
+  /// The chance of a flip from left to right.
+  double random_flip = 0;
+
+  bool shuffle = false;
+  std::uint64_t seed = 0;
+  bool drop_last = false;
+  OnShort on_short = OnShort::Raise;
+  OnError on_error = OnError::Raise;
+  int rank = 0;
+  int world_size = 1;
+  /// Batches decoded ahead of the caller. It is raised if that many would leave threads idle.
+  int prefetch = 2;
+};
+
+}  // namespace surereel
