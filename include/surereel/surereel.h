@@ -7,6 +7,7 @@
 #include "surereel/options.h"
 #include "surereel/picture.h"
 #include "surereel/probe.h"
+#include "surereel/sheet.h"
 #include "surereel/source.h"
 #include "surereel/stop.h"
 #include "surereel/tensor.h"
