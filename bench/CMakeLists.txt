@@ -1,9 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-if(SUREREEL_VIDEO_BENCH AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/video_bench/CMakeLists.txt)
+if(SUREREEL_VIDEO_BENCH)
   add_subdirectory(video_bench)
-elseif(SUREREEL_VIDEO_BENCH)
-  add_custom_target(video-bench)
 endif()
 
 surereel_sources(sources micro)

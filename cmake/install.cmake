@@ -5,7 +5,7 @@ if(SKBUILD)
   return()
 endif()
 
-if(SUREREEL_VIDEO_BENCH AND EXISTS ${PROJECT_SOURCE_DIR}/bench/video_bench/CMakeLists.txt)
+if(SUREREEL_VIDEO_BENCH)
   install(TARGETS video-bench)
 endif()
 

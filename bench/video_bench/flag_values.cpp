@@ -1,0 +1,80 @@
+#include "video_bench/flag_values.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <climits>
+#include <cmath>
+#include <optional>
+#include <stdexcept>
+
+namespace surereel::bench {
+namespace {
+
+template <class Number>
+std::optional<Number> whole_text_as(std::string_view text) {
+  Number value{};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size() || !std::isfinite(value))
+    return std::nullopt;
+  return value;
+}
+
+/// Empty if any item is not a number.
+template <class Number>
+std::vector<Number> list_of(std::string_view text) {
+  std::vector<Number> numbers;
+  for (;;) {
+    const std::size_t comma = text.find(',');
+    const std::optional<Number> number = whole_text_as<Number>(text.substr(0, comma));
+    if (!number) return {};
+    numbers.push_back(*number);
+    if (comma == std::string_view::npos) return numbers;
+    text.remove_prefix(comma + 1);
+    if (text.starts_with(' ')) text.remove_prefix(1);
+  }
+}
+
+}  // namespace
+
+void throw_expected(const std::string& expected, std::string_view text) {
+  throw std::invalid_argument(fmt::format("expected {}, not \"{}\"", expected, text));
+}
+
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
+  const auto value = whole_text_as<std::int64_t>(text);
+  if (!value || *value < least || *value > most) {
+    throw_expected(fmt::format("a whole number from {} to {}", least, most), text);
+  }
+  return *value;
+}
+
+int parse_count(std::string_view text) { return static_cast<int>(parse_integer(text, 1, INT_MAX)); }
+
+double parse_amount(std::string_view text) {
+  const auto value = whole_text_as<double>(text);
+  if (!value || *value < 0) throw_expected("a number that is not negative, such as 0.5", text);
+  return *value;
+}
+
+std::vector<float> parse_floats(std::string_view text) {
+  std::vector<float> numbers = list_of<float>(text);
+  if (numbers.empty()) throw_expected("numbers such as 0.485,0.456,0.406", text);
+  return numbers;
+}
+
+Extent parse_extent(std::string_view text) {
+  // "1280x720" is refused: people write it width first, and torch's order is height first.
+  const std::vector<int> sides = list_of<int>(text);
+  if (sides.size() == 1) return sides[0];
+  if (sides.size() != 2) throw_expected("one side, or HEIGHT,WIDTH", text);
+  return Size{sides[0], sides[1]};
+}
+
+Crop parse_crop(std::string_view text) {
+  const std::vector<int> numbers = list_of<int>(text);
+  if (numbers.size() != 4) throw_expected("TOP,LEFT,HEIGHT,WIDTH", text);
+  return {numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+}  // namespace surereel::bench

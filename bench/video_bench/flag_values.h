@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "surereel/picture.h"
+
+// Each parser throws std::invalid_argument, saying what it expected.
+namespace surereel::bench {
+
+[[noreturn]] void throw_expected(const std::string& expected, std::string_view text);
+
+[[nodiscard]] std::int64_t parse_integer(std::string_view text, std::int64_t least,
+                                         std::int64_t most);
+/// A positive int.
+[[nodiscard]] int parse_count(std::string_view text);
+/// A finite number that is not negative.
+[[nodiscard]] double parse_amount(std::string_view text);
+/// "0.485,0.456,0.406".
+[[nodiscard]] std::vector<float> parse_floats(std::string_view text);
+/// "256", or a height and a width, as in "224,320".
+[[nodiscard]] Extent parse_extent(std::string_view text);
+/// "top,left,height,width".
+[[nodiscard]] Crop parse_crop(std::string_view text);
+
+template <class Value>
+[[nodiscard]] Value parse_choice(
+    std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+    names.append(names.empty() ? "one of " : ", ").append(name);
+  }
+  throw_expected(names, text);
+}
+
+}  // namespace surereel::bench
