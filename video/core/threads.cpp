@@ -61,6 +61,8 @@ int usable_cores() {
   return std::clamp(cores, 1, quota.load());
 }
 
+void cap_thread_budget(int threads) { process_wide<ThreadBudget>().quota = threads; }
+
 ThreadLease::ThreadLease(int requested) : count_(requested) {
   std::atomic<int>& in_use = process_wide<ThreadBudget>().in_use;
   if (requested == 0) count_ = std::clamp(usable_cores() - in_use, 1, kMostAutomaticThreads);

@@ -16,6 +16,9 @@ namespace surereel::detail {
 [[nodiscard]] std::optional<int> cgroup_quota(const std::filesystem::path& root,
                                               std::filesystem::path group);
 
+/// Lowers this process's budget for good, as one worker among many should.
+void cap_thread_budget(int threads);
+
 /// Threads drawn from the process's budget, and given back on destruction.
 class ThreadLease {
  public:

@@ -1,0 +1,14 @@
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def mismatched_ffmpeg(tmp_path_factory):
+    """An environment in which the loaded libswresample claims to be version 99.1.100."""
+    library = tmp_path_factory.mktemp("shim") / "libversion.so"
+    source = "unsigned swresample_version(void) { return 99 << 16 | 1 << 8 | 100; }"
+    compile_it = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", library]
+    subprocess.run(compile_it, input=source, text=True, check=True)
+    return {**os.environ, "LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {library}"}

@@ -1,0 +1,43 @@
+#pragma once
+
+// Reads arguments that the package has reduced to builtin values. Each function throws a TypeError
+// or a ValueError that names the argument; whether a value makes sense is for the library to say.
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <string_view>
+
+#include "python/gil.h"
+#include "surereel/tensor.h"
+
+namespace surereel::python {
+
+[[nodiscard]] std::int64_t integer_from(py::handle value, std::string_view name);
+[[nodiscard]] double number_from(py::handle value, std::string_view name);
+[[nodiscard]] bool flag_from(py::handle value, std::string_view name);
+[[nodiscard]] DType dtype_from(py::handle value, std::string_view name);
+
+/// Saturates, so that a huge value is refused as one.
+[[nodiscard]] inline int int_from(py::handle value, std::string_view name) {
+  using Limits = std::numeric_limits<int>;
+  return static_cast<int>(
+      std::clamp<std::int64_t>(integer_from(value, name), Limits::min(), Limits::max()));
+}
+
+/// The place of a word among the choices.
+[[nodiscard]] int choice_from(py::handle value, std::string_view name,
+                              std::initializer_list<std::string_view> choices);
+
+/// The choices are in the enum's order.
+template <class Enum>
+[[nodiscard]] Enum enum_from(py::handle value, std::string_view name,
+                             std::initializer_list<std::string_view> choices) {
+  return static_cast<Enum>(choice_from(value, name, choices));
+}
+
+[[noreturn]] void throw_wrong_type(py::handle value, std::string_view name,
+                                   std::string_view wanted);
+
+}  // namespace surereel::python

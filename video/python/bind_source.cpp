@@ -1,0 +1,57 @@
+#include <cstring>
+
+#include "core/printable.h"
+#include "python/bindings.h"
+#include "surereel/source.h"
+
+namespace surereel::python {
+namespace {
+
+/// The view must be contiguous.
+std::span<const std::byte> bytes_of(const py::memoryview& view) {
+  const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(view.ptr());
+  return {static_cast<const std::byte*>(buffer.buf), static_cast<std::size_t>(buffer.len)};
+}
+
+Source source_of_file(const std::string& name, const py::function& read, const py::object& seek,
+                      const py::object& size) {
+  ReadFunctions functions;
+  functions.read = [read = hold(read)](std::span<std::byte> into) {
+    const WithGil gil;
+    const py::memoryview view = call_python(read.get(), py::make_tuple(into.size()));
+    const std::span<const std::byte> got = bytes_of(view);
+    if (!got.empty()) std::memcpy(into.data(), got.data(), std::min(got.size(), into.size()));
+    return got.size();
+  };
+  if (!seek.is_none()) {
+    functions.seek = [seek = hold(seek)](std::int64_t offset) {
+      const WithGil gil;
+      call_python(seek.get(), py::make_tuple(offset));
+    };
+    functions.size = [size = hold(size)] {
+      const WithGil gil;
+      return call_python(size.get()).cast<std::int64_t>();
+    };
+  }
+  return Source::reader(std::move(functions), name);
+}
+
+}  // namespace
+
+void bind_source(py::module_& module) {
+  py::class_<Source, Holder<Source>>(module, "Source", py::module_local())
+      .def_static("path", [](const std::string& path) { return Source(path); })
+      .def_static("parse", &Source::parse)
+      .def_static(
+          "memory",
+          [](const py::memoryview& view) { return Source::bytes(bytes_of(view), hold(view)); })
+      .def_static("file", &source_of_file)
+      .def_property_readonly("name",
+                             [](const Source& source) { return detail::printable(source.name()); })
+      .def_property_readonly("file_path", [](const Source& source) -> py::object {
+        const auto* path = std::get_if<std::filesystem::path>(&source.origin());
+        return path != nullptr ? py::object(py::bytes(path->native())) : py::none();
+      });
+}
+
+}  // namespace surereel::python

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "python/gil.h"
+
+namespace surereel::python {
+
+// Each adds one part of the `_native` module. The package's classes are built on them.
+void bind_errors();
+void bind_options(py::module_& module);
+void bind_probe(py::module_& module);
+void bind_reader(py::module_& module);
+void bind_source(py::module_& module);
+void bind_tensor(py::module_& module);
+void bind_video(py::module_& module);
+
+}  // namespace surereel::python

@@ -1,0 +1,49 @@
+"""Exact and fast video decoding into tensors."""
+
+from . import _native
+from ._errors import (
+    CancelledError,
+    DamageError,
+    Error,
+    FormatError,
+    LimitError,
+    ReadError,
+    TimeoutError,
+    UnsafeBuildError,
+    UnsupportedError,
+    VideoWarning,
+)
+from ._frames import Frames
+from ._info import Info, Stats, StreamInfo, info
+from ._probe import Report, probe, set_ffmpeg_log_level
+from ._reader import VideoReader
+from ._video import Video
+
+__version__ = _native.version
+
+__all__ = [
+    "CancelledError",
+    "DamageError",
+    "Error",
+    "FormatError",
+    "Frames",
+    "Info",
+    "LimitError",
+    "ReadError",
+    "Report",
+    "Stats",
+    "StreamInfo",
+    "TimeoutError",
+    "UnsafeBuildError",
+    "UnsupportedError",
+    "Video",
+    "VideoReader",
+    "VideoWarning",
+    "info",
+    "probe",
+    "set_ffmpeg_log_level",
+]
+
+# Pickles and tracebacks then use the public names, which will not move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

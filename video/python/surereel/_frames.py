@@ -1,0 +1,61 @@
+"""A batch of frames."""
+
+from typing import Any, NamedTuple
+
+from ._output import Array, Output
+
+PICKLE_FORMAT = 1
+
+
+class Frames(NamedTuple):
+    """Pictures in one tensor, with one entry of each other field for each picture.
+
+    It is a named tuple, which a DataLoader collates and pins. `len(frames.index)` counts them.
+
+    Attributes:
+        data: (N, C, H, W) or (N, H, W, C); with `pixels="yuv"`, a tuple of (N, H, W) planes.
+        pts: When each is shown, in seconds on the file's clock, as float64.
+        duration: How long each is shown.
+        index: Each one's place in the video, as int64.
+        damaged: Whether FFmpeg reported damage in it, or in one that it may be predicted from.
+    """
+
+    data: Array
+    pts: Array
+    duration: Array
+    index: Array  # type: ignore[assignment]
+    damaged: Array
+
+    def __repr__(self) -> str:
+        parts = [describe_pixels(self.data)]
+        times = self.pts.reshape(-1)
+        if len(times):
+            parts.append(f"{float(times.min()):.3f} to {float(times.max()):.3f} s")
+        if damaged := int(self.damaged.sum()):
+            parts.append(f"{damaged} damaged")
+        return f"<Frames {', '.join(parts)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle_frames, (PICKLE_FORMAT, *self)
+
+
+def unpickle_frames(version: int, *fields: Array) -> Frames:
+    """Stored pickles name this function, so it must stay where it is."""
+    check_pickle_format(version, PICKLE_FORMAT)
+    return Frames(*fields)
+
+
+def check_pickle_format(version: int, known: int) -> None:
+    if version > known:
+        raise ValueError(f"this pickle has format {version}; upgrade surereel to read it")
+
+
+def frames_from(fields: tuple[Any, ...], output: Output, out: Array = None) -> Frames:
+    pixels, *numbers = fields
+    return Frames(output.pixels(pixels) if out is None else out, *map(output.numbers, numbers))
+
+
+def describe_pixels(data: Array) -> str:
+    planes = data if isinstance(data, tuple | list) else [data]
+    shapes = " + ".join(str(tuple(plane.shape)) for plane in planes)
+    return f"{shapes} {str(planes[0].dtype).removeprefix('torch.')}"

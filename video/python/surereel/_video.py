@@ -1,0 +1,191 @@
+"""Exact random access."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+
+from . import _native
+from ._frames import Frames, check_pickle_format, frames_from
+from ._info import Info, Stats, info_from
+from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
+from ._output import Array, view_to_fill
+from ._source import SourceLike, memory_of, open_source
+
+if TYPE_CHECKING:
+    import numpy as np
+    import numpy.typing as npt
+    from typing_extensions import Self, Unpack
+
+PICKLE_FORMAT = 1
+
+
+class Video:
+    """A sequence of frames, in which frame i is the i-th picture of a start-to-end decode.
+
+    It can be pickled, used after a fork, and shared between threads.
+
+    Args:
+        src: A path, a URL, bytes, a 1-D uint8 tensor or a binary file object that can seek.
+        stream: "video", or "video:N" for the N-th.
+        num_threads: 0 draws on one budget for the process.
+        index_cache: A folder that keeps the indexes which took a full scan to make.
+        cache_bytes: Bounds the decoded pictures kept for going backwards; 256 MB by default.
+    """
+
+    def __init__(
+        self,
+        src: SourceLike,
+        stream: str = "video",
+        num_threads: int = 0,
+        index_cache: str | os.PathLike[str] | None = None,
+        cache_bytes: int | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        own = {"stream": stream, "num_threads": num_threads, "index_cache": index_cache}
+        self._open(src, {**own, "cache_bytes": cache_bytes, **options}, saved_index=b"")
+
+    def _open(self, src: SourceLike, options: dict[str, Any], saved_index: bytes) -> None:
+        self._options = plain_options(options)
+        native, self._output = parse_options(self._options)
+        source = open_source(src)
+        fit_threads_to_worker()
+        self._video = _native.Video(source, native, saved_index)
+        self._name = source.name
+        self._src = src
+        # A pickle must find the file from any working directory.
+        if (path := source.file_path) is not None:
+            self._src = os.fsdecode(path if os.path.isabs(path) else os.getcwdb() + b"/" + path)
+        self._pts: npt.NDArray[np.float64] | None = None
+
+    def __len__(self) -> int:
+        return self._video.size()
+
+    def __getitem__(self, key: SupportsIndex | slice | Iterable[SupportsIndex]) -> Array:
+        """Get the pixels of one frame, or of several in one tensor."""
+        if isinstance(key, tuple):
+            raise TypeError("a Video has one axis; use video[[i, j]] for several frames")
+        if isinstance(key, slice):
+            return self.frames(range(len(self))[key]).data
+        index = plain(key)
+        if isinstance(index, Iterable):
+            return self.frames(index).data
+        fit_threads_to_worker()
+        return self._output.pixels(self._video.frame(index))
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __reversed__(self) -> Iterator[Array]:
+        return map(self.__getitem__, reversed(range(len(self))))
+
+    def frames(self, indices: Iterable[SupportsIndex], out: Array = None) -> Frames:
+        """Get frames in the order asked, repeats included. `out` is a tensor to fill."""
+        fit_threads_to_worker()
+        target = None if out is None else view_to_fill(out)
+        return frames_from(self._video.frames(_listed(indices), target), self._output, out)
+
+    def at(
+        self,
+        seconds: float | Iterable[float],
+        *,
+        match: Literal["shown", "nearest"] = "shown",
+        within: float | None = None,
+    ) -> Frames:
+        """Get the frame on screen at each time, or the nearest.
+
+        A time up to 1 ms before a frame selects that frame. A frame whose time is further off
+        than `within` seconds is an IndexError.
+        """
+        fit_threads_to_worker()
+        return frames_from(self._video.at(_listed(seconds), match, plain(within)), self._output)
+
+    def sample(
+        self,
+        count: int | None = None,
+        *,
+        fps: float | None = None,
+        start: float | None = None,
+        stop: float | None = None,
+        tolerance: float = 0,
+    ) -> Frames:
+        """Get frames at the centres of equal spans of [start, stop), clamped to the stream.
+
+        `fps` gives max(1, floor(span * fps)) frames, capped by `count`. With `tolerance` seconds
+        of slack either way, it takes the distinct frames that are cheapest to decode.
+        """
+        fit_threads_to_worker()
+        fields = self._video.sample(*plain([count, fps, start, stop, tolerance]))
+        return frames_from(fields, self._output)
+
+    @property
+    def pts(self) -> npt.NDArray[np.float64]:
+        """Each frame's time in seconds, as in the file, or rebuilt where that is unusable."""
+        if self._pts is None:
+            self._pts = self._video.pts()
+            self._pts.flags.writeable = False
+        return self._pts
+
+    @property
+    def keyframes(self) -> npt.NDArray[np.int64]:
+        """The indices of the frames that decoding can start at."""
+        return self._video.keyframes()
+
+    @property
+    def info(self) -> Info:
+        """The stream's parameters, with the count and the times of the frames really there."""
+        return info_from(self._video.info())
+
+    @property
+    def stats(self) -> Stats:
+        """The work done so far, indexing included."""
+        return Stats(**self._video.stats())
+
+    def with_options(self, **options: Any) -> Self:
+        """Make another view that shares the index. None puts an option back to its default."""
+        view = object.__new__(type(self))
+        vars(view).update(vars(self))
+        view._options = {**self._options, **plain_options(options)}
+        native, view._output = parse_options(view._options)
+        view._video = self._video.with_options(native)
+        return view
+
+    def close(self) -> None:
+        """Free the decoders and the source. Calls in progress on other threads are cancelled."""
+        self._video.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = {"_options", "_output", "_video", "_name", "_src", "_pts"}
+        memory = memory_of(self._src)
+        return {
+            "format": PICKLE_FORMAT,
+            "src": self._src if memory is None else bytes(memory),
+            "options": self._options,
+            "index": self._video.saved_index(),
+            "attributes": {key: value for key, value in vars(self).items() if key not in own},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_pickle_format(state["format"], PICKLE_FORMAT)
+        vars(self).update(state["attributes"])
+        self._open(state["src"], state["options"], state["index"])
+
+    def __repr__(self) -> str:
+        height, width = self._video.picture_size()
+        seconds = self._video.end_time() - self.pts[0]
+        return f"<Video {self._name}: {len(self)} frames of {width}x{height}, {seconds:.2f} s>"
+
+
+def _listed(values: Any) -> list[Any]:
+    """List one number or several."""
+    values = plain(values)
+    if isinstance(values, list):
+        return values
+    return [plain(value) for value in values] if isinstance(values, Iterable) else [values]
