@@ -13,10 +13,11 @@ template <auto Free>
 struct Deleter {
   template <class T>
   void operator()(T* object) const noexcept {
-    if constexpr (requires { Free(&object); }) {
-      Free(&object);
-    } else {
+    // In this order, since av_free's void* would take the pointer's address too.
+    if constexpr (requires { Free(object); }) {
       Free(object);
+    } else {
+      Free(&object);
     }
   }
 };
