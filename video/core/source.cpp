@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <stdexcept>
 
 #include "core/descriptor.h"
@@ -29,26 +30,53 @@ std::string without_secrets(std::string url) {
   return url;
 }
 
+/// What follows "file://", as `pathlib.Path.as_uri` and browsers write it.
+std::string path_in_file_url(std::string_view rest) {
+  constexpr std::string_view kOwnHost = "localhost/";
+  if (rest.starts_with(kOwnHost)) rest.remove_prefix(kOwnHost.size() - 1);
+  std::string path;
+  while (!rest.empty()) {
+    unsigned char byte = 0;
+    const bool escaped = rest.size() >= 3 && rest.front() == '%' &&
+                         std::from_chars(&rest[1], rest.data() + 3, byte, 16).ptr == rest.data() + 3;
+    path += escaped ? static_cast<char>(byte) : rest.front();
+    rest.remove_prefix(escaped ? 3 : 1);
+  }
+  return path;
+}
+
+/// C would stop reading at it, and so open something else.
+void refuse_nul(std::string_view text) {
+  if (text.find('\0') == std::string_view::npos) return;
+  throw std::invalid_argument("a source's name must not hold a NUL character");
+}
+
 }  // namespace
 
 Source::Source(Origin origin, std::string name)
     : origin_(std::move(origin)), name_(std::move(name)) {
-  if (name_.find('\0') != std::string::npos) {
-    throw std::invalid_argument("a source's name must not hold a NUL character");
-  }
+  refuse_nul(name_);
 }
 
 Source::Source(std::filesystem::path path) : Source(Origin(path), path.string()) {}
 
 Source Source::url(std::string text) {
   if (!starts_with_scheme(text)) throw std::invalid_argument("a URL must start with scheme://");
+  refuse_nul(text);
+  constexpr std::string_view kFileScheme = "file://";
+  if (text.starts_with(kFileScheme)) return {path_in_file_url(text.substr(kFileScheme.size()))};
   std::string name = without_secrets(text);
   return {Url{std::move(text)}, std::move(name)};
 }
 
 Source Source::pipe(int descriptor) {
   const std::string name = "<pipe>";
-  return {Pipe{detail::own_descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name)}, name};
+  detail::Descriptor copy = detail::own_descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name);
+  // Waiting for it to become readable would never end.
+  if ((fcntl(*copy, F_GETFL) & O_ACCMODE) == O_WRONLY) {
+    throw std::invalid_argument("the descriptor is open only for writing; pass the reading end");
+  }
+  return {Pipe{std::move(copy)}, name};
 }
 
 Source Source::bytes(std::span<const std::byte> data, std::shared_ptr<const void> owner) {
@@ -65,8 +93,6 @@ Source Source::reader(ReadFunctions functions, std::string name) {
 }
 
 Source Source::parse(const std::string& text) {
-  constexpr std::string_view kFileScheme = "file://";
-  if (text.starts_with(kFileScheme)) return {text.substr(kFileScheme.size())};
   return starts_with_scheme(text) ? url(text) : Source(text);
 }
 

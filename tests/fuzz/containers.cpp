@@ -1,0 +1,37 @@
+// The parts of MP4, Matroska and AVI that are read without FFmpeg are safe on any bytes.
+#include "av/stated_length.h"
+#include "fuzz/require.h"
+#include "index/mp4_boxes.h"
+
+namespace surereel::fuzz {
+namespace {
+
+void check_moov(detail::ByteSpan moov) {
+  // The sample counts of the seeds, which FFmpeg would supply.
+  for (const std::size_t samples : {1, 60}) {
+    for (const std::uint32_t track : {1, 2}) {
+      const auto timing = detail::read_track_timing(moov, track, samples);
+      if (!timing) continue;
+      require(timing->composition_offsets.empty() || timing->composition_offsets.size() == samples);
+      require(timing->last_duration >= 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace surereel::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace surereel::fuzz;
+  surereel::detail::ByteSpan rest(data, size);
+  require(surereel::av::stated_length(rest).value_or(0) >= 0);
+  while (const auto box = surereel::detail::read_box_header(rest, rest.size())) {
+    require(box->header_size <= box->size && box->size <= rest.size());
+    if (box->type == surereel::detail::kMoovBox) {
+      const auto body = rest.first(box->size).subspan(box->header_size);
+      check_moov(std::vector(body.begin(), body.end()));  // a copy, so that ASan sees its end
+    }
+    rest = rest.subspan(box->size);
+  }
+  return 0;
+}
