@@ -29,18 +29,18 @@ class CallbackGuard {
       call_->check();
       return body(*call_);
     } catch (...) {
-      failure_ = std::current_exception();
+      // If a callback inside this one failed, that is the cause.
+      if (!failure_) failure_ = std::current_exception();
       return AVERROR_EXIT;
     }
   }
 
+  [[nodiscard]] bool must_stop() noexcept {
+    return callback([](detail::Call& /*call*/) { return 0; }) != 0;
+  }
   /// Makes FFmpeg's own protocols notice the deadline.
   [[nodiscard]] AVIOInterruptCB interrupt() noexcept {
-    return {[](void* self) {
-              const auto carry_on = [](detail::Call& /*call*/) { return 0; };
-              return static_cast<CallbackGuard*>(self)->callback(carry_on) == 0 ? 0 : 1;
-            },
-            this};
+    return {[](void* self) { return static_cast<CallbackGuard*>(self)->must_stop() ? 1 : 0; }, this};
   }
 
  private:

@@ -11,6 +11,7 @@
 #include "av/compat.h"
 #include "av/network.h"
 #include "core/limits.h"
+#include "core/printable.h"
 #include "surereel/error.h"
 
 namespace surereel::av {
@@ -41,6 +42,17 @@ int deny_open(AVFormatContext* /*context*/, AVIOContext** /*opened*/, const char
                                         error_text(status)));
 }
 
+/// Opening would fail too, but in a way that blames the file.
+void check_option_values(const OptionMap& options, const std::string& source) {
+  for (const auto& [key, value] : options) {
+    const Handle<AVFormatContext, avformat_free_context> trial(allocated(avformat_alloc_context()));
+    const int status = av_opt_set(trial.get(), key.c_str(), value.c_str(), 0);
+    if (status >= 0 || status == AVERROR_OPTION_NOT_FOUND) continue;
+    throw std::invalid_argument(detail::printable(
+        fmt::format(R"({}: ffmpeg_options cannot have "{}" for "{}")", source, value, key)));
+  }
+}
+
 void check_stream_limit(const AVFormatContext& context, const std::string& source) {
   if (context.nb_streams <= detail::kMostStreams) return;
   throw LimitError(source, fmt::format("it has more than {} streams; copy out the one you need",
@@ -55,29 +67,46 @@ Container::Container(const Input& input, Call& call) {
   check_stream_limit(*context_, call.source());
 }
 
-void Container::open(const Input& input, Call& call) {
+const AVInputFormat& Container::identify(const Input& input, Call& call) {
   InputFormat* format = nullptr;
-  if (io_) {
-    // A local file is judged by its bytes alone: by its name, FFmpeg takes a text file for video.
-    const int score = enter(call, [&] {
-      return av_probe_input_buffer2(io_->get(), &format, input.location.c_str(), nullptr, 0, 0);
-    });
-    if (score < 0) {
-      throw FormatError(call.source(), io_->saw_no_bytes()
-                                           ? "it is empty; fetch or record it again"
-                                           : "it is not a video in any format that FFmpeg knows");
-    }
-    if (names_other_files(format->name) && !input.follow_links) {
-      throw UnsupportedError(call.source(),
-                             fmt::format("it is a playlist ({}) that names other files or URLs; "
-                                         "pass follow_links if you trust it",
-                                         format->name));
-    }
-    // Its parts need the connection's headers and cookies, which only FFmpeg's own can hand on.
-    if (names_other_files(format->name) && input.remote) io_.reset();
+  // A local file is judged by its bytes alone: by its name, FFmpeg takes a text file for video.
+  const int score = enter(call, [&] {
+    return av_probe_input_buffer2(io_->get(), &format, input.location.c_str(), nullptr, 0, 0);
+  });
+  // Newer FFmpegs know HLS only by its file's name.
+  if (score < 0) format = io_->head().starts_with("#EXTM3U") ? av_find_input_format("hls") : nullptr;
+  if (format == nullptr) {
+    throw FormatError(call.source(), io_->head().empty()
+                                         ? "it is empty; fetch or record it again"
+                                         : "it is not a video in any format that FFmpeg knows");
   }
+  if (names_other_files(format->name) && !input.follow_links) {
+    throw UnsupportedError(call.source(),
+                           fmt::format("it is a playlist ({}) that names other files or URLs; "
+                                       "pass follow_links if you trust it",
+                                       format->name));
+  }
+  return *format;
+}
+
+int Container::open_part(AVFormatContext* context, AVIOContext** opened, const char* url, int flags,
+                         AVDictionary** options) {
+  auto& self = *static_cast<Container*>(context->opaque);
+  return self.guard_.callback([&](Call& call) {
+    const int status = self.ffmpegs_open_(context, opened, url, flags, options);
+    if (status < 0) throw_network_error(call.source(), status, "a part that it names");
+    return status;
+  });
+}
+
+void Container::open(const Input& input, Call& call) {
+  const AVInputFormat* format = io_ ? &identify(input, call) : nullptr;
+  const std::string_view name = format != nullptr ? format->name : "";
+  // Its parts need the connection's headers and cookies, which only FFmpeg's own can hand on.
+  if (names_other_files(name) && input.remote) io_.reset();
 
   const OptionMap& given = io_ ? input.demuxer_options : input.options;
+  check_option_values(given, call.source());
   Dictionary options(given);
   if (!input.follow_links) {
     options.set("protocol_whitelist", "none");
@@ -95,16 +124,21 @@ void Container::open(const Input& input, Call& call) {
     context->interrupt_callback = guard_.interrupt();
     context->max_streams = 4 * detail::kMostStreams;
     if (!input.follow_links) context->io_open = deny_open;
-    const int result =
-        avformat_open_input(&context, input.location.c_str(), format, options.address());
+    // HLS passes over a segment that it cannot open, which would renumber the frames after it.
+    if (name.starts_with("hls")) {
+      context->opaque = this;
+      ffmpegs_open_ = std::exchange(context->io_open, open_part);
+    }
+    const int result = avformat_open_input(&context, input.location.c_str(),
+                                           const_cast<InputFormat*>(format), options.address());
     context_.reset(context);
     return result;
   });
   if (status < 0) throw_open_error(call.source(), status, !io_);
   if (const OptionMap unknown = options.left_of(given); !unknown.empty()) {
-    throw std::invalid_argument(fmt::format(
+    throw std::invalid_argument(detail::printable(fmt::format(
         "{}: ffmpeg_options has \"{}\", which neither the protocol nor the {} demuxer knows",
-        call.source(), unknown.begin()->first, format_name()));
+        call.source(), unknown.begin()->first, format_name())));
   }
 }
 

@@ -45,11 +45,15 @@ class Container {
 
  private:
   [[nodiscard]] std::string_view format_name() const { return context_->iformat->name; }
+  [[nodiscard]] const AVInputFormat& identify(const Input& input, detail::Call& call);
   void open(const Input& input, detail::Call& call);
+  static int open_part(AVFormatContext* context, AVIOContext** opened, const char* url, int flags,
+                       AVDictionary** options);
 
   CallbackGuard guard_;
   std::unique_ptr<IoContext> io_;
   InputPtr context_;
+  decltype(AVFormatContext::io_open) ffmpegs_open_ = nullptr;
   bool probed_ = false;
 };
 

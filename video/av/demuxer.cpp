@@ -4,6 +4,7 @@
 
 #include "av/compat.h"
 #include "av/network.h"
+#include "core/finally.h"
 #include "core/limits.h"
 #include "surereel/error.h"
 
@@ -21,9 +22,11 @@ bool header_is_enough(const Container& container, const AVStream* stream) {
           codec == AV_CODEC_ID_VP9 || codec == AV_CODEC_ID_AV1);
 }
 
-std::int64_t last_sample_end(AVStream& stream) {
+bool samples_reach_past(AVStream& stream, std::int64_t file_size) {
   const int count = index_entry_count(stream);
-  return count == 0 ? 0 : index_entry(stream, count - 1).pos + index_entry(stream, count - 1).size;
+  if (count == 0) return false;
+  const AVIndexEntry& last = index_entry(stream, count - 1);
+  return last.pos > file_size - last.size;
 }
 
 }  // namespace
@@ -35,6 +38,12 @@ Demuxer::Demuxer(Input input, const StreamChoice& choice, Probing probing, std::
 }
 
 void Demuxer::rewind(Call& call) {
+  reopen(call);
+  given_ = 0;
+  landmark_.reset();
+}
+
+void Demuxer::reopen(Call& call) {
   auto container = std::make_unique<Container>(input_, call);
   const AVStream* stream = find_stream(*container, choice_);
   if (stream != nullptr) {
@@ -43,10 +52,12 @@ void Demuxer::rewind(Call& call) {
   if (probing_ == Probing::Always || !header_is_enough(*container, stream)) {
     container->probe_streams(pixel_limit_, call);
   }
-  index_ = require_stream(*container, choice_, call.source()).index;
+  stream = &require_stream(*container, choice_, call.source());
+  detail::check_pixel_limit(call.source(), picture_format_of(*stream).size, pixel_limit_);
+  index_ = stream->index;
   container_ = std::move(container);
   started_ = broken_ = truncated_ = false;
-  given_ = reached_ = 0;
+  reached_ = 0;
   peeked_.reset();
 }
 
@@ -75,23 +86,41 @@ bool Demuxer::read(AVPacket& packet, Call& call) {
     av_packet_move_ref(&packet, std::exchange(peeked_, nullptr).get());
     return true;
   }
-  if (broken_) {
-    // A demuxer that lost a read has lost its place, and might drop packets without a word.
-    if (!input_.seekable()) {
-      throw ReadError(call.source(), "an earlier read failed, and it cannot be rewound", EPIPE);
-    }
-    const std::int64_t given = given_;
-    rewind(call);
-    given_ = given;
-  }
+  if (broken_) recover(packet, call);
   for (; read_next(packet, call); call.check()) {
     ++call.counters().packets_read;
     if (++reached_ > given_) {
       given_ = reached_;
+      if ((packet.flags & AV_PKT_FLAG_KEY) != 0 && packet.pos >= 0 && packet.pts != AV_NOPTS_VALUE) {
+        landmark_ = {given_, packet.pos, packet.pts, packet.size};
+      }
       return true;
+    }
+    if (landmark_ && reached_ == landmark_->number && !landmark_->is(packet)) {
+      broken_ = true;
+      detail::throw_changed(call.source());  // as a live playlist does
     }
   }
   return false;
+}
+
+/// A demuxer that lost a read has lost its place, and might drop packets without a word. Reading
+/// a new one from the start is surest, but deep in a long file no call's timeout would allow that.
+void Demuxer::recover(AVPacket& scratch, Call& call) {
+  if (!input_.seekable()) {
+    throw ReadError(call.source(), "an earlier read failed, and it cannot be rewound", EPIPE);
+  }
+  reopen(call);
+  if (!landmark_ || landmark_->number == 1 || !container_->self_contained()) return;
+  bool placed = false;
+  const detail::Finally unless_placed([&] { broken_ = !placed; });
+  bool searching = seek_near(landmark_->pts, landmark_->offset, call);
+  for (; searching && read_next(scratch, call); call.check()) {
+    searching = scratch.pos <= landmark_->offset && !landmark_->is(scratch);
+    if (landmark_->is(scratch)) reached_ = landmark_->number;
+  }
+  if (reached_ == 0) reopen(call);
+  placed = true;
 }
 
 bool Demuxer::read_next(AVPacket& packet, Call& call) {
@@ -139,7 +168,7 @@ bool Demuxer::finish(int status, Call& call) {
   const bool samples_missing =
       container_->is_mp4() && !input_.seekable()
           ? reached_ < index_entry_count(stream())
-          : container_->is_mp4() && last_sample_end(stream()) > input_.size();
+          : container_->is_mp4() && samples_reach_past(stream(), *input_.size());
   truncated_ = truncated_ || status != AVERROR_EOF || samples_missing ||
                (container_->io() != nullptr && container_->io()->ended_early());
   return false;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "av/container.h"
 #include "av/streams.h"
@@ -46,6 +47,21 @@ class Demuxer {
   [[nodiscard]] const StreamChoice& choice() const noexcept { return choice_; }
 
  private:
+  /// A keyframe that was given, by which to find the place again after a failed read.
+  struct Landmark {
+    /// Counting from 1.
+    std::int64_t number;
+    std::int64_t offset;
+    std::int64_t pts;
+    int size;
+
+    [[nodiscard]] bool is(const AVPacket& packet) const {
+      return packet.pos == offset && packet.pts == pts && packet.size == size;
+    }
+  };
+
+  void reopen(detail::Call& call);
+  void recover(AVPacket& scratch, detail::Call& call);
   bool read_next(AVPacket& packet, detail::Call& call);
   bool finish(int status, detail::Call& call);
   void ignore_other_streams();
@@ -63,6 +79,7 @@ class Demuxer {
   std::int64_t given_ = 0;
   /// Where the container is; behind `given_` while it catches up after a failure.
   std::int64_t reached_ = 0;
+  std::optional<Landmark> landmark_;
 };
 
 }  // namespace surereel::av

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "av/callback_guard.h"
@@ -18,7 +19,10 @@ class IoContext {
   ~IoContext() = default;
 
   [[nodiscard]] AVIOContext* get() const noexcept { return context_.get(); }
-  [[nodiscard]] bool saw_no_bytes() const noexcept { return head_.empty(); }
+  /// The first bytes that were read.
+  [[nodiscard]] std::string_view head() const noexcept {
+    return {reinterpret_cast<const char*>(head_.data()), head_.size()};
+  }
   /// After the end was met: whether it came before the length that the container's header states.
   [[nodiscard]] bool ended_early() const;
 

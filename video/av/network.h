@@ -17,6 +17,7 @@ inline constexpr const char* kNetworkProtocols =
                                                detail::Call& call);
 
 /// Throws the error that a failed status from one of FFmpeg's protocols stands for.
-[[noreturn]] void throw_network_error(const std::string& source, int status);
+[[noreturn]] void throw_network_error(const std::string& source, int status,
+                                      const std::string& what = "it");
 
 }  // namespace surereel::av

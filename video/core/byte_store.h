@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "core/call.h"
 #include "core/descriptor.h"
@@ -54,8 +55,11 @@ using StorePtr = std::shared_ptr<ByteStore>;
 [[nodiscard]] StorePtr open_pipe_store(Descriptor descriptor);
 [[nodiscard]] StorePtr open_memory_store(Source::Bytes bytes);
 [[nodiscard]] StorePtr open_reader_store(std::shared_ptr<Source::Reader> reader, Call& call);
-/// Turns the many small reads of a slow, seekable store into few large ones.
-[[nodiscard]] StorePtr with_read_ahead(StorePtr slow);
+
+inline constexpr std::int64_t kFirstReadAhead = std::int64_t{64} << 10;
+/// Turns the many small reads of a slow, seekable store into few large ones. `head` is as much of
+/// its start as has been read already.
+[[nodiscard]] StorePtr with_read_ahead(StorePtr slow, std::vector<std::byte> head = {});
 
 [[noreturn]] void throw_changed(const std::string& source);
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/printable.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -42,9 +43,13 @@ void Call::check() {
   }
 }
 
+bool Call::can_read_ahead(Clock::time_point began) const {
+  return !timeout_ || Clock::now() - began < *timeout_ / 4;
+}
+
 void Call::warn(WarningCode code, const std::string& cause) {
   const std::scoped_lock lock(warnings_mutex_);
-  warnings_.push_back({code, source_ + ": " + cause});
+  warnings_.push_back({code, printable(source_ + ": " + cause)});
 }
 
 void Call::deliver_warnings() {

@@ -28,6 +28,9 @@ class Call {
 
   /// Throws TimeoutError, CancelledError, or whatever the caller's poll throws.
   void check();
+  /// Whether a read that began then may go on. Past a quarter of the timeout it should settle for
+  /// what it has, or over a slow link a call that needs little would time out on bytes for later.
+  [[nodiscard]] bool can_read_ahead(std::chrono::steady_clock::time_point began) const;
   /// Makes the call's other threads stop at their next check.
   void abandon() noexcept { abandoned_ = true; }
 

@@ -2,10 +2,12 @@
 
 #include <cerrno>
 
+#include "core/printable.h"
+
 namespace surereel {
 
 Error::Error(ErrorCode code, std::string source, const std::string& cause)
-    : std::runtime_error(source.empty() ? cause : source + ": " + cause),
+    : std::runtime_error(detail::printable(source.empty() ? cause : source + ": " + cause)),
       code_(code),
       source_(std::move(source)) {}
 

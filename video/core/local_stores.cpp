@@ -36,6 +36,7 @@ class FileStore final : public ByteStore {
                    Call& call) override {
     for (;; call.check()) {
       const ssize_t count = pread(*file_, into.data(), into.size(), offset);
+      if (count == 0 && offset < size_ && !into.empty()) throw_changed(call.source());
       if (count >= 0) return counted(static_cast<std::size_t>(count), call);
       if (errno == EINVAL && offset > size_) return 0;  // an absurd offset from a damaged header
       if (errno != EINTR) throw_system_error(call.source(), errno);
@@ -98,13 +99,13 @@ class MemoryStore final : public ByteStore {
 }  // namespace
 
 void throw_changed(const std::string& source) {
-  throw ReadError(source, "it has changed since it was indexed; open it again", ESTALE);
+  throw ReadError(source, "it has changed since it was opened; open it again", ESTALE);
 }
 
 StorePtr open_file_store(const std::filesystem::path& path, Call& call) {
   // Without O_NONBLOCK, opening a named pipe waits for its writer past any deadline.
-  Descriptor file =
-      own_descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), call.source());
+  Descriptor file = own_descriptor(
+      ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), call.source());
   const struct stat status = status_of(file, call);
   if (S_ISDIR(status.st_mode)) throw_system_error(call.source(), EISDIR);
   if (!S_ISREG(status.st_mode)) return open_pipe_store(std::move(file));
