@@ -12,7 +12,7 @@ namespace surereel::detail {
 std::uint32_t digest_of(const AVFrame& picture) {
   const auto format = static_cast<AVPixelFormat>(picture.format);
   const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
-  const av::Handle<AVMurMur3, av_freep> hash(av::allocated(av_murmur3_alloc()));
+  const av::Handle<AVMurMur3, av_free> hash(av::allocated(av_murmur3_alloc()));
   av_murmur3_init(hash.get());
   for (int plane = 0; plane < av_pix_fmt_count_planes(format); ++plane) {
     const int shift = plane == 1 || plane == 2 ? layout->log2_chroma_h : 0;
