@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -48,6 +49,8 @@ struct Batch {
 struct SkippedSource {
   std::int64_t source = 0;
   Error error;
+  /// The same error with its own type, such as ReadError, to throw again.
+  std::exception_ptr exception;
 };
 
 /// A place in a run. It is the same on every rank.

@@ -27,8 +27,9 @@ class SUREREEL_API SourceList {
   }
 
   void add(const Source& source);
-  /// Adds `Source::parse(text)`, without the cost of making it.
+  /// These add `Source::parse(text)` and `Source(path)`, without the cost of making them.
   void add_text(std::string_view text);
+  void add_path(std::string_view path);
 
   [[nodiscard]] std::int64_t size() const noexcept {
     return static_cast<std::int64_t>(ends_.size());

@@ -67,6 +67,12 @@ void bind_video(py::module_& module) {
       .def("frame", &frame_of)
       .def("frames", &frames_of)
       .def("at", &frames_at)
+      .def("indices_at",
+           [](const Video& video, const py::list& times) {
+             std::vector<double> seconds;
+             for (const py::handle time : times) seconds.push_back(number_from(time, "a time"));
+             return array_of(video.indices_at(seconds));
+           })
       .def("sample", &sample_of)
       .def("pts", [](const Video& video) { return array_of(video.pts()); })
       .def("end_time", &Video::end_time)

@@ -6,6 +6,7 @@ namespace surereel::python {
 
 // Each adds one part of the `_native` module. The package's classes are built on them.
 void bind_errors();
+void bind_loader(py::module_& module);
 void bind_options(py::module_& module);
 void bind_probe(py::module_& module);
 void bind_reader(py::module_& module);

@@ -12,4 +12,5 @@ PYBIND11_MODULE(_native, module) {
   bind_options(module);
   bind_reader(module);
   bind_video(module);
+  bind_loader(module);
 }

@@ -1,6 +1,7 @@
 """Exact and fast video decoding into tensors."""
 
 from . import _native
+from ._batch import Batch
 from ._errors import (
     CancelledError,
     DamageError,
@@ -15,6 +16,7 @@ from ._errors import (
 )
 from ._frames import Frames
 from ._info import Info, Stats, StreamInfo, info
+from ._loader import ClipLoader, SkippedSource
 from ._probe import Report, probe, set_ffmpeg_log_level
 from ._reader import VideoReader
 from ._video import Video
@@ -22,7 +24,9 @@ from ._video import Video
 __version__ = _native.version
 
 __all__ = [
+    "Batch",
     "CancelledError",
+    "ClipLoader",
     "DamageError",
     "Error",
     "FormatError",
@@ -31,6 +35,7 @@ __all__ = [
     "LimitError",
     "ReadError",
     "Report",
+    "SkippedSource",
     "Stats",
     "StreamInfo",
     "TimeoutError",

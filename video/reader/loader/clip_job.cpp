@@ -67,7 +67,8 @@ void read_clip(const Settings& settings, ClipJob& job, const Stop& stop) {
     const std::string cause = describe_shortness(video, clips);
     for (const Destination& to : job.destinations) {
       if (clips.on_short == OnShort::Skip) {
-        to.slot().skipped = UnsupportedError(job.video->name(), cause);
+        const UnsupportedError error(job.video->name(), cause);
+        to.slot().skipped = {to.slot().source, error, std::make_exception_ptr(error)};
       } else if (video.size() == 0) {
         throw FormatError(job.video->name(), "it has no frames");
       } else {
@@ -111,7 +112,9 @@ void run_job(const Settings& settings, ClipJob& job, const Stop& stop) {
       read_clip(settings, job, stop);
     } catch (const Error& error) {
       if (settings.clips.on_error == OnError::Raise || error.code() == ErrorCode::Cancelled) throw;
-      for (const Destination& to : job.destinations) to.slot().skipped = error;
+      for (const Destination& to : job.destinations) {
+        to.slot().skipped = {to.slot().source, error, std::current_exception()};
+      }
     }
     job.destinations.front().slot().warnings = job.video->take_warnings();
   } catch (const std::exception&) {

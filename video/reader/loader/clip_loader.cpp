@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "core/per_process.h"
@@ -48,8 +49,7 @@ class ClipLoader::Pass::Run {
   Run& operator=(const Run&) = delete;
   ~Run() {
     // A child has none of the threads to join.
-    if (generation_.inherited()) [[maybe_unused]]
-      const auto* abandoned = prefetcher_.release();
+    if (generation_.inherited()) std::ignore = prefetcher_.release();
   }
 
   std::optional<Batch> next(const Stop& stop) {
@@ -97,7 +97,7 @@ class ClipLoader::Pass::Run {
     std::vector<SkippedSource>& skipped = state_->skipped;
     for (const loader::Slot& slot : delivered.slots) {
       if (slot.skipped && (skipped.empty() || skipped.back().source != slot.source)) {
-        skipped.push_back({slot.source, *slot.skipped});
+        skipped.push_back(*slot.skipped);
       }
     }
   }

@@ -24,7 +24,7 @@ struct Slot {
   Frames frames;
   Crop crop;
   bool flipped = false;
-  std::optional<Error> skipped;
+  std::optional<SkippedSource> skipped;
   /// For the caller to meet when the batch is due.
   std::exception_ptr failure;
   std::vector<Warning> warnings;

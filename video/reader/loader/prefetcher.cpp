@@ -112,8 +112,6 @@ void Prefetcher::work() try {
     {
       ClipJob job = take_job();
       lock.unlock();
-      // Held only while working, so that a loader which is ahead leaves the budget to others.
-      const ThreadLease lease(1);
       run_job(settings_, job, stop);
     }
     lock.lock();

@@ -5,12 +5,17 @@
 namespace surereel {
 
 void SourceList::add(const Source& source) {
-  const auto* path = std::get_if<std::filesystem::path>(&source.origin());
-  // Parsed again, a path that looks like a URL would become one.
-  if (path != nullptr && path->native().find("://") == std::string::npos) {
-    return add_text(path->native());
+  if (const auto* path = std::get_if<std::filesystem::path>(&source.origin())) {
+    return add_path(path->native());
   }
   others_.emplace(size(), source);
+  ends_.push_back(text_.size());
+}
+
+void SourceList::add_path(std::string_view path) {
+  if (path.find("://") == std::string_view::npos) return add_text(path);
+  // Parsed again, it might become a URL.
+  others_.emplace(size(), std::filesystem::path(path));
   ends_.push_back(text_.size());
 }
 

@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+
+#include "python/arguments.h"
+#include "python/bindings.h"
+#include "python/errors.h"
+#include "python/results.h"
+#include "surereel/clip_loader.h"
+
+namespace surereel::python {
+namespace {
+
+using py::literals::operator""_a;
+
+/// Names are read here, since making a Source of each of a million takes seconds.
+SourceList source_list_from(const py::tuple& sources, const py::function& open_source) {
+  SourceList list;
+  const py::str fspath("__fspath__");
+  for (const py::handle source : sources) {
+    const bool is_text = py::isinstance<py::str>(source);
+    if (!is_text && !py::hasattr(source, fspath)) {
+      list.add(call_python(open_source, py::make_tuple(source)).cast<const Source&>());
+      continue;
+    }
+    PyObject* encoded = nullptr;
+    if (PyUnicode_FSConverter(source.ptr(), static_cast<void*>(&encoded)) == 0) {
+      throw py::error_already_set();
+    }
+    const auto bytes = py::reinterpret_steal<py::bytes>(encoded);
+    const std::string_view name = bytes;
+    is_text ? list.add_text(name) : list.add_path(name);
+  }
+  return list;
+}
+
+std::pair<double, double> range_from(py::handle value, std::string_view name) {
+  if (!py::isinstance<py::list>(value) || py::len(value) != 2) {
+    throw_wrong_type(value, name, "(least, most)");
+  }
+  const auto list = py::reinterpret_borrow<py::list>(value);
+  return {number_from(list[0], name), number_from(list[1], name)};
+}
+
+std::uint64_t seed_from(py::handle value, std::string_view name) {
+  static_cast<void>(integer_from(value, name));
+  return PyLong_AsUnsignedLongLongMask(value.ptr());
+}
+
+ClipOptions clip_options_from(const py::dict& given) {
+  const auto read = [&](const char* name, auto from) { return from(given[name], name); };
+  ClipOptions clips{
+      .frames = read("frames", int_from),
+      .stride = read("stride", int_from),
+      .whole_video = read("whole_video", flag_from),
+      .batch_size = read("batch_size", int_from),
+      .start = enum_from<ClipStart>(given["start"], "start", {"random", "center", "spread"}),
+      .clips = read("clips", int_from),
+      .crops = read("crops", int_from),
+      .random_flip = read("random_flip", number_from),
+      .shuffle = read("shuffle", flag_from),
+      .seed = read("seed", seed_from),
+      .drop_last = read("drop_last", flag_from),
+      .on_short =
+          enum_from<OnShort>(given["on_short"], "on_short", {"raise", "repeat_last", "skip"}),
+      .on_error = enum_from<OnError>(given["on_error"], "on_error", {"raise", "skip"}),
+      .rank = read("rank", int_from),
+      .world_size = read("world_size", int_from),
+      .prefetch = read("prefetch", int_from)};
+  if (!given["fps"].is_none()) clips.fps = read("fps", number_from);
+  if (!given["random_resized_crop"].is_none()) {
+    clips.random_resized_crop = {read("random_resized_crop", range_from),
+                                 read("crop_ratio", range_from)};
+  }
+  return clips;
+}
+
+/// `allocate(bytes)` gives an object that owns the memory, and the memory's address.
+Allocator allocator_from(const py::object& allocate) {
+  if (allocate.is_none()) return {};
+  return [allocate = hold(allocate)](std::size_t bytes) {
+    const WithGil gil;
+    const py::tuple given = call_python(allocate.get(), py::make_tuple(bytes));
+    return std::shared_ptr<void>(hold(given[0]),
+                                 reinterpret_cast<void*>(given[1].cast<std::uintptr_t>()));
+  };
+}
+
+py::object next_batch(ClipLoader::Pass& pass) {
+  std::optional<Batch> batch = without_gil([&] { return pass.next(interruptible()); });
+  if (!batch) return py::none();
+  std::vector<std::int64_t> crops;
+  for (const Crop& crop : batch->crop) {
+    crops.insert(crops.end(), {crop.top, crop.left, crop.height, crop.width});
+  }
+  const auto rows = [&](const auto& values) {
+    return array_of(values).attr("reshape")(batch->size(), -1);
+  };
+  return py::make_tuple(pixels_of(std::move(batch->data), std::move(batch->planes)),
+                        rows(batch->pts), rows(batch->duration), rows(batch->index),
+                        rows(batch->damaged), array_of(batch->source), array_of(batch->valid),
+                        array_of(batch->view), rows(crops), array_of(batch->flipped));
+}
+
+py::dict loader_state(const ClipLoader& loader) {
+  const LoaderState state = loader.state();
+  return py::dict("version"_a = state.version, "seed"_a = state.seed, "epoch"_a = state.epoch,
+                  "step"_a = state.step, "schedule"_a = state.schedule);
+}
+
+void restore_loader(ClipLoader& loader, const py::dict& given) {
+  const auto field = [&](const char* name) -> py::object {
+    if (given.contains(name)) return given[name];
+    throw py::value_error(fmt::format("this is not a ClipLoader's state: it has no '{}'", name));
+  };
+  LoaderState state{.version = int_from(field("version"), "version")};
+  if (state.version == LoaderState::kVersion) {
+    state.seed = seed_from(field("seed"), "seed");
+    state.epoch = integer_from(field("epoch"), "epoch");
+    state.step = integer_from(field("step"), "step");
+    state.schedule = py::str(field("schedule"));
+  }
+  loader.restore(state);
+}
+
+py::list skipped_by(const ClipLoader& loader) {
+  py::list list;
+  for (const SkippedSource& entry : loader.skipped()) {
+    try {
+      std::rethrow_exception(entry.exception);
+    } catch (const Error& error) {
+      list.append(py::make_tuple(entry.source, exception_for(error)));
+    }
+  }
+  return list;
+}
+
+}  // namespace
+
+void bind_loader(py::module_& module) {
+  using Pass = ClipLoader::Pass;
+  py::class_<Pass, Holder<Pass>>(module, "Pass", py::module_local())
+      .def("next", &next_batch)
+      .def("close", &Pass::close, py::call_guard<WithoutGil>());
+  py::class_<ClipLoader, Holder<ClipLoader>>(module, "ClipLoader", py::module_local())
+      .def(py::init([](const py::tuple& sources, const py::function& open_source,
+                       const py::dict& clips, Options options, const py::object& allocate) {
+        options.allocator = allocator_from(allocate);
+        return ClipLoader(source_list_from(sources, open_source), clip_options_from(clips),
+                          std::move(options));
+      }))
+      .def("size", &ClipLoader::size)
+      .def("set_epoch", [](ClipLoader& loader,
+                           py::handle epoch) { loader.set_epoch(integer_from(epoch, "epoch")); })
+      .def("state", &loader_state)
+      .def("restore", &restore_loader)
+      .def("skipped", &skipped_by)
+      .def("start", &ClipLoader::start, py::call_guard<WithoutGil>());
+}
+
+}  // namespace surereel::python

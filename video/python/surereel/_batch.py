@@ -1,0 +1,50 @@
+"""A batch of clips."""
+
+from typing import Any, NamedTuple
+
+from ._frames import check_pickle_format, describe_pixels
+from ._output import Array
+
+PICKLE_FORMAT = 1
+
+
+class Batch(NamedTuple):
+    """B clips of T frames: the fields of `Frames` with one more axis, and more for each clip.
+
+    A clip that is not valid has zeros for pixels, -1 for indices and NaN for times.
+
+    Attributes:
+        data: (B, T, C, H, W) or (B, T, H, W, C); with `pixels="yuv"`, a tuple of planes.
+        pts: (B, T) times in seconds, on each file's clock.
+        duration: (B, T) seconds on screen.
+        index: (B, T) places in the videos.
+        damaged: (B, T) flags.
+        source: (B,) places in the list of sources, or -1 for padding.
+        valid: (B,) flags, false for padding and for a clip that was skipped.
+        view: (B,) numbers among a source's views: clip * crops + crop.
+        crop: (B, 4) regions that were resized, as (top, left, height, width).
+        flipped: (B,) flags.
+    """
+
+    data: Array
+    pts: Array
+    duration: Array
+    index: Array  # type: ignore[assignment]
+    damaged: Array
+    source: Array
+    valid: Array
+    view: Array
+    crop: Array
+    flipped: Array
+
+    def __repr__(self) -> str:
+        return f"<Batch {describe_pixels(self.data)}, {int(self.valid.sum())} valid>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle_batch, (PICKLE_FORMAT, *self)
+
+
+def unpickle_batch(version: int, *fields: Array) -> Batch:
+    """Stored pickles name this function, so it must stay where it is."""
+    check_pickle_format(version, PICKLE_FORMAT)
+    return Batch(*fields)
