@@ -12,6 +12,8 @@
 
 namespace surereel {
 
+struct Batch;
+
 /// A sheet of more than 2^25 pixels throws std::invalid_argument.
 struct SheetOptions {
   /// The most pictures to show. They are spread evenly.
@@ -34,6 +36,12 @@ struct SheetOptions {
 /// fit. Of YUV planes, the first is shown in grey.
 [[nodiscard]] SUREREEL_API std::string contact_sheet(
     const Frames& frames, const SheetOptions& options = {},
+    const std::optional<PictureOptions>& made_with = std::nullopt);
+
+/// One row for each of the first `count` clips, with at most `columns` (8 by default) of its
+/// frames. A clip that is not valid is a row of empty tiles.
+[[nodiscard]] SUREREEL_API std::string contact_sheet(
+    const Batch& batch, const SheetOptions& options = {},
     const std::optional<PictureOptions>& made_with = std::nullopt);
 
 }  // namespace surereel

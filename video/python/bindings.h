@@ -10,6 +10,7 @@ void bind_loader(py::module_& module);
 void bind_options(py::module_& module);
 void bind_probe(py::module_& module);
 void bind_reader(py::module_& module);
+void bind_sheet(py::module_& module);
 void bind_source(py::module_& module);
 void bind_tensor(py::module_& module);
 void bind_video(py::module_& module);

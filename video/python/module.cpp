@@ -13,4 +13,5 @@ PYBIND11_MODULE(_native, module) {
   bind_reader(module);
   bind_video(module);
   bind_loader(module);
+  bind_sheet(module);
 }

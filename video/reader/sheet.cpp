@@ -5,6 +5,7 @@
 
 #include "probe/gate.h"
 #include "reader/sheet_layout.h"
+#include "surereel/clip_loader.h"
 #include "surereel/error.h"
 
 namespace surereel {
@@ -50,8 +51,39 @@ ShownColours guessed_colours(std::span<const SheetTile> tiles, DType dtype, bool
   return shown_between(range.least, std::max(range.greatest, own_depth ? 1023 : white_of(dtype)));
 }
 
-Layout guessed_layout(const Shape& shape) {
-  return shape.size() < 2 || shape[1] == 1 || shape[1] == 3 ? Layout::CHW : Layout::HWC;
+/// What is to be shown of Frames or of a Batch, whose first `axes` axes count the frames.
+template <class Result>
+const Tensor& pictures_of(const Result& result, std::size_t axes) {
+  const Tensor& pictures = result.planes.empty() ? result.data : result.planes.front();
+  const Shape& shape = pictures.shape();
+  const std::size_t count = result.index.size();
+  if (shape.size() < axes + 2 || result.pts.size() != count || result.damaged.size() != count ||
+      shape[0] * (axes == 2 ? shape[1] : 1) != std::ssize(result.index)) {
+    throw std::invalid_argument("frames need one picture, time, index and damage flag each");
+  }
+  return pictures;
+}
+
+template <class Result>
+SheetTile tile_of(const Result& result, std::int64_t entry, const Tensor& picture,
+                  const SheetOptions& options, const std::optional<PictureOptions>& made_with) {
+  SheetTile tile{{}, result.pts[entry], result.index[entry], result.damaged[entry]};
+  const std::int64_t first_axis = picture.shape()[0];
+  const Layout guessed = first_axis == 1 || first_axis == 3 ? Layout::CHW : Layout::HWC;
+  if (tile.index >= 0) {
+    tile.thumbnail =
+        detail::make_thumbnail(picture, made_with ? made_with->layout : guessed, options.tile_size);
+  }
+  return tile;
+}
+
+std::string draw_decoded(std::span<const SheetTile> tiles, DType dtype, bool is_plane,
+                         const SheetOptions& options,
+                         const std::optional<PictureOptions>& made_with) {
+  (void)detail::require_safe_build();
+  const ShownColours colours = made_with && !is_plane ? true_colours(*made_with, dtype)
+                                                      : guessed_colours(tiles, dtype, is_plane);
+  return detail::draw_sheet(tiles, colours, options);
 }
 
 }  // namespace
@@ -88,27 +120,33 @@ std::string contact_sheet(const Video& video, const SheetOptions& options, const
 
 std::string contact_sheet(const Frames& frames, const SheetOptions& options,
                           const std::optional<PictureOptions>& made_with) {
-  (void)detail::require_safe_build();
-  const std::int64_t available = std::ssize(frames);
-  const std::int64_t count = detail::tile_count(options, available);
-  const bool is_plane = !frames.planes.empty();
-  const Tensor& pictures = is_plane ? frames.planes.front() : frames.data;
-  if (!pictures.defined() || pictures.shape()[0] != available ||
-      std::ssize(frames.pts) != available || std::ssize(frames.damaged) != available) {
-    throw std::invalid_argument("frames need one picture, time, index and damage flag each");
-  }
-
-  const Layout layout = made_with ? made_with->layout : guessed_layout(pictures.shape());
+  const Tensor& pictures = pictures_of(frames, 1);
+  const std::int64_t count = detail::tile_count(options, std::ssize(frames));
   std::vector<SheetTile> tiles(count);
   for (std::int64_t place = 0; place < count; ++place) {
-    const std::int64_t i = spread_place(place, count, available);
-    tiles[place] = {detail::make_thumbnail(pictures[i], layout, options.tile_size), frames.pts[i],
-                    frames.index[i], frames.damaged[i]};
+    const std::int64_t i = spread_place(place, count, std::ssize(frames));
+    tiles[place] = tile_of(frames, i, pictures[i], options, made_with);
   }
-  const ShownColours colours = made_with && !is_plane
-                                   ? true_colours(*made_with, pictures.dtype())
-                                   : guessed_colours(tiles, pictures.dtype(), is_plane);
-  return detail::draw_sheet(tiles, colours, options);
+  return draw_decoded(tiles, pictures.dtype(), !frames.planes.empty(), options, made_with);
+}
+
+std::string contact_sheet(const Batch& batch, const SheetOptions& options,
+                          const std::optional<PictureOptions>& made_with) {
+  constexpr int kUsualColumns = 8;
+  const Tensor& clips = pictures_of(batch, 2);
+  const std::int64_t length = clips.shape()[1];
+  const std::int64_t rows = detail::tile_count(options, length > 0 ? clips.shape()[0] : 0);
+  const std::int64_t columns =
+      std::min<std::int64_t>(options.columns.value_or(kUsualColumns), length);
+  const SheetOptions grid{rows * columns, static_cast<int>(columns), options.tile_size};
+
+  std::vector<SheetTile> tiles(detail::tile_count(grid, grid.count));
+  for (std::int64_t place = 0; place < grid.count; ++place) {
+    const std::int64_t clip = place / columns;
+    const std::int64_t i = spread_place(place % columns, columns, length);
+    tiles[place] = tile_of(batch, clip * length + i, clips[clip][i], options, made_with);
+  }
+  return draw_decoded(tiles, clips.dtype(), !batch.planes.empty(), grid, made_with);
 }
 
 }  // namespace surereel

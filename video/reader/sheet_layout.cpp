@@ -22,7 +22,9 @@ constexpr Rgb8 kTimeInk = {235, 235, 235};
 constexpr Rgb8 kIndexInk = {150, 150, 160};
 constexpr Rgb8 kDamageInk = {255, 90, 80};
 
-std::string index_text(const SheetTile& tile) { return fmt::format("#{}", tile.index); }
+std::string index_text(const SheetTile& tile) {
+  return tile.index < 0 ? "" : fmt::format("#{}", tile.index);
+}
 
 int text_width(const std::string& text) {
   return static_cast<int>(text.size()) * Canvas::kLetter.width;
@@ -84,7 +86,7 @@ std::string clock_text(double seconds) {
 
 std::string draw_sheet(std::span<const SheetTile> tiles, const ShownColours& colours,
                        const SheetOptions& options) {
-  Size picture = {1, 1};
+  Size picture = {options.tile_size / 2 + 1, options.tile_size};  // if every tile is empty
   int label_width = 0;
   for (const SheetTile& tile : tiles) {
     if (!tile.thumbnail.pixels.empty()) picture = tile.thumbnail.size;

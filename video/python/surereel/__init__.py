@@ -19,6 +19,7 @@ from ._info import Info, Stats, StreamInfo, info
 from ._loader import ClipLoader, SkippedSource
 from ._probe import Report, probe, set_ffmpeg_log_level
 from ._reader import VideoReader
+from ._sheet import contact_sheet
 from ._video import Video
 
 __version__ = _native.version
@@ -44,6 +45,7 @@ __all__ = [
     "Video",
     "VideoReader",
     "VideoWarning",
+    "contact_sheet",
     "info",
     "probe",
     "set_ffmpeg_log_level",

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ._output import Array, Output
+from ._sheet import as_html
 
 PICKLE_FORMAT = 1
 
@@ -34,6 +35,9 @@ class Frames(NamedTuple):
         if damaged := int(self.damaged.sum()):
             parts.append(f"{damaged} damaged")
         return f"<Frames {', '.join(parts)}>"
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickle_frames, (PICKLE_FORMAT, *self)

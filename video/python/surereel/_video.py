@@ -11,6 +11,7 @@ from ._frames import Frames, check_pickle_format, frames_from
 from ._info import Info, Stats, info_from
 from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
 from ._output import Array, view_to_fill
+from ._sheet import as_html
 from ._source import SourceLike, memory_of, open_source
 
 if TYPE_CHECKING:
@@ -181,6 +182,9 @@ class Video:
         height, width = self._video.picture_size()
         seconds = self._video.end_time() - self.pts[0]
         return f"<Video {self._name}: {len(self)} frames of {width}x{height}, {seconds:.2f} s>"
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self)
 
 
 def _listed(values: Any) -> list[Any]:
