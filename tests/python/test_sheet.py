@@ -53,6 +53,15 @@ def test_collated_clips_get_a_row_each():
     assert displayed(batch) == surereel.contact_sheet(batch, tile_size=120)
 
 
+def test_a_loaders_batch_shows_its_clips():
+    loader = surereel.ClipLoader([CLIP] * 10, frames=16, start="center", batch_size=10)
+    batch = next(iter(loader))
+    sheet = pixels(surereel.contact_sheet(batch, count=3, columns=2, tile_size=160))
+    assert sheet.shape == (3 * DOWN + EDGE, 2 * ACROSS + EDGE, 3)
+    assert np.array_equal(tile(sheet, 2, 1), batch.data[2, 12])
+    assert displayed(batch) == surereel.contact_sheet(batch, count=8, tile_size=120)
+
+
 def test_planes_show_their_luma():
     frames = surereel.Video(CLIP, pixels="yuv", output="numpy").frames([9])
     frames.data[0].flags.writeable = False

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from ._frames import check_pickle_format, describe_pixels
 from ._output import Array
+from ._sheet import as_html
 
 PICKLE_FORMAT = 1
 
@@ -39,6 +40,9 @@ class Batch(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<Batch {describe_pixels(self.data)}, {int(self.valid.sum())} valid>"
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickle_batch, (PICKLE_FORMAT, *self)
