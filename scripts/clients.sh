@@ -2,6 +2,7 @@
 # [PYTEST_ARGS]  Test with the libraries that people feed frames to.
 source "$(dirname "$0")/lib/common.sh"
 
+need_packages iproute2
 configure_dev
 need_venv_over_dev "$cache/clients" "$root/scripts/requirements/clients.txt"
 build dev surereel_native

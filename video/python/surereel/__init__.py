@@ -1,5 +1,8 @@
 """Exact and fast video decoding into tensors."""
 
+import importlib
+import typing
+
 from . import _native
 from ._batch import Batch
 from ._errors import (
@@ -54,3 +57,11 @@ __all__ = [
 # Pickles and tracebacks then use the public names, which will not move.
 for _name in __all__:
     globals()[_name].__module__ = __name__
+
+# Hidden from type checkers, which would take it to mean that any name exists.
+if not typing.TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name == "ray":
+            return importlib.import_module(".ray", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

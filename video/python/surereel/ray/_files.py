@@ -1,0 +1,106 @@
+"""Finds videos on any pyarrow file system."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from pyarrow import fs
+
+PathLike = str | os.PathLike[str]
+Connect = Callable[[str], tuple[Any, str]]
+
+EXTENSIONS = frozenset({
+    "3gp", "asf", "avi", "flv", "gif", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts",
+    "mxf", "ogv", "ts", "vob", "webm", "wmv", "y4m",
+})  # fmt: skip
+
+
+@dataclass(frozen=True)
+class File:
+    #: What rows and errors call it.
+    name: str
+    path: str
+    #: None for a local file or a web address, which surereel reads by itself, without the GIL.
+    filesystem: fs.FileSystem | None = None
+
+    def source(self) -> Any:
+        return self.path if self.filesystem is None else _Stream(self)
+
+
+class _Stream:
+    """A file object that pickles, so that a Video of it can go to a task with its index."""
+
+    def __init__(self, file: File) -> None:
+        assert file.filesystem is not None
+        self.file, self.name = file, file.name
+        stream = file.filesystem.open_input_file(file.path)
+        self.read, self.seek = stream.read, stream.seek
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Stream, (self.file,)
+
+
+def find_files(paths: Iterable[PathLike], filesystem: Any, extensions: Collection[str]) -> list[File]:
+    """Folders give their videos in order of name. Any other path stands for itself."""
+    if filesystem is not None and not isinstance(filesystem, fs.FileSystem):
+        filesystem = fs.PyFileSystem(fs.FSSpecHandler(filesystem))
+    suffixes = tuple(f".{extension.lstrip('.').lower()}" for extension in extensions)
+    connect = functools.cache(fs.FileSystem.from_uri)
+    files: list[File] = []
+    for given in map(os.fspath, paths):
+        store, scheme, path = _locate(given, filesystem, connect)
+        # A name like a video's is not looked up, which for each of a million would take hours.
+        inside = None if store and path.lower().endswith(suffixes) else _list_folder(store, path)
+        found = [path] if inside is None else sorted(_videos(inside, suffixes))
+        if not found:
+            raise ValueError(f"{given} holds no file that ends in {', '.join(sorted(suffixes))}")
+        # Arrow's strings must be UTF-8, and a local file's name need not be.
+        names = (os.fsencode(scheme + each).decode(errors="backslashreplace") for each in found)
+        files += (File(name, each, store) for name, each in zip(names, found))
+    return files
+
+
+def _locate(given: str, store: Any, connect: Connect) -> tuple[Any, str, str]:
+    """The file system (None if surereel needs none), the scheme to show, and the path."""
+    scheme = match.group() if (match := re.match(r"[A-Za-z][A-Za-z0-9+.-]*://", given)) else ""
+    path = given.removeprefix(scheme)
+    if store is None and scheme in ("http://", "https://"):
+        return None, "", given
+    if store is None and scheme:
+        # Connecting can take a request, so the files of one folder share a file system.
+        folder, _, name = path.rpartition("/")
+        if folder and name and "?" not in path:
+            store, folder = connect(scheme + folder)
+            path = f"{folder}/{unquote(name)}"
+        else:
+            store, path = connect(given)
+    if store is None or isinstance(store, fs.LocalFileSystem):
+        return None, "", os.path.abspath(path)  # a worker's working directory may be another
+    return store, scheme, path
+
+
+def _list_folder(store: fs.FileSystem | None, path: str) -> list[str] | None:
+    """Every file under a folder, or None if it is not one."""
+    if store is None:
+        if not os.path.isdir(path):
+            return None
+        walk = os.walk(path, onerror=_reraise)
+        return [os.path.join(folder, name) for folder, _, names in walk for name in names]
+    if store.get_file_info(path).type != fs.FileType.Directory:
+        return None
+    entries = store.get_file_info(fs.FileSelector(path, recursive=True))
+    return [entry.path for entry in entries if entry.is_file]
+
+
+def _videos(paths: list[str], suffixes: tuple[str, ...]) -> Iterator[str]:
+    return (path for path in paths if path.lower().endswith(suffixes))
+
+
+def _reraise(error: OSError) -> None:
+    raise error

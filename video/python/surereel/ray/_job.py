@@ -1,0 +1,47 @@
+"""What every task of one `read_videos` knows."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from .._errors import Error
+from ._skip_log import Skipped, SkipLog
+
+#: Trouble with one file. pyarrow's file systems report theirs as OSError.
+FILE_ERRORS = (Error, OSError)
+
+
+@dataclass(frozen=True)
+class Job:
+    frames: int | None
+    stride: int
+    fps: float | None
+    whole_video: bool
+    step: int
+    on_short: str
+    on_error: str
+    skip_log: SkipLog | None
+    frames_per_task: int
+    #: The most pixels that a task decodes at once, unless one row is larger.
+    chunk_bytes: int
+    #: For each Video.
+    options: dict[str, Any]
+
+    def skip(self, name: str, error: Exception, index: Iterable[int] = ()) -> None:
+        entry = Skipped(name, tuple(index), f"{type(error).__name__}: {error}")
+        rows = f"{len(entry.index)} rows of " if entry.index else ""
+        logging.getLogger(__package__).warning("skipped %s%r: %s", rows, name, entry.error)
+        if self.skip_log is not None:
+            self.skip_log.add(entry)
+
+    def fail(self, name: str, error: Exception, index: Iterable[int] = ()) -> None:
+        """Apply `on_error`."""
+        if self.on_error == "skip":
+            self.skip(name, error, index)
+        elif isinstance(error, Error | FileNotFoundError):
+            raise error
+        else:
+            raise OSError(f"{name}: {error}") from error
