@@ -35,6 +35,8 @@ struct StreamInfo {
   std::optional<std::int64_t> bit_rate;
   /// Whether FFmpeg would pick it among the streams of its type.
   bool best = false;
+  /// How an audio stream's samples are decoded, such as "fltp". They are always given as float32.
+  std::optional<std::string> sample_format;
 };
 
 /// A video stream. Names are FFmpeg's, and what is not known is empty.

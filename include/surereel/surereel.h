@@ -1,5 +1,6 @@
 #pragma once
 
+#include "surereel/audio.h"
 #include "surereel/clip_loader.h"
 #include "surereel/error.h"
 #include "surereel/frame.h"
@@ -7,9 +8,11 @@
 #include "surereel/options.h"
 #include "surereel/picture.h"
 #include "surereel/probe.h"
+#include "surereel/read_video.h"
 #include "surereel/sheet.h"
 #include "surereel/source.h"
 #include "surereel/stop.h"
 #include "surereel/tensor.h"
 #include "surereel/video.h"
 #include "surereel/video_reader.h"
+#include "surereel/writer.h"

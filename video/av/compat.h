@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 #include "av/ffmpeg.h"
 
@@ -30,6 +31,75 @@ inline int channel_count(const AVCodecParameters& parameters) {
   return parameters.ch_layout.nb_channels;
 #else
   return parameters.channels;
+#endif
+}
+
+struct AudioFormat {
+  int sample_rate = 0;
+  int channels = 0;
+  /// A mask of speakers, or 0 for the usual ones of that many channels.
+  std::uint64_t layout = 0;
+  AVSampleFormat sample_format = AV_SAMPLE_FMT_NONE;
+
+  bool operator==(const AudioFormat&) const = default;
+};
+
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 28, 100)
+inline AudioFormat audio_format_of(const AVFrame& frame) {
+  const AVChannelLayout& layout = frame.ch_layout;
+  return {frame.sample_rate, layout.nb_channels,
+          layout.order == AV_CHANNEL_ORDER_NATIVE ? layout.u.mask : 0,
+          static_cast<AVSampleFormat>(frame.format)};
+}
+/// For a frame or a codec context.
+inline void set_usual_layout(auto& object, int channels) {
+  av_channel_layout_default(&object.ch_layout, channels);
+}
+/// `side` is "in" or "out".
+inline void set_layout(SwrContext* resampler, const std::string& side, const AudioFormat& format) {
+  AVChannelLayout layout{};
+  if (av_channel_layout_from_mask(&layout, format.layout) < 0) {
+    av_channel_layout_default(&layout, format.channels);
+  }
+  av_opt_set_chlayout(resampler, (side + "_chlayout").c_str(), &layout, 0);
+}
+#else
+inline AudioFormat audio_format_of(const AVFrame& frame) {
+  const bool named = av_get_channel_layout_nb_channels(frame.channel_layout) == frame.channels;
+  return {frame.sample_rate, frame.channels, named ? frame.channel_layout : 0,
+          static_cast<AVSampleFormat>(frame.format)};
+}
+inline void set_usual_layout(auto& object, int channels) {
+  object.channels = channels;
+  object.channel_layout = av_get_default_channel_layout(channels);
+}
+inline void set_layout(SwrContext* resampler, const std::string& side, const AudioFormat& format) {
+  const std::int64_t layout = format.layout != 0 ? static_cast<std::int64_t>(format.layout)
+                                                 : av_get_default_channel_layout(format.channels);
+  av_opt_set_int(resampler, (side + "_channel_layout").c_str(), layout, 0);
+  av_opt_set_int(resampler, (side + "_channel_count").c_str(), format.channels, 0);
+}
+#endif
+
+/// What an encoder takes. Each list has FFmpeg's terminator, or is null for "anything".
+struct EncoderInputs {
+  const AVPixelFormat* pixel_formats;
+  const AVSampleFormat* sample_formats;
+  const int* sample_rates;
+};
+
+inline EncoderInputs inputs_of(const AVCodec& encoder) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  const auto list = [&](AVCodecConfig config) {
+    const void* values = nullptr;
+    avcodec_get_supported_config(nullptr, &encoder, config, 0, &values, nullptr);
+    return values;
+  };
+  return {static_cast<const AVPixelFormat*>(list(AV_CODEC_CONFIG_PIX_FORMAT)),
+          static_cast<const AVSampleFormat*>(list(AV_CODEC_CONFIG_SAMPLE_FORMAT)),
+          static_cast<const int*>(list(AV_CODEC_CONFIG_SAMPLE_RATE))};
+#else
+  return {encoder.pix_fmts, encoder.sample_fmts, encoder.supported_samplerates};
 #endif
 }
 

@@ -37,6 +37,15 @@ Demuxer::Demuxer(Input input, const StreamChoice& choice, Probing probing, std::
   rewind(call);
 }
 
+Demuxer::Demuxer(Input input, std::unique_ptr<Container> probed, const StreamChoice& choice,
+                 std::int64_t pixel_limit, const std::string& source)
+    : input_(std::move(input)),
+      probing_(Probing::Always),
+      pixel_limit_(pixel_limit),
+      container_(std::move(probed)) {
+  choose(choice, source);
+}
+
 void Demuxer::rewind(Call& call) {
   reopen(call);
   given_ = 0;
@@ -144,6 +153,10 @@ bool Demuxer::read_next(AVPacket& packet, Call& call) {
       continue;
     }
     if (packet.stream_index != index_ || packet.size == 0) continue;
+    // Raw samples come in packets of any size, and a WAV that was piped does not state its length.
+    if (av_get_exact_bits_per_sample(stream().codecpar->codec_id) > 0) {
+      packet.flags &= ~AV_PKT_FLAG_CORRUPT;
+    }
     const bool reaches_end = input_.seekable() ? packet.pos + packet.size >= input_.size() : at_end;
     if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && reaches_end &&
         (context.iformat->flags & AVFMT_TS_DISCONT) == 0) {

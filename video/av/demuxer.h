@@ -20,6 +20,9 @@ class Demuxer {
  public:
   Demuxer(Input input, const StreamChoice& choice, Probing probing, std::int64_t pixel_limit,
           detail::Call& call);
+  /// Takes over a container of `input` that has been probed and not yet read.
+  Demuxer(Input input, std::unique_ptr<Container> probed, const StreamChoice& choice,
+          std::int64_t pixel_limit, const std::string& source);
 
   /// False at the end. A failed read throws, and on a source that can seek the next call goes on
   /// from the same packet. A packet that follows unreadable data is flagged as corrupt.

@@ -64,6 +64,8 @@ StreamInfo describe_stream(AVFormatContext& context, const AVStream& stream) {
   if (info.type == "audio") {
     info.sample_rate = if_positive(codec.sample_rate);
     info.channels = if_positive(channel_count(codec));
+    info.sample_format =
+        if_known(av_get_sample_fmt_name(static_cast<AVSampleFormat>(codec.format)));
   }
   info.bit_rate = if_positive(codec.bit_rate);
   return info;

@@ -20,6 +20,7 @@ class Delivery {
   /// A frame with only its pixels and its damage flag set.
   [[nodiscard]] Frame single(const Picture& picture, Call& call) const;
 
+  [[nodiscard]] double frame_bytes() const noexcept { return frame_bytes_; }
   /// Throws LimitError if so many frames are too many for one result.
   void check_batch(std::int64_t count, const std::string& source) const;
   /// One tensor for each part of a frame, with a leading axis; `out` itself if that is defined.

@@ -21,4 +21,11 @@ void warn_truncated(Call& call) {
             "it is truncated, as an unfinished download is; every whole frame is given");
 }
 
+void warn_of_losses(const FrameTable& table, Call& call) {
+  if (table.truncated) warn_truncated(call);
+  if (table.lost_pictures) {
+    call.warn(WarningCode::Damage, "some of its pictures do not decode, and have no number");
+  }
+}
+
 }  // namespace surereel::detail

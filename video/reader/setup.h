@@ -2,6 +2,7 @@
 
 #include "core/call.h"
 #include "decode/decoder.h"
+#include "index/frame_table.h"
 #include "surereel/options.h"
 
 namespace surereel::detail {
@@ -11,5 +12,7 @@ namespace surereel::detail {
 [[nodiscard]] DecoderSettings prepare_to_read(const Options& options, Call& call);
 
 void warn_truncated(Call& call);
+/// Of whatever a stream was found to lack while it was indexed.
+void warn_of_losses(const FrameTable& table, Call& call);
 
 }  // namespace surereel::detail

@@ -29,5 +29,7 @@ class Track {
                                                         const Options& options,
                                                         const DecoderSettings& settings,
                                                         Call& call);
+[[nodiscard]] std::unique_ptr<Track> open_audio_track(av::Demuxer& demuxer, const Options& options,
+                                                      Call& call);
 
 }  // namespace surereel::detail

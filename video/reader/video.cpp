@@ -42,10 +42,7 @@ class Video::State {
                                options.index_cache, saved},
           call);
       if (!saved.empty()) return index;  // its maker has had the warnings
-      if (index->table().truncated) detail::warn_truncated(call);
-      if (index->table().lost_pictures) {
-        call.warn(WarningCode::Damage, "some of its pictures do not decode, and have no number");
-      }
+      detail::warn_of_losses(index->table(), call);
       return index;
     });
   }

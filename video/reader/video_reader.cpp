@@ -55,10 +55,9 @@ class VideoReader::State {
     track.reset();
     stream_index = demuxer->stream().index;
     truncated = false;
-    if (demuxer->choice().type != "video") {
-      throw UnsupportedError(name, "only video streams can be read");
-    }
-    track = detail::open_picture_track(*demuxer, options, settings, call);
+    track = demuxer->choice().type == "audio"
+                ? detail::open_audio_track(*demuxer, options, call)
+                : detail::open_picture_track(*demuxer, options, settings, call);
   }
 
   detail::Track& current_track() {

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "surereel/audio.h"
+#include "surereel/export.h"
+#include "surereel/frame.h"
+#include "surereel/info.h"
+#include "surereel/options.h"
+#include "surereel/source.h"
+
+namespace surereel {
+
+/// An exact time, such as a frame's.
+struct Fraction {
+  std::int64_t numerator = 0;
+  std::int64_t denominator = 1;
+};
+
+using Moment = std::variant<double, Fraction>;
+
+enum class TimeUnit {
+  Second,
+  /// Of the video stream's clock, or of the audio's in a file with no video.
+  Tick,
+};
+
+/// Both ends are inclusive, and round outwards to ticks. If no frame falls exactly on a start above
+/// 0, the one before it is included. The default is the whole file.
+struct TimeRange {
+  Moment start = 0.0;
+  std::optional<Moment> end{};
+  TimeUnit unit = TimeUnit::Second;
+};
+
+struct Recording {
+  /// `video.data` is undefined if the file has no video, and `audio.data` if it has no audio.
+  Frames video;
+  Audio audio;
+  std::optional<double> fps;
+};
+
+struct Timestamps {
+  std::vector<std::int64_t> ticks;
+  /// Seconds in one tick.
+  Rational time_base;
+  std::optional<double> fps;
+};
+
+/// torchvision's function: a range of the video, and of the first audio stream beside it.
+[[nodiscard]] SUREREEL_API Recording read_video(const Source& source, const TimeRange& range = {},
+                                                const Options& options = {}, const Stop& stop = {});
+
+/// The time of every frame; none if the file has no video.
+[[nodiscard]] SUREREEL_API Timestamps read_video_timestamps(const Source& source,
+                                                            const Options& options = {},
+                                                            const Stop& stop = {});
+
+/// Every stream of a file, whether or not one of them is video.
+[[nodiscard]] SUREREEL_API std::vector<StreamInfo> list_streams(const Source& source,
+                                                                const Options& options = {},
+                                                                const Stop& stop = {});
+
+}  // namespace surereel

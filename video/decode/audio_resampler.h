@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "av/resampler.h"
+
+namespace surereel::detail {
+
+/// Float samples that stay valid until their resampler is used again.
+struct SampleRun {
+  /// One for each channel, or only the first if they are interleaved.
+  std::array<float*, av::kMostChannels> planes{};
+  int count = 0;
+};
+
+/// Turns decoded audio into floats of one rate and layout.
+class AudioResampler {
+ public:
+  /// `output` is planar or interleaved float. `source` must outlive it.
+  AudioResampler(const av::AudioFormat& output, const std::string& source)
+      : output_(output), source_(source) {}
+
+  /// False if the stream's format changes here, so that it must be drained first.
+  [[nodiscard]] bool continues(const AVFrame& frame) const;
+  [[nodiscard]] SampleRun convert(const AVFrame& frame);
+  /// Gives what the filter still holds, and starts afresh.
+  [[nodiscard]] SampleRun drain();
+
+ private:
+  SampleRun run(const std::uint8_t** samples, int count);
+
+  av::AudioFormat output_;
+  const std::string& source_;
+  av::AudioFormat input_;
+  av::ResamplerPtr context_;
+  std::vector<float> buffer_;
+};
+
+}  // namespace surereel::detail
