@@ -5,6 +5,7 @@
 namespace surereel::python {
 
 // Each adds one part of the `_native` module. The package's classes are built on them.
+void bind_audio_and_writing(py::module_& module);
 void bind_errors();
 void bind_loader(py::module_& module);
 void bind_options(py::module_& module);

@@ -14,4 +14,5 @@ PYBIND11_MODULE(_native, module) {
   bind_video(module);
   bind_loader(module);
   bind_sheet(module);
+  bind_audio_and_writing(module);
 }

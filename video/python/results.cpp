@@ -42,7 +42,8 @@ py::list fields_of(const std::vector<StreamInfo>& streams) {
         "time_base"_a = py::make_tuple(stream.time_base.numerator, stream.time_base.denominator),
         "start"_a = stream.start, "duration"_a = stream.duration, "fps"_a = stream.fps,
         "sample_rate"_a = stream.sample_rate, "channels"_a = stream.channels,
-        "bit_rate"_a = stream.bit_rate, "best"_a = stream.best));
+        "bit_rate"_a = stream.bit_rate, "best"_a = stream.best,
+        "sample_format"_a = stream.sample_format));
   }
   return list;
 }

@@ -3,7 +3,8 @@
 import importlib
 import typing
 
-from . import _native
+from . import _native, compat
+from ._audio import Audio, read_audio
 from ._batch import Batch
 from ._errors import (
     CancelledError,
@@ -21,13 +22,16 @@ from ._frames import Frames
 from ._info import Info, Stats, StreamInfo, info
 from ._loader import ClipLoader, SkippedSource
 from ._probe import Report, probe, set_ffmpeg_log_level
+from ._read_video import read_video, read_video_timestamps
 from ._reader import VideoReader
 from ._sheet import contact_sheet
 from ._video import Video
+from ._write_video import write_video
 
 __version__ = _native.version
 
 __all__ = [
+    "Audio",
     "Batch",
     "CancelledError",
     "ClipLoader",
@@ -51,7 +55,11 @@ __all__ = [
     "contact_sheet",
     "info",
     "probe",
+    "read_audio",
+    "read_video",
+    "read_video_timestamps",
     "set_ffmpeg_log_level",
+    "write_video",
 ]
 
 # Pickles and tracebacks then use the public names, which will not move.

@@ -26,6 +26,7 @@ class StreamInfo(NamedTuple):
     channels: int | None
     bit_rate: int | None
     best: bool
+    sample_format: str | None = None
 
 
 class Info(NamedTuple):

@@ -129,6 +129,40 @@ def sheet_of_batch(
     /,
 ) -> bytes: ...
 def info(source: Source, options: Options, /) -> dict[str, Any]: ...
+def list_streams(source: Source, options: Options, /) -> list[dict[str, Any]]: ...
+def read_audio(
+    source: Source,
+    options: Options,
+    start: float | None,
+    stop: float | None,
+    sample_rate: int | None,
+    channels: int | None,
+    exact: bool,
+    /,
+) -> tuple[Tensor, int, float]: ...
+def read_video(
+    source: Source,
+    options: Options,
+    start: float | tuple[int, int],
+    end: float | tuple[int, int] | None,
+    in_ticks: bool,
+    /,
+) -> tuple[Tensor | tuple[Tensor, ...] | None, float | None, Tensor | None, int]: ...
+def read_video_timestamps(
+    source: Source, options: Options, /
+) -> tuple[list[int], int, int, float | None]: ...
+def write_video(
+    path: bytes,
+    pictures: Tensor,
+    fps: float,
+    video: tuple[str, dict[str, str]],
+    samples: Tensor | None,
+    sample_rate: int | None,
+    audio: tuple[str, dict[str, str]],
+    num_threads: int,
+    timeout: float | None,
+    /,
+) -> None: ...
 def cap_thread_budget(threads: int, /) -> None: ...
 def probe_json_and_text() -> tuple[str, str]: ...
 def set_ffmpeg_log_level(level: str) -> None: ...

@@ -15,8 +15,8 @@ from ._output import Output
 _COUNTS = ("pixel_limit", "byte_limit", "cache_bytes")
 
 
-class Options(TypedDict, total=False):
-    """Keyword arguments of every reader. docs/python.md and docs/pictures.md explain them."""
+class SourceOptions(TypedDict, total=False):
+    """Keyword arguments of every reader, of audio too. docs/python.md explains them."""
 
     on_damage: Literal["warn", "raise"]
     timeout: float | None
@@ -24,6 +24,12 @@ class Options(TypedDict, total=False):
     byte_limit: int | None
     follow_links: bool
     ffmpeg_options: Mapping[str, object] | None
+    output: Literal["torch", "numpy"]
+
+
+class Options(SourceOptions, total=False):
+    """Keyword arguments of every reader of pictures. docs/pictures.md explains them."""
+
     rotate: bool
     crop: Sequence[int] | None
     size: int | Sequence[int] | None
@@ -38,7 +44,6 @@ class Options(TypedDict, total=False):
     mean: Any
     std: Any
     layout: Literal["CHW", "HWC"]
-    output: Literal["torch", "numpy"]
 
 
 def plain(value: Any) -> Any:

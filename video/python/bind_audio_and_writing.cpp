@@ -1,0 +1,84 @@
+#include <pybind11/stl.h>
+
+#include "python/arguments.h"
+#include "python/bindings.h"
+#include "python/errors.h"
+#include "python/results.h"
+#include "surereel/read_video.h"
+#include "surereel/writer.h"
+
+namespace surereel::python {
+namespace {
+
+using CodecAndOptions = std::pair<std::string, std::map<std::string, std::string>>;
+
+template <class Read>
+auto unless_none(Read read, py::handle value, std::string_view name) {
+  return value.is_none() ? std::nullopt : std::optional(read(value, name));
+}
+
+/// A float, or a numerator and a denominator.
+Moment moment_from(py::handle value, std::string_view name) {
+  if (!py::isinstance<py::tuple>(value)) return number_from(value, name);
+  const auto [numerator, denominator] = value.cast<std::pair<std::int64_t, std::int64_t>>();
+  return Fraction{numerator, denominator};
+}
+
+py::tuple audio_of(const Source& source, const Options& options, py::handle start, py::handle stop,
+                   py::handle sample_rate, py::handle channels, py::handle exact) {
+  const AudioRequest request{
+      unless_none(number_from, start, "start"), unless_none(number_from, stop, "stop"),
+      unless_none(int_from, sample_rate, "sample_rate"),
+      unless_none(int_from, channels, "channels"), flag_from(exact, "exact")};
+  Audio audio = without_gil([&] { return read_audio(source, request, options, interruptible()); });
+  return py::make_tuple(std::move(audio.data), audio.sample_rate, audio.pts);
+}
+
+/// (pixels, fps, samples, sample rate), with None for what is empty.
+py::tuple recording_of(const Source& source, const Options& options, py::handle start,
+                       py::handle end, bool in_ticks) {
+  const TimeRange range{moment_from(start, "start_pts"), unless_none(moment_from, end, "end_pts"),
+                        in_ticks ? TimeUnit::Tick : TimeUnit::Second};
+  auto [video, audio, fps] =
+      without_gil([&] { return read_video(source, range, options, interruptible()); });
+  return py::make_tuple(
+      video.size() > 0 ? pixels_of(std::move(video.data), std::move(video.planes)) : py::none(),
+      fps, audio.data.element_count() > 0 ? py::cast(std::move(audio.data)) : py::none(),
+      audio.sample_rate);
+}
+
+py::tuple timestamps_of(const Source& source, const Options& options) {
+  const Timestamps stamps =
+      without_gil([&] { return read_video_timestamps(source, options, interruptible()); });
+  return py::make_tuple(stamps.ticks, stamps.time_base.numerator, stamps.time_base.denominator,
+                        stamps.fps);
+}
+
+void write_file(const std::string& path, const Tensor& pictures, py::handle fps,
+                const CodecAndOptions& video, const Tensor* samples, py::handle sample_rate,
+                const CodecAndOptions& audio, py::handle num_threads, py::handle timeout) {
+  const WriterOptions options{
+      .fps = number_from(fps, "fps"),
+      .video = {video.first, video.second},
+      .sample_rate = unless_none(int_from, sample_rate, "audio_fps"),
+      .audio = {audio.first, audio.second},
+      .num_threads = int_from(num_threads, "num_threads"),
+      .timeout = std::optional<Seconds>(unless_none(number_from, timeout, "timeout")),
+      .on_warning = warn_in_python};
+  const WithoutGil dropped;
+  write_video(path, pictures, options, samples != nullptr ? *samples : Tensor(), interruptible());
+}
+
+}  // namespace
+
+void bind_audio_and_writing(py::module_& module) {
+  module.def("list_streams", [](const Source& source, const Options& options) {
+    return fields_of(without_gil([&] { return list_streams(source, options, interruptible()); }));
+  });
+  module.def("read_audio", &audio_of);
+  module.def("read_video", &recording_of);
+  module.def("read_video_timestamps", &timestamps_of);
+  module.def("write_video", &write_file);
+}
+
+}  // namespace surereel::python
