@@ -56,7 +56,9 @@ def test_a_short_video_follows_on_short_and_not_on_error(spacing):
     assert not next(iter(skipping)).valid.any()
     assert "too short" in str(skipping.skipped[0].error)
     (batch,) = ClipLoader([VIDEO], frames=3, on_short="repeat_last", **spacing)
-    assert numbers_of(batch.data[0]) == batch.index[0].tolist() == [0, spacing.get("stride", 50), 59]
+    assert (
+        numbers_of(batch.data[0]) == batch.index[0].tolist() == [0, spacing.get("stride", 50), 59]
+    )
 
 
 def test_videos_of_two_sizes_need_a_size():

@@ -67,7 +67,14 @@ def test_a_pipe_reads_and_skips_forward_only(by_path):
 
 @pytest.mark.parametrize(
     ("seconds", "keyframes_only", "first"),
-    [(1, False, 25), (1.01, False, 26), (-5, False, 0), (1, True, 20), (1.6, True, 40), (9, False, 100)],
+    [
+        (1, False, 25),
+        (1.01, False, 26),
+        (-5, False, 0),
+        (1, True, 20),
+        (1.6, True, 40),
+        (9, False, 100),
+    ],
 )
 def test_seek(clip, seconds, keyframes_only, first):
     reader = surereel.VideoReader(clip)

@@ -105,7 +105,13 @@ def test_sample(video, arguments, indices):
 
 @pytest.mark.parametrize(
     "arguments",
-    [{}, {"count": -1}, {"fps": 0}, {"count": 1, "tolerance": -1}, {"fps": 1, "start": 2, "stop": 1}],
+    [
+        {},
+        {"count": -1},
+        {"fps": 0},
+        {"count": 1, "tolerance": -1},
+        {"fps": 1, "start": 2, "stop": 1},
+    ],
 )
 def test_a_senseless_sample_is_refused(video, arguments):
     with pytest.raises(ValueError, match=r"count|fps|tolerance|start"):

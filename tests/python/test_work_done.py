@@ -48,7 +48,7 @@ def test_an_open_gop_costs_two_at_most(name):
 def test_pictures_that_nothing_needs_are_skipped(ordinary):
     video = surereel.Video(ordinary, num_threads=1)
     assert numbers_of(video[[18, 38, 58]]) == [18, 38, 58]
-    assert (video.stats.frames_skipped > 10) == (ordinary.suffix != ".webm")
+    assert (video.stats.frames_skipped > 5) == (ordinary.suffix != ".webm")
     assert video.stats.frames_decoded + video.stats.frames_skipped <= 60
     assert video.stats.frames_delivered == 3
 

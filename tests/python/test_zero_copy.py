@@ -27,7 +27,9 @@ def test_torch_and_numpy_get_the_converters_own_buffer(clip, dtype):
     assert as_numpy.flags.writeable
 
 
-@pytest.mark.parametrize(("version", "name"), [(None, '"dltensor"'), ((1, 0), "dltensor_versioned")])
+@pytest.mark.parametrize(
+    ("version", "name"), [(None, '"dltensor"'), ((1, 0), "dltensor_versioned")]
+)
 def test_both_kinds_of_capsule(clip, version, name):
     _, tensor = native_frame(clip)
     capsule = tensor.__dlpack__(max_version=version)
@@ -38,7 +40,9 @@ def test_both_kinds_of_capsule(clip, version, name):
 
 @pytest.mark.parametrize("output", ["torch", "numpy"])
 def test_a_kept_frame_is_never_overwritten_and_outlives_its_reader(clip, output):
-    kept = [f["data"] for i, f in enumerate(surereel.VideoReader(clip, output=output)) if i % 9 == 0]
+    kept = [
+        f["data"] for i, f in enumerate(surereel.VideoReader(clip, output=output)) if i % 9 == 0
+    ]
     gc.collect()
     list(surereel.VideoReader(clip, flip=True))
     assert numbers_of(kept) == list(range(0, 100, 9))
@@ -74,7 +78,9 @@ def test_numpy_has_no_bfloat16(clip):
 
 
 def test_without_torch_the_error_names_numpy(clip):
-    code = "import sys; sys.modules['torch'] = None; import surereel; surereel.Video(sys.argv[1])[0]"
+    code = (
+        "import sys; sys.modules['torch'] = None; import surereel; surereel.Video(sys.argv[1])[0]"
+    )
     result = subprocess.run([sys.executable, "-c", code, clip], capture_output=True, text=True)
     assert 'output="numpy"' in result.stderr.splitlines()[-1]
 

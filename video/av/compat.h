@@ -103,6 +103,19 @@ inline EncoderInputs inputs_of(const AVCodec& encoder) {
 #endif
 }
 
+/// Under frame threads, H.264 pictures came out without their damage flags until 6.1.
+inline constexpr bool kH264ThreadsLoseErrors = LIBAVCODEC_VERSION_INT < AV_VERSION_INT(60, 31, 100);
+
+/// Old versions otherwise run each callback on the calling thread, and make the others wait.
+inline void declare_thread_safe_callbacks([[maybe_unused]] AVCodecContext& context) {
+#if LIBAVCODEC_VERSION_MAJOR < 60
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  context.thread_safe_callbacks = 1;
+#pragma GCC diagnostic pop
+#endif
+}
+
 /// Nine numbers, or null.
 inline const std::int32_t* display_matrix(const AVStream& stream) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)

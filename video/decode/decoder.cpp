@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "av/codec_context.h"
+#include "av/compat.h"
 #include "av/software_decoder.h"
 #include "core/limits.h"
 #include "surereel/error.h"
@@ -18,6 +19,13 @@ constexpr std::size_t kMostHeld = 17;
 /// Keeps the packets inside a decoder within what the ledger remembers.
 constexpr int kMostDecoderThreads = 64;
 constexpr int kMostErrorsInARow = 256;
+
+int thread_types(AVCodecID codec, const DecoderSettings& settings) {
+  if (codec == AV_CODEC_ID_HEVC && settings.no_hevc_slice_threads) return FF_THREAD_FRAME;
+  // Its frame threads hand a picture on before it is known whether that was damaged.
+  if (codec == AV_CODEC_ID_MPEG4) return FF_THREAD_SLICE;
+  return FF_THREAD_FRAME | FF_THREAD_SLICE;
+}
 
 }  // namespace
 
@@ -34,8 +42,10 @@ Decoder::Decoder(const Coding& coding, const DecoderSettings& settings, const st
   context_ = av::make_quiet_context(*coding.parameters, &codec);
   context_->max_pixels = av::padded_pixel_limit(settings.pixel_limit);
   context_->thread_count = std::min(settings.threads, kMostDecoderThreads);
-  const bool no_slices = codec.id == AV_CODEC_ID_HEVC && settings.no_hevc_slice_threads;
-  context_->thread_type = FF_THREAD_FRAME | (no_slices ? 0 : FF_THREAD_SLICE);
+  context_->thread_type = thread_types(codec.id, settings);
+  if (av::kH264ThreadsLoseErrors && codec.id == AV_CODEC_ID_H264 && settings.threads > 1) {
+    watch_.emplace(*context_);
+  }
   // H.264 without a stated reordering depth guesses one, and drops a picture each time it guessed
   // too low. When strict, it takes the deepest that the stream's level allows.
   if (codec.id == AV_CODEC_ID_H264 && !settings.live) {
@@ -64,6 +74,8 @@ void Decoder::send(AVPacket& packet, SentPacket sent) {
   // A hidden picture has to come out too, or damage to it would go unseen.
   packet.flags &= ~AV_PKT_FLAG_DISCARD;
   note(avcodec_send_packet(context_.get(), &packet));
+  if (!watch_) return;
+  for (const std::int64_t tag : watch_->after_send(sent.number)) ledger_.found_hurt(tag);
 }
 
 void Decoder::drain() {
@@ -88,6 +100,9 @@ bool Decoder::pull(Call& call) {
   ++call.counters().frames_decoded;
   check_pixel_limit(call.source(), {frame->height, frame->width}, settings_.pixel_limit);
 
+  if (watch_) {
+    for (const auto tag : watch_->after_receive(frame->pts, draining_)) ledger_.found_hurt(tag);
+  }
   const SentPacket packet = ledger_.packet(frame->pts);
   // Most decoders predict from a grey picture when a stream starts between keyframes.
   const bool from_nothing = packet.excused && frame->pict_type == AV_PICTURE_TYPE_P &&
@@ -125,6 +140,7 @@ void Decoder::reset() {
   discard_output();
   avcodec_flush_buffers(context_.get());
   discard_output();
+  if (watch_) watch_->after_flush();
   ledger_ = {};
   held_.clear();
   draining_ = ended_ = keyed_ = failing_ = false;

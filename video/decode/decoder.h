@@ -6,6 +6,7 @@
 
 #include "core/call.h"
 #include "decode/coding.h"
+#include "decode/error_watch.h"
 #include "index/damage_ledger.h"
 
 namespace surereel::detail {
@@ -51,6 +52,7 @@ class Decoder {
   void discard_output();
 
   DecoderSettings settings_;
+  std::optional<ErrorWatch> watch_;
   av::CodecContextPtr context_;
   DamageLedger ledger_;
   /// Out of the decoder, but waiting to learn whether their references were damaged.

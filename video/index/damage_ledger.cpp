@@ -53,6 +53,11 @@ void DamageLedger::give_up(Record& record) {
   losses_ += record.lost ? 1 : 0;
 }
 
+void DamageLedger::found_hurt(std::int64_t number) {
+  const auto record = std::ranges::find(records_, number, &Record::number);
+  if (record != records_.end()) record->hurt = saw_trouble_ = true;
+}
+
 void DamageLedger::emerged(std::int64_t number, bool hurt, bool anchor) {
   const auto own = std::ranges::find(records_, number, &Record::number);
   if (own == records_.end()) return;

@@ -40,6 +40,8 @@ class DamageLedger {
   void sent(SentPacket packet);
   /// The decoder reported an error: for the last packet if `prompt`, else for one still inside.
   void failed(bool prompt);
+  /// This packet's picture is damaged, whatever it says when it comes out.
+  void found_hurt(std::int64_t number);
   /// A picture came out. An anchor is one that no earlier packet's picture can follow.
   void emerged(std::int64_t number, bool hurt, bool anchor);
   /// Takes all packets before this one that have given no picture to be lost.
