@@ -148,8 +148,11 @@ bool Demuxer::read_next(AVPacket& packet, Call& call) {
     if (status == AVERROR(EAGAIN)) continue;
     const bool at_end = context.pb != nullptr && context.pb->eof_reached != 0;
     if (status < 0) {
-      if (status == AVERROR_EOF || at_end || ++failures > kMostFailures)
+      // MP4 tries the same sample again, which without seeking it will never reach.
+      const bool stuck = container_->is_mp4() && !input_.seekable();
+      if (status == AVERROR_EOF || at_end || stuck || ++failures > kMostFailures) {
         return finish(status, call);
+      }
       continue;
     }
     if (packet.stream_index != index_ || packet.size == 0) continue;

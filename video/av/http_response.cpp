@@ -1,7 +1,6 @@
 #include "av/http_response.h"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <climits>
 
@@ -48,16 +47,13 @@ std::optional<std::int64_t> HttpResponse::stated_size() const {
   return size > 0 ? std::optional(size) : std::nullopt;
 }
 
-int HttpResponse::read_some(std::span<std::byte> into, Call& call) {
-  return guard_.enter(call, [&] {
+std::size_t HttpResponse::read(std::span<std::byte> into, Call& call) {
+  if (ended_) return 0;
+  const int count = guard_.enter(call, [&] {
     return avio_read_partial(context_.get(), reinterpret_cast<unsigned char*>(into.data()),
                              static_cast<int>(std::min<std::size_t>(into.size(), INT_MAX)));
   });
-}
-
-std::size_t HttpResponse::read(std::span<std::byte> into, Call& call) {
-  if (ended_) return 0;
-  if (const int count = read_some(into, call); count > 0) {
+  if (count > 0) {
     offset_ += count;
     call.counters().bytes_read += count;
     return static_cast<std::size_t>(count);
@@ -76,10 +72,9 @@ bool HttpResponse::came_whole(Call& call) {
   // The status cannot tell: FFmpeg 5 calls a chunked body that was cut short an ordinary end, and
   // FFmpeg 9 calls a whole one an error. But each protocol layer polls before it reads, and only
   // while the last chunk is still owed does a further read go below HTTP to the socket.
-  context_->eof_reached = context_->error = 0;
   const std::int64_t before = polls_;
-  std::array<std::byte, 1> spare{};
-  return read_some(spare, call) <= 0 && polls_ - before <= 1;
+  const int at_end = guard_.enter(call, [&] { return avio_feof(context_.get()); });  // reads once
+  return at_end != 0 && polls_ - before <= 1;
 }
 
 }  // namespace surereel::av

@@ -33,7 +33,6 @@ class HttpResponse {
   [[nodiscard]] const OptionMap& unused_options() const { return unused_options_; }
 
  private:
-  int read_some(std::span<std::byte> into, detail::Call& call);
   bool came_whole(detail::Call& call);
 
   CallbackGuard guard_;

@@ -27,6 +27,9 @@ Input open_input(const Source& source, const Options& options, detail::Call& cal
     input.bytes =
         detail::open_reader_store(std::get<std::shared_ptr<Source::Reader>>(origin), call);
   }
+  if (input.follow_links && input.location.empty()) {
+    input.location = "file:" + (std::filesystem::current_path() / "").string();
+  }
   if (input.size() == 0) throw FormatError(call.source(), "it is empty; fetch or record it again");
   return input;
 }

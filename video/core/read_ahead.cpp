@@ -15,6 +15,9 @@ constexpr std::size_t kKeptBytes = std::size_t{12} << 20;
 struct Block {
   std::int64_t offset;
   std::vector<std::byte> bytes;
+  /// How much would have been read with no word from the user. It doubles for as long as reads
+  /// follow one another, so a step past the end of a long run that was asked for costs little.
+  std::int64_t guessed;
 
   [[nodiscard]] std::int64_t end() const { return offset + std::ssize(bytes); }
 };
@@ -23,7 +26,7 @@ class ReadAheadStore final : public ByteStore {
  public:
   ReadAheadStore(StorePtr slow, std::vector<std::byte> head)
       : slow_(std::move(slow)), size_(slow_->size().value_or(0)) {
-    if (!head.empty()) keep({0, std::move(head)});
+    if (!head.empty()) keep(0, std::move(head), kFirstReadAhead);
   }
 
   std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t needed_until,
@@ -31,13 +34,12 @@ class ReadAheadStore final : public ByteStore {
     if (offset >= size_ || into.empty()) return 0;
     std::shared_ptr<Block> block = block_at_or_below(offset);
     if (!block || block->end() <= offset) {
-      // With no word from the user, the reads double for as long as they follow one another.
       const bool follows = block && offset - block->end() < std::ssize(block->bytes);
-      const std::int64_t guess = follows ? 2 * std::ssize(block->bytes) : 0;
-      const std::int64_t wanted = needed_until > offset ? needed_until - offset : guess;
-      const std::int64_t length = std::clamp<std::int64_t>(std::max(wanted, std::ssize(into)),
-                                                           kFirstReadAhead, kLargestReadAhead);
-      block = keep(fetch(offset, offset + std::min(length, size_ - offset), call));
+      const std::int64_t guess = std::max(follows ? 2 * block->guessed : 0, kFirstReadAhead);
+      const std::int64_t length =
+          std::min(std::max({guess, needed_until - offset, std::ssize(into)}), kLargestReadAhead);
+      std::vector<std::byte> bytes = fetch(offset, std::min(length, size_ - offset), call);
+      block = keep(offset, std::move(bytes), guess);
     }
     const auto count = static_cast<std::size_t>(std::min(block->end() - offset, std::ssize(into)));
     std::copy_n(block->bytes.begin() + (offset - block->offset), count, into.begin());
@@ -51,33 +53,33 @@ class ReadAheadStore final : public ByteStore {
     return std::static_pointer_cast<Block>(blocks_.find_at_or_below(offset));
   }
 
-  Block fetch(std::int64_t offset, std::int64_t end, Call& call) {
-    const std::shared_ptr<Block> next = block_at_or_below(end - 1);
-    if (next && next->offset > offset && next->end() >= end) end = next->offset;
-    Block block{offset, std::vector<std::byte>(end - offset)};
+  /// It stops short of any block that is kept, so nothing is fetched twice.
+  std::vector<std::byte> fetch(std::int64_t offset, std::int64_t length, Call& call) {
+    std::shared_ptr<Block> next;
+    while ((next = block_at_or_below(offset + length - 1)) && next->offset > offset) {
+      length = next->offset - offset;
+    }
+    std::vector<std::byte> bytes(length);
     const auto start = std::chrono::steady_clock::now();
     std::size_t filled = 0;
     do {
       const std::size_t count = slow_->read(offset + static_cast<std::int64_t>(filled),
-                                            std::span(block.bytes).subspan(filled), end, call);
+                                            std::span(bytes).subspan(filled), offset + length, call);
       if (count == 0) {
         throw ReadError(call.source(), "it ended before its stated length; try again", EIO);
       }
       filled += count;
-    } while (filled < block.bytes.size() && call.can_read_ahead(start));
-    block.bytes.resize(filled);
-    block.bytes.shrink_to_fit();
-    return block;
+    } while (filled < bytes.size() && call.can_read_ahead(start));
+    bytes.resize(filled);
+    bytes.shrink_to_fit();
+    return bytes;
   }
 
-  std::shared_ptr<Block> keep(Block fetched) {
-    auto block = std::make_shared<Block>(std::move(fetched));
-    // A block inside this one would hide the rest of it from `block_at_or_below`.
-    for (std::shared_ptr<Block> inner; (inner = block_at_or_below(block->end() - 1)) &&
-                                       inner->offset >= block->offset;) {
-      static_cast<void>(blocks_.take(inner->offset));
-    }
-    blocks_.put(block->offset, block, block->bytes.size());
+  std::shared_ptr<Block> keep(std::int64_t offset, std::vector<std::byte> bytes,
+                              std::int64_t guess) {
+    const std::int64_t guessed = std::min(guess, std::ssize(bytes));
+    auto block = std::make_shared<Block>(Block{offset, std::move(bytes), guessed});
+    blocks_.put(offset, block, block->bytes.size());
     return block;
   }
 

@@ -91,15 +91,21 @@ void run_on_threads(int count, Call& call, const std::function<void(int)>& work)
   {
     std::vector<std::jthread> threads;
     attempt([&] {
-      for (int worker = 1; worker < count; ++worker) {
-        threads.emplace_back([&, worker] {
-          attempt([&] { work(worker); });
-          const std::scoped_lock lock(mutex);
-          ++finished;
-          ended.notify_one();
-        });
+      int unstarted = 1;
+      try {
+        for (; unstarted < count; ++unstarted) {
+          threads.emplace_back([&, worker = unstarted] {
+            attempt([&] { work(worker); });
+            const std::scoped_lock lock(mutex);
+            ++finished;
+            ended.notify_one();
+          });
+        }
+      } catch (const std::system_error&) {
+        // The process may have no more threads, as under a container's limit. This one stands in.
       }
       work(0);
+      for (; unstarted < count; ++unstarted) work(unstarted);
       for (;; call.check()) {
         std::unique_lock lock(mutex);
         if (ended.wait_for(lock, Call::kWaitSlice, [&] { return finished == threads.size(); }))

@@ -27,7 +27,10 @@ FrameNumber frame_near(const FrameTable& table, double seconds, double slack) {
   const double ahead = table.times[shown + 1] - seconds;
   const bool next =
       shown < 0 || (ahead <= slack + kTimeEpsilon && ahead < seconds - table.times[shown]);
-  return next ? last_frame_until(table, table.times[shown + 1]) : shown;
+  if (!next) return shown;
+  // Of frames that share a time, the last is the one seen.
+  const auto after = std::ranges::upper_bound(table.times, table.times[shown + 1]);
+  return static_cast<FrameNumber>(after - table.times.begin()) - 1;
 }
 
 Span span_of(const FrameTable& table, const SampleOptions& options) {

@@ -1,0 +1,189 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "av/fixtures.h"
+#include "av/loopback_server.h"
+#include "surereel/video.h"
+
+namespace surereel::av::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+int error_number_from(const std::string& url) {
+  try {
+    packets_of(Source::url(url));
+  } catch (const ReadError& error) {
+    return error.error_number();
+  }
+  return 0;
+}
+
+std::string chunk(std::string_view bytes) { return fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes); }
+
+TEST(Http, GivesTheFilesPacketsInFewRanges) {
+  for (const char* extension : {"mp4", "mkv", "ts"}) {
+    const std::string& file = long_video(extension);
+    const LoopbackServer server([&](const Exchange& client) {
+      EXPECT_THAT(client.request(), testing::ContainsRegex("Range: bytes=[0-9]+-[0-9]+"));
+      client.serve_range(file);
+    });
+    EXPECT_TRUE(packets_of(Source::url(server.url())) == packets_of(source_of(file))) << extension;
+    EXPECT_LE(server.requests(), 8) << extension;
+  }
+}
+
+TEST(Http, ASmallFileTakesOneRequest) {
+  const std::string file = case_bytes("h264_plain.mp4");
+  const LoopbackServer server([&](const Exchange& client) { client.serve_range(file); });
+  EXPECT_EQ(Video(Source::url(server.url())).frames({59, 0, 30}).size(), 3);
+  EXPECT_EQ(server.requests(), 1);
+}
+
+TEST(Http, AServerWithoutRangesIsReadForwardInOneRequest) {
+  const std::string& file = long_video("mkv");
+  const LoopbackServer server([&](const Exchange& client) { client.serve_whole(file); });
+  const Source source = Source::url(server.url());
+  EXPECT_TRUE(packets_of(source) == packets_of(source_of(file)));
+  EXPECT_EQ(server.requests(), 1);
+  EXPECT_THAT([&] { Video{source}; }, Fails<UnsupportedError>("VideoReader"));
+}
+
+TEST(Http, AServerThatOffersRangesAndIgnoresThemIsAnError) {
+  const std::string& file = long_video("mkv");
+  const LoopbackServer server(
+      [&](const Exchange& client) { client.serve_whole(file, "Accept-Ranges: bytes\r\n"); });
+  const Source source = Source::url(server.url());
+  EXPECT_THROW(packets_of(source), ReadError);
+  EXPECT_TRUE(packets_of(source, {.ffmpeg_options = {{"seekable", "0"}}}) ==
+              packets_of(source_of(file)));
+}
+
+TEST(Http, RefusalsHaveTheirErrorNumbers) {
+  const LoopbackServer server(
+      [](const Exchange& client) { client.send_head(client.path().substr(1) + " No"); });
+  EXPECT_EQ(error_number_from(server.url("/404")), ENOENT);
+  EXPECT_EQ(error_number_from(server.url("/403")), EACCES);
+  EXPECT_EQ(error_number_from(server.url("/503")), EIO);
+  EXPECT_EQ(error_number_from(LoopbackPort().url), ECONNREFUSED);
+}
+
+TEST(Http, AConnectionThatDropsIsAnErrorAndNotAnEnd) {
+  const std::string& file = long_video("ts");
+  const LoopbackServer server([&](const Exchange& client) {
+    if (client.path() == "/range") {
+      client.send(client.send_range_head(file).substr(0, 100'000));
+    } else if (client.path() == "/whole") {
+      client.send_head("200 OK", fmt::format("Content-Length: {}\r\n", file.size()));
+      client.send(file.substr(0, 188 * 1000));
+    } else if (client.path() == "/no-length") {
+      client.send_head("200 OK", "Connection: close\r\n");
+      client.send(file.substr(0, 188 * 1000));
+    }
+  });
+  for (const char* path : {"/range", "/whole", "/no-length", "/no-answer"}) {
+    EXPECT_THROW(packets_of(Source::url(server.url(path))), ReadError) << path;
+  }
+}
+
+TEST(Http, AChunkedBodyEndsOnlyWithItsLastChunk) {
+  const std::string& file = long_video("ts");
+  const std::string first = chunk(file.substr(0, 188 * 1000));
+  const std::string body = first + chunk(file.substr(188 * 1000)) + chunk("");
+  for (const std::string closing : {"", "Connection: close\r\n"}) {
+    const LoopbackServer server([&](const Exchange& client) {
+      client.send_head("200 OK", "Transfer-Encoding: chunked\r\n" + closing);
+      client.send(body.substr(0, std::stoul(client.path().substr(1))));
+    });
+    const auto cut_at = [&](std::size_t length) {
+      return packets_of(Source::url(server.url("/" + std::to_string(length))));
+    };
+    EXPECT_TRUE(cut_at(body.size()) == packets_of(source_of(file)));
+    EXPECT_THROW(cut_at(first.size()), ReadError) << closing;
+    EXPECT_THROW(cut_at(first.size() + 5000), ReadError) << closing;
+  }
+}
+
+TEST(Http, AStallMeetsTheTimeoutOrTheStopToken) {
+  const std::string& file = long_video("mkv");
+  std::stop_source cancel;
+  const LoopbackServer server([&](const Exchange& client) {
+    if (client.path() != "/head") client.send(client.send_range_head(file).substr(0, 1000));
+    if (client.path() == "/cancel") cancel.request_stop();
+    client.stall();
+  });
+  for (const char* path : {"/head", "/body"}) {
+    EXPECT_THROW(packets_of(Source::url(server.url(path)), {.timeout = 50ms}), TimeoutError);
+  }
+  EXPECT_THROW(packets_of(Source::url(server.url("/cancel")), {}, {.token = cancel.get_token()}),
+               CancelledError);
+}
+
+TEST(Http, ReadingAheadOverASlowLinkDoesNotUseUpTheTimeout) {
+  const std::string& file = long_video("mkv");
+  const LoopbackServer server([&](const Exchange& client) {
+    // 64 KB would take over six seconds.
+    for (std::string_view body = client.send_range_head(file); !body.empty() && !client.ended();
+         body.remove_prefix(std::min<std::size_t>(body.size(), 100))) {
+      client.send(body.substr(0, 100));
+      std::this_thread::sleep_for(10ms);
+    }
+  });
+  OwnedCall owned({.timeout = 3s});
+  const Input input = open_input(Source::url(server.url()), {}, owned.call);
+  std::array<std::byte, 4> start{};
+  EXPECT_EQ(input.bytes->read_fully(0, start, 0, owned.call), 4);
+}
+
+TEST(Http, AVideoGoesOnAfterAFailedRequest) {
+  const std::string& file = long_video("mp4");
+  std::atomic<bool> down = false;
+  const LoopbackServer server([&](const Exchange& client) {
+    down ? client.send_head("503 Busy") : client.serve_range(file);
+  });
+  const Video remote(Source::url(server.url()));
+  down = true;
+  EXPECT_THROW(static_cast<void>(remote[1500]), ReadError);
+  down = false;
+  const Tensor got = remote[1500].data;
+  EXPECT_EQ(std::memcmp(got.data(), Video(source_of(file))[1500].data.data(), got.byte_count()), 0);
+}
+
+TEST(Http, AFileThatIsReplacedIsAnError) {
+  const std::string& file = long_video("mp4");
+  std::atomic<bool> replaced = false;
+  const LoopbackServer server(
+      [&](const Exchange& client) { client.serve_range(replaced ? file + "more" : file); });
+  const Video remote(Source::url(server.url()));
+  replaced = true;
+  EXPECT_THAT([&] { return remote[1500]; }, Fails<ReadError>("has changed"));
+}
+
+TEST(Http, FollowsRedirectsAndSendsTheCallersHeadersEachTime) {
+  const std::string& file = long_video("mkv");
+  const LoopbackServer server([&](const Exchange& client) {
+    EXPECT_THAT(client.request(), testing::HasSubstr("X-Token: 7\r\n"));
+    if (client.path() == "/moved") return client.serve_range(file);
+    client.send_head("302 Found", "Location: /moved\r\n");
+  });
+  const Options options{.ffmpeg_options = {{"headers", "X-Token: 7\r\n"}}};
+  EXPECT_EQ(packets_of(Source::url(server.url()), options).size(), 3000);
+}
+
+TEST(Http, ChecksItsOptions) {
+  const std::string file = case_bytes("h264_plain.mp4");
+  const LoopbackServer server([&](const Exchange& client) { client.serve_range(file); });
+  const auto reading_with = [&](const std::string& key, const std::string& value) {
+    return [=, &server] { packets_of(Source::url(server.url()), {.ffmpeg_options = {{key, value}}}); };
+  };
+  EXPECT_THAT(reading_with("protocol_whitelist", "https,tls,tcp"), Fails<ReadError>());
+  EXPECT_EQ(server.requests(), 0);
+  EXPECT_THAT(reading_with("user_agnet", "me"), Fails<std::invalid_argument>("user_agnet"));
+  EXPECT_THAT(reading_with("probesize", "much"), Fails<std::invalid_argument>("probesize"));
+}
+
+}  // namespace
+}  // namespace surereel::av::test
