@@ -15,3 +15,10 @@ if(SUREREEL_MICROBENCHMARKS AND sources)
   target_link_libraries(microbenchmarks PRIVATE
     surereel_internal benchmark::benchmark_main ${SUREREEL_LIBYUV})
 endif()
+
+surereel_sources(sources soak)
+add_executable(soak EXCLUDE_FROM_ALL ${sources})
+target_include_directories(soak PRIVATE .)
+target_compile_definitions(soak PRIVATE
+  SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/cases" SUREREEL_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(soak PRIVATE surereel_internal)

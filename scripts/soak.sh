@@ -1,5 +1,9 @@
 #!/usr/bin/env bash
-# [ARGS]  Read thousands of damaged files, under caps on memory and time.
+# [COUNT [FIRST]]  Read 20,000 damaged files under ASan and UBSan, with caps on memory and time.
 source "$(dirname "$0")/lib/common.sh"
+source "$root/scripts/lib/sanitizers.sh"
 
-exec "$root/dev" python "$root/bench/soak.py" "$@"
+need_test_packages
+configure asan asan
+build asan soak
+exec "$root/build/asan/bin/soak" "$@"
