@@ -1,5 +1,6 @@
 #include "surereel/torch.h"
 
+#include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -73,6 +74,36 @@ TEST(FromTorch, RefusesWhatItCannotHold) {
   EXPECT_THROW((void)from_torch(at::zeros({2}, at::kLong)), std::invalid_argument);
   EXPECT_THROW((void)from_torch(at::zeros({2}, at::kMeta)), std::invalid_argument);
   EXPECT_THROW((void)from_torch(at::zeros({2}).sum()), std::invalid_argument);
+}
+
+const std::string kTorchVideo = SUREREEL_CASES_DIR "/h264_b_pyramid.mp4";
+
+TEST(TorchFrames, AKeptFrameIsNeverOverwrittenAndOutlivesItsReader) {
+  std::vector<at::Tensor> kept;
+  std::vector<at::Tensor> copies;
+  for (const Frame& frame : VideoReader(kTorchVideo)) {
+    if (frame.index % 7 != 0) continue;
+    kept.push_back(to_torch(frame.data));
+    copies.push_back(kept.back().clone());
+    EXPECT_EQ(kept.back().data_ptr(), frame.data.data());
+  }
+  EXPECT_EQ(std::ranges::distance(VideoReader(kTorchVideo, {.picture = {.flip = true}})), 60);
+  for (std::size_t i = 0; i < kept.size(); ++i) EXPECT_TRUE(kept[i].equal(copies[i])) << i;
+  EXPECT_FALSE(kept[0].equal(kept[1]));
+}
+
+TEST(TorchFrames, BuffersAreReused) {
+  std::set<void*> addresses;
+  for (const Frame& frame : VideoReader(kTorchVideo))
+    addresses.insert(to_torch(frame.data).data_ptr());
+  EXPECT_EQ(addresses.size(), 1);
+}
+
+TEST(TorchFrames, AVideoFillsTorchsMemory) {
+  const Video video(kTorchVideo);
+  const at::Tensor out = at::empty({2, 3, 96, 160}, at::kByte);
+  video.frames({40, 3}, from_torch(out));
+  EXPECT_TRUE(out[1].equal(to_torch(video[3].data)));
 }
 
 }  // namespace
