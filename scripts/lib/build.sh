@@ -76,5 +76,8 @@ run_cpp_tests() {
 # activate NAME PREFIX: puts build/NAME's package and programs, and an environment's, in reach.
 activate() {
   export PYTHONPATH=$root/build/$1/python${PYTHONPATH:+:$PYTHONPATH}
+  # Packages are installed uncompiled, and compiling torch at every import takes seconds.
+  unset PYTHONDONTWRITEBYTECODE
+  export PYTHONPYCACHEPREFIX=${PYTHONPYCACHEPREFIX:-$cache/bytecode}
   export PATH=$root/build/$1/bin:$2/bin:$PATH
 }

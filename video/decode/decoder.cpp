@@ -66,6 +66,7 @@ void Decoder::note(int status) {
 
 void Decoder::send(AVPacket& packet, SentPacket sent) {
   keyed_ = keyed_ || sent.entry || has_flag(packet, AV_PKT_FLAG_KEY);
+  sent.unkeyed = !keyed_;
   sent.excused = sent.excused || !keyed_;
   sent.hurt = has_flag(packet, AV_PKT_FLAG_CORRUPT);
   ledger_.sent(sent);
@@ -105,8 +106,9 @@ bool Decoder::pull(Call& call) {
   }
   const SentPacket packet = ledger_.packet(frame->pts);
   // Most decoders predict from a grey picture when a stream starts between keyframes.
-  const bool from_nothing = packet.excused && frame->pict_type == AV_PICTURE_TYPE_P &&
-                            context_->codec_id != AV_CODEC_ID_H264;
+  const bool predicted =
+      frame->pict_type == AV_PICTURE_TYPE_P || frame->pict_type == AV_PICTURE_TYPE_B;
+  const bool from_nothing = packet.unkeyed && predicted && context_->codec_id != AV_CODEC_ID_H264;
   const bool flagged =
       frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
   ledger_.emerged(packet.number, flagged || from_nothing, frame->pict_type != AV_PICTURE_TYPE_B);

@@ -28,6 +28,8 @@ struct SentPacket {
   bool disposable = false;
   /// The decoder is expected to complain of it, so that says nothing.
   bool excused = false;
+  /// No keyframe came before it.
+  bool unkeyed = false;
   /// An edit list leaves its picture out.
   bool hidden = false;
   bool hurt = false;
