@@ -49,6 +49,10 @@ class Exercise {
       promised(error.code() < ErrorCode::Read, "an error that is worth a retry");
       ++tally_.errors.at(static_cast<std::size_t>(error.code()));
       return error.code();
+    } catch (const std::invalid_argument& error) {
+      // The one option here that does not fit every picture: an RGB stream has no such planes.
+      if (!std::string_view(error.what()).starts_with("<bytes>: pixels=\"yuv\"")) throw;
+      return ErrorCode::Unsupported;
     }
   }
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "av/colour_tags.h"
 #include "av/compat.h"
 #include "surereel/error.h"
 
@@ -135,6 +136,7 @@ PictureFormat picture_format_of(const AVStream& stream) {
 }
 
 Info describe_video(const Container& container, AVStream& stream) {
+  mend_colour_tags(*stream.codecpar, stream.codecpar->color_space);
   const AVCodecParameters& codec = *stream.codecpar;
   const PictureFormat format = picture_format_of(stream);
   Info info;

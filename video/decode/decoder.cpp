@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "av/codec_context.h"
+#include "av/colour_tags.h"
 #include "av/compat.h"
 #include "av/software_decoder.h"
 #include "core/limits.h"
@@ -99,6 +100,7 @@ bool Decoder::pull(Call& call) {
   }
   if (ended_ || ledger_.empty()) return false;
   ++call.counters().frames_decoded;
+  av::mend_colour_tags(*frame, frame->colorspace);
   check_pixel_limit(call.source(), {frame->height, frame->width}, settings_.pixel_limit);
 
   if (watch_) {

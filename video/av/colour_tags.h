@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstring>
+
+#include "av/ffmpeg.h"
+
+// FFmpeg copies some colour tags from the file unchecked. In C++, even reading an enum that holds
+// such a number is undefined, so they become "unspecified" as they leave FFmpeg.
+namespace surereel::av {
+
+/// Newer FFmpegs number tags of their own from here, above all that a file's byte can hold.
+inline constexpr unsigned kFirstExtendedTag = 256;
+
+template <class Tag>
+void mend_tag(Tag& tag, Tag count, Tag unspecified, bool extensible = false) {
+  unsigned number = 0;
+  static_assert(sizeof tag == sizeof number);
+  std::memcpy(&number, &tag, sizeof number);
+  const bool known = number < static_cast<unsigned>(count);
+  if (!known && !(extensible && number >= kFirstExtendedTag)) tag = unspecified;
+}
+
+/// For an AVFrame or AVCodecParameters, which name the matrix differently.
+void mend_colour_tags(auto& tagged, AVColorSpace& matrix) {
+  mend_tag(matrix, AVCOL_SPC_NB, AVCOL_SPC_UNSPECIFIED);
+  mend_tag(tagged.color_range, AVCOL_RANGE_NB, AVCOL_RANGE_UNSPECIFIED);
+  mend_tag(tagged.color_primaries, AVCOL_PRI_NB, AVCOL_PRI_UNSPECIFIED, true);
+  mend_tag(tagged.color_trc, AVCOL_TRC_NB, AVCOL_TRC_UNSPECIFIED, true);
+  mend_tag(tagged.chroma_location, AVCHROMA_LOC_NB, AVCHROMA_LOC_UNSPECIFIED);
+}
+
+}  // namespace surereel::av
