@@ -1,0 +1,59 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import multiprocessing
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from clips import encode
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```python\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def manual_clip(tmp_path_factory):
+    path = tmp_path_factory.mktemp("docs") / "clip.mp4"
+    options = "-c:v libx264 -preset veryfast -g 30"
+    sound = "-f lavfi -i sine=d=10"
+    return encode(path, options, frames=300, size=(320, 240), fps=30, inputs=sound)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+)
+def test_examples_run(page, manual_clip, tmp_path):
+    shutil.copy(manual_clip, tmp_path)
+    program = "\n".join(EXAMPLE.findall(page.read_text()))
+    # In a child, since an example may change its process, as compat.install() does.
+    assert run_forked(program, tmp_path) == 0
+
+
+def run_forked(program, folder):
+    def run():
+        os.chdir(folder)
+        exec(compile(program, "example", "exec"), {"__name__": "__main__"})
+
+    child = multiprocessing.get_context("fork").Process(target=run)
+    child.start()
+    child.join(120)
+    child.kill()
+    return child.exitcode
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_of(target), (name, anchor)
