@@ -7,8 +7,8 @@ surereel's tensors are ordinary ones. It needs a torch that still has `torch.jit
 the 2.10 of `./dev peers`: `torch.export` cannot trace torchvision's detectors.
 """
 
-import io
 import sys
+import tempfile
 from collections.abc import Callable
 
 import torch
@@ -54,9 +54,9 @@ def in_onnx_runtime(detector: Detector, example: torch.Tensor) -> Detect:
     # After torch, which under conda needs a newer C++ runtime than this would load.
     import onnxruntime
 
-    exported = io.BytesIO()
-    torch.onnx.export(detector, (example,), exported, input_names=["image"], dynamo=False)
-    session = onnxruntime.InferenceSession(exported.getvalue())
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+        torch.onnx.export(detector, (example,), file.name, input_names=["image"], dynamo=False)
+        session = onnxruntime.InferenceSession(file.name)
     return lambda image: tuple(map(torch.from_numpy, session.run(None, {"image": image.numpy()})))
 
 

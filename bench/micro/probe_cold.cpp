@@ -25,7 +25,7 @@ void time_in_new_processes(benchmark::State& state, const std::string& name, voi
   const std::string command = std::string(kColdChild) + "=1 /proc/" + std::to_string(getpid()) +
                               "/exe --benchmark_filter=" + name + " 2>/dev/null";
   for ([[maybe_unused]] auto iteration : state) {
-    FILE* child = popen(command.c_str(), "r");  // NOLINT(cert-env33-c): our own program
+    FILE* child = popen(command.c_str(), "r");
     std::string seconds(32, '\0');
     if (child == nullptr || std::fread(seconds.data(), 1, seconds.size(), child) == 0 ||
         pclose(child) != 0) {

@@ -26,13 +26,13 @@ build() {
     sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d' >&2
 }
 
-# configure_dev [NAME]
+# configure_dev [NAME [CMAKE_OPTION...]]
 configure_dev() {
   need_test_packages
   need_dev_venv
   local torch=("$venv"/lib/python3*/site-packages/torch)
   configure "${1:-dev}" dev -DPython_EXECUTABLE="$venv/bin/python" \
-    -DSUREREEL_TORCH_ROOT="${torch[0]}"
+    -DSUREREEL_TORCH_ROOT="${torch[0]}" "${@:2}"
 }
 
 # configure_on_conda NAME PRESET PREFIX [CMAKE_OPTION...]: takes FFmpeg from a conda environment,

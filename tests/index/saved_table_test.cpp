@@ -10,7 +10,7 @@ namespace {
 const Provenance kSavedFrom{1000, 2000, 3000, 1, 4};
 
 FrameTable table_to_save() {
-  std::mt19937 random(1);  // NOLINT(cert-msc*): tests must repeat
+  std::mt19937 random(1);
   return ModelStream::random(random, 12).table;
 }
 

@@ -8,3 +8,9 @@ target_link_libraries(torch_tests PRIVATE surereel::surereel GTest::gmock GTest:
   ${SUREREEL_TORCH_ROOT}/lib/libtorch_cpu.so ${SUREREEL_TORCH_ROOT}/lib/libc10.so)
 add_dependencies(cpp_tests torch_tests)
 add_test(NAME torch COMMAND torch_tests --gtest_brief=1)
+
+# tests/packaging builds these against an installed surereel. Here they give clang-tidy its flags.
+surereel_sources(sources ${PROJECT_SOURCE_DIR}/examples)
+add_library(example_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(example_sources SYSTEM PRIVATE ${SUREREEL_TORCH_ROOT}/include)
+target_link_libraries(example_sources PRIVATE surereel::surereel)

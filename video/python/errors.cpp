@@ -47,7 +47,6 @@ void warn_in_python(const Warning& warning) {
 
 void bind_errors() {
   errors_module = py::module_::import("surereel._errors").release();
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   py::register_local_exception_translator(
       [](std::exception_ptr thrown) { raise_in_python(thrown); });
 }

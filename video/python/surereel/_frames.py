@@ -24,7 +24,7 @@ class Frames(NamedTuple):
     data: Array
     pts: Array
     duration: Array
-    index: Array  # type: ignore[assignment]
+    index: Array
     damaged: Array
 
     def __repr__(self) -> str:

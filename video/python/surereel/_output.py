@@ -45,7 +45,7 @@ class Output:
         def share_unless_uint16(tensor: _native.Tensor) -> Array:
             if tensor.dtype == "uint16":
                 raise ValueError(
-                    f'torch {torch.__version__} has no dtype uint16; use output="numpy" or torch 2.3'
+                    'torch has no dtype uint16 before 2.3; upgrade it, or use output="numpy"'
                 )
             return share(tensor)
 
