@@ -19,14 +19,14 @@ py::bytes sheet_of_video(const Video& video, const SheetOptions& options) {
 }
 
 template <class Result>
-py::bytes sheet_of(const Tensor& pictures, bool is_plane, std::vector<double> pts,
-                   std::vector<std::int64_t> index, std::vector<bool> damaged,
+py::bytes sheet_of(const Tensor& pictures, bool is_plane, const std::vector<double>& pts,
+                   const std::vector<std::int64_t>& index, const std::vector<bool>& damaged,
                    const SheetOptions& options) {
   const Result result{.data = pictures,
                       .planes = std::vector(is_plane ? 1 : 0, pictures),
-                      .pts = std::move(pts),
-                      .index = std::move(index),
-                      .damaged = std::move(damaged)};
+                      .pts = pts,
+                      .index = index,
+                      .damaged = damaged};
   return without_gil([&] { return contact_sheet(result, options); });
 }
 
