@@ -30,7 +30,7 @@ class Batch(NamedTuple):
     data: Array
     pts: Array
     duration: Array
-    index: Array  # type: ignore[assignment]
+    index: Array
     damaged: Array
     source: Array
     valid: Array
