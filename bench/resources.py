@@ -29,7 +29,8 @@ def report(label: str) -> Usage:
         len(os.listdir("/proc/self/fd")),
         len(os.listdir("/proc/self/task")),
     )
-    print(f"{label:>24} {now.megabytes:8.1f} MB {now.descriptors:5} descriptors {now.threads:4} threads")
+    counts = f"{now.descriptors:5} descriptors {now.threads:4} threads"
+    print(f"{label:>24} {now.megabytes:8.1f} MB {counts}")
     return now
 
 

@@ -36,3 +36,9 @@ endif()
 
 add_executable(naive_swscale EXCLUDE_FROM_ALL matrix/naive_swscale.cpp)
 target_link_libraries(naive_swscale PRIVATE PkgConfig::SUREREEL_FFMPEG)
+
+# Never built: it gives clang-tidy the flags of the fuzz targets, which only clang can compile.
+surereel_sources(sources fuzz)
+add_library(fuzz_flags OBJECT EXCLUDE_FROM_ALL ${sources})
+target_include_directories(fuzz_flags PRIVATE . ../bench)
+target_link_libraries(fuzz_flags PRIVATE surereel_internal)

@@ -50,13 +50,16 @@ const std::string& long_video(const std::string& extension) {
     std::ostringstream command;
     command << "ffmpeg -nostdin -v error -stream_loop 49 -i " << case_path("h264_b_pyramid.mp4")
             << " -c copy " << folder / ("long." + extension);
+    // NOLINTNEXTLINE(bugprone-command-processor): every word of it is the test's own
     if (std::system(command.str().c_str()) != 0) throw std::runtime_error(command.str());
     made[extension] = file_bytes(folder / ("long." + extension));
   }
   return made[extension];
 }
 
-Source source_of(const std::string& bytes) { return Source::bytes(std::as_bytes(std::span(bytes))); }
+Source source_of(const std::string& bytes) {
+  return Source::bytes(std::as_bytes(std::span(bytes)));
+}
 
 std::string big_endian_text(std::uint64_t value, int width) {
   std::string text;

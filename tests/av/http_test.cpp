@@ -22,7 +22,9 @@ int error_number_from(const std::string& url) {
   return 0;
 }
 
-std::string chunk(std::string_view bytes) { return fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes); }
+std::string chunk(std::string_view bytes) {
+  return fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes);
+}
 
 TEST(Http, GivesTheFilesPacketsInFewRanges) {
   for (const char* extension : {"mp4", "mkv", "ts"}) {
@@ -177,7 +179,9 @@ TEST(Http, ChecksItsOptions) {
   const std::string file = case_bytes("h264_plain.mp4");
   const LoopbackServer server([&](const Exchange& client) { client.serve_range(file); });
   const auto reading_with = [&](const std::string& key, const std::string& value) {
-    return [=, &server] { packets_of(Source::url(server.url()), {.ffmpeg_options = {{key, value}}}); };
+    return [=, &server] {
+      packets_of(Source::url(server.url()), {.ffmpeg_options = {{key, value}}});
+    };
   };
   EXPECT_THAT(reading_with("protocol_whitelist", "https,tls,tcp"), Fails<ReadError>());
   EXPECT_EQ(server.requests(), 0);

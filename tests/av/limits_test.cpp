@@ -46,7 +46,9 @@ TEST(Limits, AHeaderThatUnderstatesTheSizeDoesNotGetPast) {
 }
 
 TEST(Limits, TheDefaultsPass8kAndRefuseTheAbsurd) {
-  const auto header = [](const std::string& size) { return "YUV4MPEG2 " + size + " F25:1 Cmono\n"; };
+  const auto header = [](const std::string& size) {
+    return "YUV4MPEG2 " + size + " F25:1 Cmono\n";
+  };
   const std::string large = header("W8192 H4320") + "FRAME\n" + std::string(8192 * 4320, 'x');
   EXPECT_EQ(Video(source_of(large)).picture_size(), (Size{4320, 8192}));
   const Options huge{.picture = {.size = Size{32768, 32768}}};

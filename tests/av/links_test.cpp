@@ -29,7 +29,8 @@ class OpenWatch {
 };
 
 std::string playlist_of(const std::vector<std::string>& segments) {
-  std::string text = "#EXTM3U\n#EXT-X-VERSION:3\n#EXT-X-TARGETDURATION:3\n#EXT-X-MEDIA-SEQUENCE:0\n";
+  std::string text =
+      "#EXTM3U\n#EXT-X-VERSION:3\n#EXT-X-TARGETDURATION:3\n#EXT-X-MEDIA-SEQUENCE:0\n";
   for (const std::string& segment : segments) text += "#EXTINF:2.4,\n" + segment + "\n";
   return text + "#EXT-X-ENDLIST\n";
 }
@@ -66,7 +67,8 @@ TEST(Links, APlaylistIsFollowedOnlyOnRequest) {
   const auto playlist = folder.write("list.m3u8", playlist_of({"part.ts"}));
   EXPECT_THAT([&] { count_frames(playlist); }, Fails<UnsupportedError>("follow_links"));
   expect_followed_only_on_request(playlist, part, 60);
-  expect_followed_only_on_request(folder.write("disguised.mp4", playlist_of({"part.ts"})), part, 60);
+  expect_followed_only_on_request(folder.write("disguised.mp4", playlist_of({"part.ts"})), part,
+                                  60);
   const std::string bytes = playlist_of({part.string()});
   expect_followed_only_on_request(source_of(bytes), part, 60);
 }
@@ -74,7 +76,8 @@ TEST(Links, APlaylistIsFollowedOnlyOnRequest) {
 TEST(Links, AConcatListIsFollowedOnlyOnRequest) {
   const TemporaryFolder folder;
   const auto part = folder.write("part.mp4", case_bytes("h264_plain.mp4"));
-  const auto list = folder.write("list.mp4", "ffconcat version 1.0\nfile part.mp4\nfile part.mp4\n");
+  const auto list =
+      folder.write("list.mp4", "ffconcat version 1.0\nfile part.mp4\nfile part.mp4\n");
   EXPECT_THAT([&] { count_frames(list); }, Fails<UnsupportedError>("follow_links"));
   expect_followed_only_on_request(list, part, 120);
 }
@@ -132,7 +135,8 @@ TEST(Links, AMissingSegmentIsAnErrorAndNotAGap) {
   const TemporaryFolder folder;
   folder.write("part.ts", case_bytes("h264.ts"));
   const auto playlist = folder.write("list.m3u8", playlist_of({"part.ts", "gone.ts", "part.ts"}));
-  EXPECT_THAT([&] { count_frames(playlist, kFollowing); }, Fails<ReadError>("a part that it names"));
+  EXPECT_THAT([&] { count_frames(playlist, kFollowing); },
+              Fails<ReadError>("a part that it names"));
 }
 
 }  // namespace

@@ -93,9 +93,9 @@ TEST(Pipe, CloseEndsAnotherThreadsStall) {
   std::atomic<bool> waiting = false;
   auto reading = std::async(std::launch::async, [&] {
     read_to_end(reader, {.poll = [&] {
-                           waiting = true;
-                           waiting.notify_all();
-                         }});
+                  waiting = true;
+                  waiting.notify_all();
+                }});
   });
   waiting.wait(false);
   reader.close();

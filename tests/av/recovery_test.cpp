@@ -14,7 +14,7 @@ class FlakyStore final : public detail::ByteStore {
   std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t /*needed_until*/,
                    detail::Call& /*call*/) override {
     if (offset >= std::ssize(bytes)) return 0;
-    if (reads_until_failure > 0 && --reads_until_failure == 0) throw ReadError("flaky", "no", EIO);
+    if (--reads_until_failure == 0) throw ReadError("flaky", "no", EIO);
     const std::size_t count =
         bytes.copy(reinterpret_cast<char*>(into.data()), std::min(into.size(), kPiece), offset);
     bytes_read += count;

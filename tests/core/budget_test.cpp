@@ -43,7 +43,8 @@ TEST(Shelf, AllShelvesShareOneCap) {
   const Shelf first(Shelf::kProcessCapacity);
   const Shelf second(Shelf::kProcessCapacity);
   // Freeing an evicted thing may itself use a shelf.
-  first.put(0, std::make_shared<std::shared_ptr<void>>(pooled_buffer(8192)), Shelf::kProcessCapacity);
+  first.put(0, std::make_shared<std::shared_ptr<void>>(pooled_buffer(8192)),
+            Shelf::kProcessCapacity);
   second.put(0, std::make_shared<int>(), 1);
   EXPECT_FALSE(first.find(0));
   EXPECT_TRUE(second.find(0));

@@ -42,7 +42,8 @@ TEST(Call, PollsOnlyOnTheCallersThread) {
 
 TEST(Call, WarningsComeAfterTheWorkEvenIfItFails) {
   std::vector<std::string> heard;
-  OwnedCall owned({}, {.on_warning = [&](const Warning& given) { heard.push_back(given.message); }});
+  OwnedCall owned({},
+                  {.on_warning = [&](const Warning& given) { heard.push_back(given.message); }});
   const auto work = [&] {
     owned.call.warn(WarningCode::Damage, "\x1b[2J");
     EXPECT_TRUE(heard.empty());

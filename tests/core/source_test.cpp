@@ -60,7 +60,8 @@ struct PatternReader {
         .seek = [this](std::int64_t offset) { position = offset; },
         .size = [=] { return stated_size; },
     });
-    store = open_reader_store(std::get<std::shared_ptr<Source::Reader>>(source.origin()), owned.call);
+    store =
+        open_reader_store(std::get<std::shared_ptr<Source::Reader>>(source.origin()), owned.call);
   }
 
   void expect_bytes(std::int64_t offset, std::int64_t count, std::int64_t needed_until = 0) {

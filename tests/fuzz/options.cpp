@@ -68,7 +68,8 @@ void check_picture_options(FuzzedDataProvider& input) {
 
 void check_printable(const std::string& text) {
   const std::string shown = detail::printable(text);
-  require(std::ranges::none_of(shown, [](unsigned char byte) { return byte < ' ' || byte == 127; }));
+  require(
+      std::ranges::none_of(shown, [](unsigned char byte) { return byte < ' ' || byte == 127; }));
   require(detail::printable(shown) == shown);
 }
 
@@ -93,7 +94,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         check_picture_options(input);
         break;
       case 1:
-        require(surereel::av::StreamChoice::parse(input.ConsumeRemainingBytesAsString()).number >= 0);
+        require(surereel::av::StreamChoice::parse(input.ConsumeRemainingBytesAsString()).number >=
+                0);
         break;
       case 2:
         check_source(input.ConsumeRemainingBytesAsString());

@@ -53,7 +53,8 @@ inline bool keys_are_sound(const FrameTable& table) {
 
 inline void check_plan(FuzzedDataProvider& input, const FrameTable& table) {
   std::vector<FrameNumber> wanted;
-  for (FrameNumber frame = -1; (frame += input.ConsumeIntegralInRange(1, 24)) < table.frame_count();) {
+  for (FrameNumber frame = -1;
+       (frame += input.ConsumeIntegralInRange(1, 24)) < table.frame_count();) {
     wanted.push_back(frame);
   }
   detail::PlanOptions options{.keys_back = input.PickValueInArray({0, 1, 2, 4, INT32_MAX}),
@@ -104,7 +105,8 @@ inline void check_selection(FuzzedDataProvider& input, const FrameTable& table) 
         return require(std::ranges::all_of(frames, exists) && std::ranges::is_sorted(frames));
       }
       case 1: {
-        const TimeOptions options{input.ConsumeBool() ? Match::Shown : Match::Nearest, maybe_time()};
+        const TimeOptions options{input.ConsumeBool() ? Match::Shown : Match::Nearest,
+                                  maybe_time()};
         return require(exists(frame_at_time(table, consume_time(input, table), options)));
       }
       default:

@@ -40,7 +40,8 @@ class CallbackGuard {
   }
   /// Makes FFmpeg's own protocols notice the deadline.
   [[nodiscard]] AVIOInterruptCB interrupt() noexcept {
-    return {[](void* self) { return static_cast<CallbackGuard*>(self)->must_stop() ? 1 : 0; }, this};
+    return {[](void* self) { return static_cast<CallbackGuard*>(self)->must_stop() ? 1 : 0; },
+            this};
   }
 
  private:

@@ -73,8 +73,9 @@ const AVInputFormat& Container::identify(const Input& input, Call& call) {
   const int score = enter(call, [&] {
     return av_probe_input_buffer2(io_->get(), &format, input.location.c_str(), nullptr, 0, 0);
   });
+  if (score < 0) format = nullptr;
   // Newer FFmpegs know HLS only by its file's name.
-  if (score < 0) format = io_->head().starts_with("#EXTM3U") ? av_find_input_format("hls") : nullptr;
+  if (io_->head().starts_with("#EXTM3U")) format = av_find_input_format("hls");
   if (format == nullptr) {
     throw FormatError(call.source(), io_->head().empty()
                                          ? "it is empty; fetch or record it again"

@@ -100,7 +100,8 @@ bool Demuxer::read(AVPacket& packet, Call& call) {
     ++call.counters().packets_read;
     if (++reached_ > given_) {
       given_ = reached_;
-      if ((packet.flags & AV_PKT_FLAG_KEY) != 0 && packet.pos >= 0 && packet.pts != AV_NOPTS_VALUE) {
+      if ((packet.flags & AV_PKT_FLAG_KEY) != 0 && packet.pos >= 0 &&
+          packet.pts != AV_NOPTS_VALUE) {
         landmark_ = {given_, packet.pos, packet.pts, packet.size};
       }
       return true;

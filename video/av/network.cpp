@@ -82,17 +82,17 @@ void throw_network_error(const std::string& source, int status, const std::strin
                     "\"seekable\" set to \"0\" in ffmpeg_options",
                     EIO);
   }
-  throw ReadError(source,
-                  "cannot read " + what + ": " + error_text(status) +
-                      "; check the address and try again",
-                  error_number_of(status));
+  throw ReadError(
+      source,
+      "cannot read " + what + ": " + error_text(status) + "; check the address and try again",
+      error_number_of(status));
 }
 
 detail::StorePtr open_http_store(const std::string& url, OptionMap& options, Call& call) {
   const OptionMap given = options;
   const bool forward_only = given.contains("seekable") && given.at("seekable") == "0";
-  auto first =
-      std::make_unique<HttpResponse>(url, given, 0, forward_only ? 0 : detail::kFirstReadAhead, call);
+  auto first = std::make_unique<HttpResponse>(url, given, 0,
+                                              forward_only ? 0 : detail::kFirstReadAhead, call);
   options = first->unused_options();
   if (!first->takes_ranges()) {
     // The same answer is read on, since some URLs work only once.

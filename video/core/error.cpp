@@ -12,7 +12,8 @@ Error::Error(ErrorCode code, std::string source, const std::string& cause)
       source_(std::move(source)) {}
 
 ReadError::ReadError(std::string source, const std::string& cause, int error_number)
-    : Error(error_number == ENOENT ? ErrorCode::NotFound : ErrorCode::Read, std::move(source), cause),
+    : Error(error_number == ENOENT ? ErrorCode::NotFound : ErrorCode::Read, std::move(source),
+            cause),
       error_number_(error_number) {}
 
 }  // namespace surereel

@@ -63,8 +63,9 @@ class ReadAheadStore final : public ByteStore {
     const auto start = std::chrono::steady_clock::now();
     std::size_t filled = 0;
     do {
-      const std::size_t count = slow_->read(offset + static_cast<std::int64_t>(filled),
-                                            std::span(bytes).subspan(filled), offset + length, call);
+      const std::size_t count =
+          slow_->read(offset + static_cast<std::int64_t>(filled), std::span(bytes).subspan(filled),
+                      offset + length, call);
       if (count == 0) {
         throw ReadError(call.source(), "it ended before its stated length; try again", EIO);
       }

@@ -37,8 +37,9 @@ std::string path_in_file_url(std::string_view rest) {
   std::string path;
   while (!rest.empty()) {
     unsigned char byte = 0;
-    const bool escaped = rest.size() >= 3 && rest.front() == '%' &&
-                         std::from_chars(&rest[1], rest.data() + 3, byte, 16).ptr == rest.data() + 3;
+    const bool escaped =
+        rest.size() >= 3 && rest.front() == '%' &&
+        std::from_chars(&rest[1], rest.data() + 3, byte, 16).ptr == rest.data() + 3;
     path += escaped ? static_cast<char>(byte) : rest.front();
     rest.remove_prefix(escaped ? 3 : 1);
   }
