@@ -54,7 +54,7 @@ struct ClipOptions {
   int rank = 0;
   int world_size = 1;
   /// Batches decoded ahead of the caller. It is raised if that many would leave threads idle.
-  int prefetch = 2;
+  int prefetch = 1;
 };
 
 }  // namespace surereel

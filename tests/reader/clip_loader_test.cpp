@@ -112,6 +112,20 @@ TEST(ClipLoader, DecodesOnlySoFarAheadAndStopsWhenTheLoopIsLeft) {
   EXPECT_TRUE(comes_true([] { return loader_threads() == 0; }));
 }
 
+TEST(ClipLoader, KeepsOneBatchAheadWhenThatFeedsEveryThread) {
+  for (const auto [batch_size, ahead] : {std::pair{8, 1}, {4, 2}}) {
+    LoaderGate gate{.open = true};
+    ClipLoader loader(copies_of_video(400), {.frames = 1, .batch_size = batch_size},
+                      {.num_threads = 2, .allocator = gate.allocator()});
+    ClipLoader::Pass pass = loader.start();
+    ASSERT_TRUE(pass.next());
+    const int wanted = 1 + ahead;
+    EXPECT_TRUE(comes_true([&] { return gate.calls >= wanted; }));
+    std::this_thread::sleep_for(100ms);
+    EXPECT_EQ(gate.calls, wanted);
+  }
+}
+
 TEST(ClipLoader, GoesOnAfterAWaitIsStopped) {
   LoaderGate gate;
   ClipLoader loader(copies_of_video(1), {.frames = 1}, {.allocator = gate.allocator()});

@@ -45,7 +45,7 @@ class ClipLoader:
         random_flip: The chance of a flip from left to right; True is 0.5.
         on_short, on_error: What a short or a bad video leads to. `skipped` records skips.
         rank, world_size: Taken from torch.distributed unless given.
-        prefetch: Batches decoded ahead.
+        prefetch: Batches decoded ahead. It is raised if that many would leave threads idle.
         pin_memory: Decode into page-locked memory, where there is CUDA.
     """
 
@@ -72,7 +72,7 @@ class ClipLoader:
         on_error: Literal["raise", "skip"] = "raise",
         rank: int | None = None,
         world_size: int | None = None,
-        prefetch: int = 2,
+        prefetch: int = 1,
         pin_memory: bool = False,
         stream: str = "video",
         index_cache: str | os.PathLike[str] | None = None,

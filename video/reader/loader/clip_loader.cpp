@@ -79,7 +79,7 @@ class ClipLoader::Pass::Run {
       }
     }
     Batch batch = pending->assemble();
-    prefetcher_->pop();
+    prefetcher_->pop(batch.planes.empty() ? batch.data : batch.planes.front());
     record(*pending);
     return batch;
   }

@@ -12,6 +12,24 @@ namespace {
 
 /// Each thread needs a slot to write in, so more than this are not started unasked.
 constexpr int kMostDefaultThreads = 16;
+/// With this many clips each, threads spend little of a batch waiting for its last clip.
+constexpr int kClipsToKeepBusy = 4;
+
+/// A loop lets go of one batch just after it gets the next. Waiting that long, so as to reuse its
+/// memory, saves a whole batch; a small one is not worth the wait.
+constexpr std::chrono::milliseconds kHandover{5};
+constexpr std::size_t kWorthAHandover = std::size_t{8} << 20;
+
+/// How many batches may be in the making or waiting.
+std::int64_t window_for(const ClipOptions& clips, std::int64_t threads) {
+  const std::int64_t in_hand = threads * clips.crops;
+  if (clips.batch_size % clips.crops == 0 && clips.batch_size >= kClipsToKeepBusy * in_hand) {
+    return clips.prefetch;
+  }
+  // One more batch than the threads' clips can fill, since a clip's crops may straddle two.
+  return std::max<std::int64_t>(clips.prefetch,
+                                (in_hand + clips.batch_size - 2) / clips.batch_size + 1);
+}
 
 }  // namespace
 
@@ -25,9 +43,7 @@ Prefetcher::Prefetcher(const Settings& settings, Schedule schedule, std::int64_t
       schedule_.slots() - next_slot_, settings.requested_threads > 0
                                           ? settings.requested_threads
                                           : std::min(usable_cores(), kMostDefaultThreads));
-  // One more batch than the threads' clips can fill, since a clip's crops may straddle two.
-  window_ = std::max<std::int64_t>(
-      clips.prefetch, (threads * clips.crops + clips.batch_size - 2) / clips.batch_size + 1);
+  window_ = window_for(clips, threads);
   try {
     while (std::ssize(threads_) < threads) threads_.emplace_back([this] { work(); });
   } catch (...) {
@@ -47,9 +63,11 @@ std::shared_ptr<PendingBatch> Prefetcher::front(Call& call) {
   }
 }
 
-void Prefetcher::pop() {
+void Prefetcher::pop(const Tensor& delivered) {
   const std::scoped_lock lock(mutex_);
   if (queue_.empty()) return;
+  handover_ = {std::exchange(delivered_, {}), Clock::now() + kHandover};
+  if (delivered.byte_count() >= kWorthAHandover) delivered_ = delivered.owner();
   queue_.pop_front();
   ++first_step_;
   room_.notify_all();
@@ -111,7 +129,11 @@ void Prefetcher::work() try {
     const std::int64_t end = job_end();
     {
       ClipJob job = take_job();
+      const Handover handover = handover_;
       lock.unlock();
+      while (!handover.memory.expired() && Clock::now() < handover.deadline) {
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+      }
       run_job(settings_, job, stop);
     }
     lock.lock();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -28,12 +29,18 @@ class Prefetcher {
 
   /// Waits for the oldest batch, which stays in place until `pop`. There must be one to come.
   [[nodiscard]] std::shared_ptr<PendingBatch> front(Call& call);
-  void pop();
+  void pop(const Tensor& delivered);
   /// Returns when the threads have ended.
   void close();
   [[nodiscard]] std::stop_token closed() const { return closing_.get_token(); }
 
  private:
+  using Clock = std::chrono::steady_clock;
+  /// The batch before the latest, which the consumer is likely about to drop.
+  struct Handover {
+    std::weak_ptr<void> memory;
+    Clock::time_point deadline;
+  };
   struct Entry {
     std::shared_ptr<PendingBatch> batch;
     std::int64_t unfinished = 0;
@@ -59,6 +66,8 @@ class Prefetcher {
   /// The source whose clips are being handed out.
   std::shared_ptr<SharedVideo> current_;
   std::exception_ptr failure_;
+  std::weak_ptr<void> delivered_;
+  Handover handover_;
 
   std::mutex joining_;
   std::vector<std::thread> threads_;
