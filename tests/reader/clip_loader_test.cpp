@@ -113,7 +113,7 @@ TEST(ClipLoader, DecodesOnlySoFarAheadAndStopsWhenTheLoopIsLeft) {
 }
 
 TEST(ClipLoader, KeepsOneBatchAheadWhenThatFeedsEveryThread) {
-  for (const auto [batch_size, ahead] : {std::pair{8, 1}, {4, 2}}) {
+  for (const auto& [batch_size, ahead] : {std::pair{8, 1}, {4, 2}}) {
     LoaderGate gate{.open = true};
     ClipLoader loader(copies_of_video(400), {.frames = 1, .batch_size = batch_size},
                       {.num_threads = 2, .allocator = gate.allocator()});
