@@ -8,6 +8,7 @@ One video is broken on purpose, and their number does not divide among the ranks
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -66,7 +67,7 @@ def train(folder: Path, epochs: int) -> None:
         size=32,
         dtype="float32",
     )
-    parts = {"model": model, "optimizer": optimizer, "loader": loader}
+    parts: dict[str, Any] = {"model": model, "optimizer": optimizer, "loader": loader}
     checkpoint = folder / "checkpoint.pt"
     if checkpoint.exists():
         for name, state in torch.load(checkpoint).items():

@@ -14,10 +14,10 @@ import numpy as np
 import pyarrow.fs
 import pyarrow.parquet
 import pytest
+from numbered import encode_from
 
 import surereel
 from clips import CASES, ffmpeg, number_of, numbers_of, packets_of
-from numbered import encode_from
 
 # The number that each file's first frame shows, and its length. Keyframes are 20 frames apart.
 FILES = {"a.mp4": (0, 500), "deep/b.MKV": (500, 300), "c: é.ts": (800, 30), "d.mp4": (900, 3)}
@@ -62,7 +62,11 @@ def test_long_files_are_split_at_keyframes_into_bounded_blocks(source, folder):
     def note_place(batch):
         context, rows = ray.get_runtime_context(), len(batch["path"])
         assert "decode_videos" in context.get_task_name()
-        return {**batch, "task": [context.get_task_id()] * rows, "node": [context.get_node_id()] * rows}
+        return {
+            **batch,
+            "task": [context.get_task_id()] * rows,
+            "node": [context.get_node_id()] * rows,
+        }
 
     frames = source.read_videos(folder, frames_per_task=90).map_batches(note_place).materialize()
     rows = frames.take_all()

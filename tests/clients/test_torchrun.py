@@ -6,7 +6,15 @@ from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[2] / "examples/train_ddp.py"
 # torchrun's store listens on every address whatever it is told, so it gets a network of its own.
-LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+LOOPBACK_ONLY = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "-",
+]
 
 
 def train(folder, epochs):

@@ -49,7 +49,7 @@ def test_each_source_is_valid_once_across_ranks_that_run_equal_steps(ranks):
     assert shapes == [shapes[0]] * ranks
     assert {len(loader) for loader in loaders} == {len(runs[0])}
 
-    batches = sum(runs, [])
+    batches = list(itertools.chain(*runs))
     source, valid, data = (joined(batches, field) for field in ("source", "valid", "data"))
     assert sorted(source[valid].tolist()) == [0, 1, 2, 3, 5, 6, 7, 8, 9, 10]
     assert sorted(source[~valid].tolist()) == [-1] * (-11 % ranks) + [4]
@@ -62,7 +62,7 @@ def test_each_source_is_valid_once_across_ranks_that_run_equal_steps(ranks):
 def test_drop_last_leaves_whole_batches_and_no_padding():
     runs = [list(make(rank=rank, world_size=2, drop_last=True)) for rank in range(2)]
     assert [[len(batch.source) for batch in run] for run in runs] == [[2, 2], [2, 2]]
-    assert len(set(joined(sum(runs, []), "source").tolist()) - {-1}) == 8
+    assert len(set(joined(itertools.chain(*runs), "source").tolist()) - {-1}) == 8
 
 
 @pytest.mark.parametrize("steps", [0, 1, 3])

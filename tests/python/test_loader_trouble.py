@@ -136,7 +136,8 @@ def test_a_forked_child_starts_its_own_pass():
     if child == 0:
         status = 1
         try:
-            pytest.raises(surereel.UnsupportedError, next, batches)
+            with pytest.raises(surereel.UnsupportedError):
+                next(batches)
             del batches
             status = int(next(iter(loader)).data.numpy().tobytes() != first.data.numpy().tobytes())
         finally:

@@ -46,14 +46,17 @@ class _Stream:
         return _Stream, (self.file,)
 
 
-def find_files(paths: Iterable[PathLike], filesystem: Any, extensions: Collection[str]) -> list[File]:
+def find_files(
+    paths: Iterable[PathLike], filesystem: Any, extensions: Collection[str]
+) -> list[File]:
     """Folders give their videos in order of name. Any other path stands for itself."""
     if filesystem is not None and not isinstance(filesystem, fs.FileSystem):
         filesystem = fs.PyFileSystem(fs.FSSpecHandler(filesystem))
     suffixes = tuple(f".{extension.lstrip('.').lower()}" for extension in extensions)
     connect = functools.cache(fs.FileSystem.from_uri)
     files: list[File] = []
-    for given in map(os.fspath, paths):
+    for entry in paths:
+        given = os.fspath(entry)
         store, scheme, path = _locate(given, filesystem, connect)
         # A name like a video's is not looked up, which for each of a million would take hours.
         inside = None if store and path.lower().endswith(suffixes) else _list_folder(store, path)

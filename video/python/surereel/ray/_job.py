@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._errors import Error
-from ._skip_log import Skipped, SkipLog
+from ._skip_log import SkipLog, Skipped
 
 #: Trouble with one file. pyarrow's file systems report theirs as OSError.
 FILE_ERRORS = (Error, OSError)

@@ -114,7 +114,8 @@ def _choose_rows(video: Video, name: str, job: Job) -> Indices:
     if len(chosen) < length and job.on_short == "repeat_last":
         chosen = np.pad(chosen, (0, length - len(chosen)), constant_values=len(video) - 1)
     starts = np.arange(0, len(chosen) - length + 1, job.step)
-    return chosen[starts[:, None] + np.arange(length)]
+    rows: Indices = chosen[starts[:, None] + np.arange(length)]
+    return rows
 
 
 def _shown_at(video: Video, times: npt.NDArray[Any]) -> Indices:

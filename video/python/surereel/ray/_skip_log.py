@@ -13,7 +13,7 @@ class Skipped(NamedTuple):
 
     path: str
     #: The first frame of each row that was lost. It is empty if the file never got that far.
-    index: tuple[int, ...]
+    index: tuple[int, ...]  # type: ignore[assignment]
     #: The class of the error, and its message.
     error: str
 
