@@ -3,7 +3,8 @@
 import importlib
 import typing
 
-from . import _native, compat
+from . import _native
+from . import compat as compat
 from ._audio import Audio, read_audio
 from ._batch import Batch
 from ._errors import (
