@@ -17,8 +17,8 @@ namespace {
 constexpr std::array kUsualVideoEncoders{"libx264", "libopenh264", "mpeg4"};
 
 bool can_hold(const AVOutputFormat& container, const AVCodec& encoder) {
-  // A negative answer means that the muxer does not say.
-  return avformat_query_codec(&container, encoder.id, FF_COMPLIANCE_NORMAL) != 0;
+  // A negative answer means that the muxer does not say. Matroska holds PNG only "unofficially".
+  return avformat_query_codec(&container, encoder.id, FF_COMPLIANCE_UNOFFICIAL) != 0;
 }
 
 bool needs_device(const AVCodec& encoder) {
@@ -61,7 +61,9 @@ const AVCodec* default_video_encoder(const AVOutputFormat& container,
 
 const AVCodec* default_audio_encoder(const AVOutputFormat& container,
                                      const std::vector<const AVCodec*>& usable) {
-  const AVCodec* codec = first_for(container.audio_codec, usable);
+  // AVI cannot say that a lossy codec starts late, so the sound would lag.
+  const bool avi = std::string_view(container.name) == "avi";
+  const AVCodec* codec = first_for(avi ? AV_CODEC_ID_PCM_S16LE : container.audio_codec, usable);
   return codec != nullptr ? codec : first_for(AV_CODEC_ID_AAC, usable);
 }
 

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <stdexcept>
+#include <string_view>
 
 #include "av/codec_context.h"
 #include "encode/encoder_choice.h"
@@ -18,6 +19,9 @@ Muxer::Muxer(const std::filesystem::path& path)
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): not const before FFmpeg 5
   context_->oformat = const_cast<AVOutputFormat*>(&format_);
   context_->url = av::allocated(av_strdup(("file:" + file_.path().string()).c_str()));
+  // Before FFmpeg 6.1, Matroska would move the pictures later by the audio encoder's priming.
+  const std::string_view name = format_.name;
+  if (name == "matroska" || name == "webm") context_->avoid_negative_ts = 0;
   const int status = avio_open(&context_->pb, context_->url, AVIO_FLAG_WRITE);
   if (status < 0) throw_system_error(path.string(), AVUNERROR(status));
 }
@@ -31,6 +35,8 @@ av::CodecContextPtr Muxer::make_encoder(const AVCodec& codec) const {
   av::CodecContextPtr encoder(av::allocated(avcodec_alloc_context3(&codec)));
   encoder->log_level_offset = av::kQuietLogOffset;
   if ((format_.flags & AVFMT_GLOBALHEADER) != 0) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+  // AVI has no presentation times, so reordered pictures would be shown late.
+  if (std::string_view(format_.name) == "avi") encoder->max_b_frames = 0;
   return encoder;
 }
 

@@ -78,7 +78,8 @@ def _is_installed(package: str) -> bool:
 
 def install_all() -> None:
     if _aliases not in sys.meta_path:
-        sys.meta_path.append(_aliases)
+        # First, since torchvision still ships an io/video.py, which fails to import.
+        sys.meta_path.insert(0, _aliases)
     for package in _PACKAGES:
         if _is_installed(package):
             continue

@@ -1,0 +1,70 @@
+"""install() changes the whole interpreter, so each test has one of its own."""
+
+import subprocess
+import sys
+import textwrap
+
+from clips import CASES
+
+
+def run(script, folder):
+    command = [sys.executable, "-c", textwrap.dedent(script), CASES / "rotated_90.mp4"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def fake_package(folder, name, text=""):
+    (folder / name).mkdir(parents=True)
+    (folder / name / "__init__.py").write_text(text)
+
+
+def test_it_supplies_what_is_missing_and_only_when_called(tmp_path):
+    # tests/clients has the real torchvision, which takes seconds to import.
+    fake_package(tmp_path, "torchvision")
+    fake_package(tmp_path, "torchvision/io", "__all__ = []")
+    (tmp_path / "torchvision/io/video.py").write_text("raise ImportError")
+    script = """
+        import sys
+        from importlib import metadata, util
+        import surereel.compat.decord, surereel.compat.torchcodec
+        assert not util.find_spec("decord") and not util.find_spec("torchcodec")
+
+        surereel.compat.install()
+        import torchvision.io as io
+        state = (list(sys.meta_path), list(io.__all__), io.read_video)
+        surereel.compat.install()
+        assert state == (sys.meta_path, io.__all__, io.read_video)
+
+        for name, version in [("decord", "0.6.0"), ("torchcodec", "0.10.0")]:
+            assert __import__(name).__version__ == metadata.version(name) == version
+            assert util.find_spec(name).name == name
+        assert not util.find_spec("torchcodec.nothing")
+        from decord.bridge import set_bridge
+        from torchcodec.decoders import VideoDecoder
+        assert set_bridge is surereel.compat.decord.bridge.set_bridge
+        assert VideoDecoder is surereel.compat.torchcodec.decoders.VideoDecoder
+        assert surereel.compat.decord.__spec__.name == "surereel.compat.decord"
+
+        from torchvision.io.video import read_video
+        from torchvision.io.video_reader import VideoReader
+        assert (read_video, VideoReader) == (io.read_video, io.VideoReader)
+        assert io.write_video is surereel.write_video
+        assert read_video(sys.argv[1], output="numpy")[0].shape[1:] == (160, 96, 3)
+        assert next(VideoReader(sys.argv[1], output="numpy"))["data"].shape == (3, 160, 96)
+        assert "torch" not in sys.modules
+    """
+    run(script, tmp_path)
+
+
+def test_it_leaves_alone_what_is_there(tmp_path):
+    fake_package(tmp_path, "decord", "real = True")
+    fake_package(tmp_path, "torchvision")
+    fake_package(tmp_path, "torchvision/io", "__all__ = []; read_video = 'real'")
+    script = """
+        import importlib.util, surereel
+        surereel.compat.install()
+        import decord, torchcodec, torchvision.io
+        assert decord.real and not importlib.util.find_spec("decord.bridge")
+        assert torchvision.io.read_video == "real" and torchcodec.decoders.VideoDecoder
+    """
+    run(script, tmp_path)
