@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 import torch
+from sounds import decoded_by_ffmpeg, film, lag, record, tone_at, tone_input
 
 import surereel
 from clips import CASES, H264, encode, ffmpeg
-from sounds import decoded_by_ffmpeg, film, lag, record, tone_at, tone_input
 from surereel import VideoReader
 
 FORMATS = {
@@ -98,7 +98,9 @@ def test_a_gap_is_silence_so_that_what_follows_keeps_its_time(tmp_path):
     path = with_gap(tmp_path / "gap.mkv", 2)
     samples, rate = read(path)
     assert samples.shape == (2, 4 * rate) and not samples[:, rate : 3 * rate].any()
-    np.testing.assert_allclose(samples[0, 3 * rate :], tone_at(1 + np.arange(rate) / rate), atol=1e-4)
+    np.testing.assert_allclose(
+        samples[0, 3 * rate :], tone_at(1 + np.arange(rate) / rate), atol=1e-4
+    )
     for start, stop in [(0.5, 1.5), (1.5, 2.5), (2.5, 3.5)]:
         part = samples[:, int(start * rate) : int(stop * rate)]
         np.testing.assert_array_equal(read(path, start=start, stop=stop).data, part)

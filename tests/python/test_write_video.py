@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import torch
+from sounds import lag, need_encoder, tone_at
 
 import barcode
 import surereel
 from clips import ffmpeg, numbers_of
-from sounds import lag, need_encoder, tone_at
 from surereel import write_video
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*libx264 is missing")
@@ -22,7 +22,9 @@ SOUND = np.stack([tone_at(np.arange(48000) / 48000), np.zeros(48000)])
 
 
 def probed(path):
-    entries = "-count_frames -show_streams -show_entries frame=media_type,best_effort_timestamp_time"
+    entries = (
+        "-count_frames -show_streams -show_entries frame=media_type,best_effort_timestamp_time"
+    )
     command = ["ffprobe", "-v", "error", *entries.split(), "-of", "json", f"file:{path}"]
     report = json.loads(subprocess.check_output(command))
     pictures = [frame for frame in report["frames"] if frame["media_type"] == "video"]
@@ -30,7 +32,9 @@ def probed(path):
 
 
 def played(path, shape=FRAMES.shape):
-    raw = ffmpeg("-i", path, "-an -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24 -f rawvideo -")
+    raw = ffmpeg(
+        "-i", path, "-an -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24 -f rawvideo -"
+    )
     return np.frombuffer(raw, np.uint8).reshape(-1, *shape[1:])
 
 

@@ -54,4 +54,6 @@ def lag(samples, start, rate, most=0.05):
     spectrum = np.fft.rfft(tone, size) * np.conj(np.fft.rfft(np.asarray(samples), size))
     match = np.fft.irfft(spectrum, size)[: 2 * reach + 1]
     assert match.max() > 0.07 * len(samples), "this is not the tone of that time"
-    return (int(match.argmax()) - reach) / rate
+    energy = np.cumsum(np.append(0, tone**2))
+    error = energy[len(samples) :] - energy[: -len(samples)] - 2 * match
+    return (int(error.argmin()) - reach) / rate

@@ -38,7 +38,9 @@ class VideoDecoder:
         if seek_mode not in ("exact", "approximate"):
             raise ValueError(f"seek_mode must be 'exact' or 'approximate', not {seek_mode!r}")
         if device is not None and str(device).partition(":")[0] != "cpu":
-            refuse(f"VideoDecoder's device={str(device)!r}", "decode on the CPU and move the frames")
+            refuse(
+                f"VideoDecoder's device={str(device)!r}", "decode on the CPU and move the frames"
+            )
         if transforms:
             refuse("VideoDecoder's transforms", "use surereel.Video's size and crop")
         if custom_frame_mappings is not None:

@@ -1,0 +1,118 @@
+"""Unmodified libraries, with surereel as their only decoder."""
+
+import importlib.util
+import os
+import sys
+
+import numpy as np
+import pytest
+import torch
+from sounds import film, lag, record
+
+import surereel
+from clips import CASES, number_of, numbers_of
+
+
+@pytest.fixture(scope="module", autouse=True)
+def installed(tmp_path_factory):
+    """The libraries are imported inside the tests, since that must come after this."""
+    os.environ["HF_HUB_OFFLINE"] = os.environ["HF_DATASETS_OFFLINE"] = "1"
+    surereel.compat.install()
+    for name in ("decord", "torchcodec"):
+        assert "surereel" in importlib.util.find_spec(name).origin
+    yield
+    assert "av" not in sys.modules and "cv2" not in sys.modules
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    return str(film(tmp_path_factory.mktemp("clients") / "clip.mp4", size=(280, 168)))
+
+
+@pytest.mark.parametrize("backend", ["torchcodec", "decord"])
+def test_transformers_load_video(clip, backend):
+    from transformers.video_utils import load_video
+
+    video, metadata = load_video(clip, num_frames=5, backend=backend)
+    assert numbers_of(video) == list(metadata.frames_indices) == [0, 15, 30, 45, 60]
+    assert (metadata.total_num_frames, metadata.fps, metadata.duration) == (75, 25, 3)
+    assert (metadata.height, metadata.width, metadata.video_backend) == (168, 280, backend)
+
+
+def test_transformers_video_processor(clip):
+    from transformers import Qwen2VLVideoProcessor
+
+    processor = Qwen2VLVideoProcessor()
+    options = {"return_tensors": "pt", "return_metadata": True}
+    from_file = processor(videos=clip, do_sample_frames=True, num_frames=4, **options)
+    indices = from_file["video_metadata"][0].frames_indices
+    from_frames = processor(videos=surereel.Video(clip)[indices], do_sample_frames=False, **options)
+    assert len(indices) == 4
+    assert torch.equal(from_file["pixel_values_videos"], from_frames["pixel_values_videos"])
+
+
+def test_transformers_load_audio(clip):
+    from transformers.audio_utils import load_audio
+
+    samples = load_audio(clip, sampling_rate=16000)
+    assert samples.ndim == 1 and len(samples) == pytest.approx(48000, abs=400)
+
+
+@pytest.mark.parametrize("backend", [None, "decord", "torchvision"])
+def test_qwen_fetch_video(clip, backend, monkeypatch):
+    from qwen_vl_utils import fetch_video, vision_process
+
+    monkeypatch.setattr(vision_process, "FORCE_QWENVL_VIDEO_READER", backend)
+    vision_process.get_video_reader_backend.cache_clear()
+    request = {"video": f"file://{clip}", "nframes": 6, "video_start": 1.0, "video_end": 2.0}
+    video, metadata = fetch_video(request, return_video_metadata=True)
+    assert numbers_of(video.byte()) == [25, 30, 35, 40, 45, 50]
+    # After an error it would go on with another backend.
+    assert (metadata["video_backend"], metadata["fps"]) == (backend or "torchcodec", 25)
+
+
+def test_datasets_video(clip):
+    from datasets import Dataset, Video
+
+    with open(CASES / "h264_open_gop.mp4", "rb") as file:
+        rows = [{"path": clip, "bytes": None}, {"path": None, "bytes": file.read()}]
+    dataset = Dataset.from_dict({"video": rows}).cast_column("video", Video())
+    assert [len(row["video"]) for row in dataset] == [75, 60]
+    assert dataset[0]["video"].metadata.path == clip
+    mapped = dataset.map(lambda row: {**row, "number": number_of(row["video"][40])})
+    assert list(mapped["number"]) == [40, 40]
+    frames = mapped.with_format("torch")[1]["video"].get_frames_in_range(0, 6, 2)
+    assert numbers_of(frames.data) == [0, 2, 4]
+
+
+def test_datasets_audio(tmp_path):
+    from datasets import Audio, Dataset
+
+    rows = {"audio": [str(record(tmp_path / "a.flac", "flac", 1))]}
+    audio = Dataset.from_dict(rows).cast_column("audio", Audio(sampling_rate=16000))[0]["audio"]
+    assert (audio["sampling_rate"], audio["array"].shape) == (16000, (16000,))
+    assert lag(2 * audio["array"], 0, 16000) == 0
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_torchvision_video_clips(clip, workers):
+    from torchvision.datasets.video_utils import VideoClips
+
+    clips = VideoClips([clip, str(CASES / "h264.ts")], 10, 25, num_workers=workers)
+    assert clips.num_clips() == 6
+    video, audio, info, source = clips.get_clip(1)
+    assert (numbers_of(video), info["video_fps"], source) == (list(range(25, 35)), 25, 0)
+    assert audio.shape == (2, 19200) and lag(audio[0], 1, 48000) == 0
+    assert numbers_of(clips.get_clip(5)[0]) == list(range(50, 60))
+
+
+def test_torchvision_io(clip, tmp_path):
+    from torchvision.io import VideoReader, read_video, read_video_timestamps, write_video
+
+    video, audio, info = read_video(clip, 1, 2, "sec")
+    copy = str(tmp_path / "copy.mp4")
+    write_video(copy, video, info["video_fps"], audio_array=audio, audio_fps=info["audio_fps"])
+    assert numbers_of(frame["data"] for frame in VideoReader(copy)) == list(range(25, 51))
+    np.testing.assert_allclose(
+        np.array(read_video_timestamps(copy, "sec")[0], float) * 25, range(26)
+    )
