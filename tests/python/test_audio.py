@@ -42,9 +42,9 @@ def clip(tmp_path_factory):
     return film(tmp_path_factory.mktemp("audio") / "clip.mp4")
 
 
-@pytest.fixture(scope="module", params=["mp4", "mkv", "flac", "wav"])
+@pytest.fixture(scope="module", params=["mp4", "mkv", "flac"])
 def long_recording(request, tmp_path_factory):
-    codec = {"mp4": "aac", "mkv": "flac", "flac": "flac", "wav": "pcm_s16le"}[request.param]
+    codec = {"mp4": "aac", "mkv": "flac", "flac": "flac"}[request.param]
     return record(tmp_path_factory.mktemp("audio") / f"long.{request.param}", codec, 30, 8000)
 
 
@@ -204,16 +204,13 @@ def test_the_reader_seeks_to_the_first_frame_from_a_time(long_recording):
     times = np.array([frame["pts"] for frame in VideoReader(long_recording, "audio")])
     reader = VideoReader(long_recording, "audio")
     for time in [25.01, 3.01, 3.01, 4.01, 28.01, 14.01, -1]:
-        found = next(reader.seek(time))["pts"]
-        if long_recording.suffix == ".wav":  # it has no packets of its own, and is cut anywhere
-            assert 0 <= found - max(time, 0) < times[1]
-        else:
-            assert found == pytest.approx(times[times >= time][0], abs=0.001)
+        assert next(reader.seek(time))["pts"] == pytest.approx(times[times >= time][0], abs=0.001)
     assert list(reader.seek(31)) == [] and next(reader.seek(0))["pts"] == 0
     assert reader.stats.frames_decoded < len(times)
 
 
-def test_the_reader_goes_on_after_a_failed_read(tmp_path):
+@pytest.mark.parametrize("name", ["large.mkv", "large.wav"])
+def test_the_reader_goes_on_after_a_failed_read(tmp_path, name):
     class Flaky(io.BytesIO):
         failing = False
 
@@ -223,7 +220,7 @@ def test_the_reader_goes_on_after_a_failed_read(tmp_path):
                 raise ConnectionError
             return super().read(size)
 
-    path = record(tmp_path / "large.wav", "pcm_f64le", 30, 32000)  # more than is read ahead
+    path = record(tmp_path / name, "pcm_f64le", 30, 32000)  # more than is read ahead
     source, times, failures = Flaky(path.read_bytes()), [], 0
     reader = VideoReader(source, "audio").seek(15)
     while not times or times[-1] < 29:

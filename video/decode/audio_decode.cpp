@@ -20,10 +20,10 @@ constexpr double kSettlingSeconds = 1;
 constexpr double kShortestJumpSeconds = 10;
 constexpr int kMostSoundErrorsInARow = 256;
 
-/// The others estimate a packet's time, or have clocks that may start again.
+/// The others estimate a packet's time, cut packets anew, or have clocks that may start again.
 bool knows_times_after_seek(const av::Container& container) {
   const std::string_view name = container.context().iformat->name;
-  return container.is_mp4() || container.is_matroska() || name == "wav" || name == "flac";
+  return container.is_mp4() || container.is_matroska() || name == "flac";
 }
 
 }  // namespace
