@@ -15,11 +15,13 @@ need_packages() {
   done
   ((${#missing[@]})) || return 0
   say "installing ${missing[*]}"
-  {
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-      -o DPkg::Lock::Timeout=600 "${missing[@]}"
-  } </dev/null >&2
+  run_apt update
+  run_apt install -y --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}"
+}
+
+# One at a time, since `apt-get update` fails instead of waiting for another.
+run_apt() {
+  as_root flock "$cache/apt.lock" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" </dev/null >&2
 }
 
 mapfile -t library_packages < <(grep '^[a-z]' "$root/third_party/debian-packages.txt")
@@ -32,7 +34,7 @@ need_test_packages() {
 
 # The version of LLVM's tools to use: 22, or the newest before it that this system offers.
 llvm_version() {
-  command -v clang-tidy-22 >/dev/null || as_root apt-get update -qq </dev/null >&2
+  command -v clang-tidy-22 >/dev/null || run_apt update
   local version
   for version in {22..14}; do
     if command -v "clang-tidy-$version" || apt-cache show "clang-tidy-$version"; then break; fi
@@ -46,7 +48,7 @@ private_apt() {
   need_packages dpkg-dev
   mkdir -p "$1"/{lists/partial,archives/partial,none}
   touch "$1/status"
-  [[ -n $(apt-get indextargets) ]] || as_root apt-get update -qq
+  [[ -n $(apt-get indextargets) ]] || run_apt update
   apt-get indextargets --format "$2 \$(REPO_URI) \$(RELEASE) \$(COMPONENT)" \
     "Identifier: Packages" "Origin: $(dpkg-vendor --query Vendor)" | sort -u >"$1/sources.list"
   local apt=(apt-get -qq -o "Dir::Etc::SourceList=$1/sources.list" -o "Dir::Cache=$1"

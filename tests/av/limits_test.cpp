@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "av/fixtures.h"
+#include "av/software_decoder.h"
 #include "core/finally.h"
 #include "surereel/video.h"
 
@@ -30,6 +31,7 @@ TEST(Limits, APictureMayHaveExactlyThePixelLimit) {
   for (const char* name : {"h264_plain.mp4", "h264.ts", "raw.hevc", "vp8_alt_ref.webm", "av1.mp4",
                            "mjpeg.avi", "sorenson.flv", "uneven.gif"}) {
     SCOPED_TRACE(name);
+    if (name == std::string("av1.mp4") && software_decoder(AV_CODEC_ID_AV1) == nullptr) continue;
     EXPECT_GT(count_frames(case_path(name), {.pixel_limit = kCasePixels}), 0);
     const Options tight{.pixel_limit = kCasePixels - 1};
     EXPECT_THAT([&] { count_frames(case_path(name), tight); }, Fails<LimitError>("pixel_limit"));

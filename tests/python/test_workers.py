@@ -1,8 +1,10 @@
 """One Video among processes and threads."""
 
+import io
 import multiprocessing
 import os
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -101,3 +103,14 @@ def test_threads_share_a_video(name):
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(wrong_requests, range(6))) == [[]] * 6
+
+
+def test_videos_on_several_threads_share_one_file_object(clip):
+    class Slow(io.BytesIO):
+        def read(self, size):
+            time.sleep(0.001)  # lets another thread seek in between
+            return super().read(min(size, 500))
+
+    file = Slow(clip.read_bytes())
+    with ThreadPoolExecutor(4) as pool:
+        assert numbers_of(pool.map(lambda i: surereel.Video(file)[i], range(8))) == list(range(8))

@@ -37,7 +37,7 @@ class Source:
         name: bytes,
         read: Callable[[int], memoryview],
         seek: Callable[[int], object] | None,
-        size: Callable[[], int],
+        size: Callable[[], int] | None,
         /,
     ) -> Source: ...
     @property

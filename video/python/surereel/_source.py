@@ -1,11 +1,11 @@
 """What a video can be read from."""
 
-import io
 import os
 import sys
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from . import _native
+from ._file import source_of_file
 
 if TYPE_CHECKING:
     import numpy.typing as npt
@@ -38,7 +38,7 @@ def open_source(src: SourceLike) -> _native.Source:
             "src must be a path, a URL, bytes, a 1-D uint8 tensor or a binary file object, "
             f"not {type(src).__name__}"
         )
-    return _source_of_file(src)
+    return source_of_file(src)
 
 
 def memory_of(src: Any) -> memoryview | None:
@@ -55,26 +55,3 @@ def memory_of(src: Any) -> memoryview | None:
     if not view.c_contiguous:
         raise ValueError("the bytes given as src must be contiguous")
     return view
-
-
-def _source_of_file(file: Any) -> _native.Source:
-    if isinstance(file, io.TextIOBase):
-        raise TypeError('a file object given as src must be binary; open it with "rb"')
-    name = getattr(file, "name", None) or getattr(file, "path", None)
-    label = os.fsencode(name if isinstance(name, str) else "<file object>")
-    seekable = file.seekable() if hasattr(file, "seekable") else hasattr(file, "seek")
-    # A buffered pipe's `read` waits for all that was asked, which a live stream is slow to send.
-    partial = not seekable and isinstance(file, io.BufferedReader)
-    read_bytes = file.read1 if partial else file.read
-
-    def read(size: int) -> memoryview:
-        data = read_bytes(size)
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise TypeError(f"the `read` of src must return bytes, not {type(data).__name__}")
-        return memoryview(bytes(data))
-
-    def size() -> int:
-        end = file.seek(0, os.SEEK_END)
-        return int(file.tell() if end is None else end)
-
-    return _native.Source.file(label, read, file.seek if seekable else None, size)
