@@ -48,10 +48,19 @@ def long_recording(request, tmp_path_factory):
     return record(tmp_path_factory.mktemp("audio") / f"long.{request.param}", codec, 30, 8000)
 
 
+def assert_as_ffmpeg_has_it(samples, expected, atol):
+    if surereel.probe().ffmpeg.encode() not in ffmpeg("-version"):
+        # The program is another version than the library, and versions trim the end differently.
+        assert abs(samples.shape[1] - expected.shape[1]) < 1024
+        common = min(samples.shape[1], expected.shape[1]) - 64
+        samples, expected = samples[:, :common], expected[:, :common]
+    np.testing.assert_allclose(samples, expected, atol=atol)
+
+
 def test_a_full_decode_is_ffmpegs(recording):
     samples, rate = read(recording)
     assert (rate, samples.dtype) == (48000, np.float32)
-    np.testing.assert_allclose(samples, decoded_by_ffmpeg(recording), atol=1e-6)
+    assert_as_ffmpeg_has_it(samples, decoded_by_ffmpeg(recording), atol=1e-6)
 
 
 @pytest.mark.parametrize("options", [{}, {"sample_rate": 22050, "channels": 1}])
@@ -69,7 +78,7 @@ def test_a_range_is_that_slice_of_a_full_decode(recording, options):
 def test_resampling_and_remixing_are_ffmpegs(clip):
     samples, rate = read(clip, sample_rate=16000, channels=1)
     assert rate == 16000
-    np.testing.assert_allclose(samples, decoded_by_ffmpeg(clip, "-ar 16000 -ac 1", 1), atol=1e-4)
+    assert_as_ffmpeg_has_it(samples, decoded_by_ffmpeg(clip, "-ar 16000 -ac 1", 1), atol=1e-4)
 
 
 @pytest.mark.parametrize("rate", [48000, 16000])

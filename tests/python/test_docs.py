@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
 from clips import encode
 
@@ -35,6 +36,7 @@ def test_examples_run(page, manual_clip, tmp_path):
 
 def run_forked(program, folder):
     def run():
+        torch.set_num_threads(1)  # its pool of threads stayed in the parent
         os.chdir(folder)
         exec(compile(program, "example", "exec"), {"__name__": "__main__"})
 

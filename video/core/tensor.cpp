@@ -19,7 +19,8 @@ constexpr std::array<DTypeFacts, 5> kDTypes{
 
 Shape contiguous_strides(const Shape& shape) {
   Shape strides(shape.size(), 1);
-  for (std::size_t axis = shape.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * shape[axis];
+  for (std::size_t axis = shape.size(); axis-- > 1;)
+    strides[axis - 1] = strides[axis] * shape[axis];
   return strides;
 }
 
@@ -47,7 +48,8 @@ Tensor Tensor::empty(DType dtype, Shape shape, const Allocator& allocator) {
     }
   }
   const auto size = static_cast<std::size_t>(bytes);
-  std::shared_ptr<void> memory = allocator && size > 0 ? allocator(size) : detail::pooled_buffer(size);
+  std::shared_ptr<void> memory =
+      allocator && size > 0 ? allocator(size) : detail::pooled_buffer(size);
   if (!memory) throw std::bad_alloc();
   return {std::move(memory), dtype, std::move(shape)};
 }

@@ -44,7 +44,9 @@ OutputStream Muxer::add_stream(av::CodecContextPtr encoder, const av::OptionMap&
                                const std::string& settings, Call& call) {
   const std::string name = encoder->codec->name;
   av::Dictionary dictionary(options);
-  const int status = avcodec_open2(encoder.get(), nullptr, dictionary.address());
+  // Set apart from opening, where a bad value crashes FFmpeg 4.3's clean-up.
+  int status = av_opt_set_dict2(encoder.get(), dictionary.address(), AV_OPT_SEARCH_CHILDREN);
+  if (status >= 0) status = avcodec_open2(encoder.get(), nullptr, nullptr);
   if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
   if (status < 0) {
     std::string given;
@@ -75,7 +77,9 @@ void Muxer::require_written(int status, Call& call) const {
 }
 
 void Muxer::start(Call& call) {
-  require_written(avformat_write_header(context_.get(), nullptr), call);
+  // FFmpeg 4 leaves an MP4's colour tags out unless asked. Other muxers ignore this.
+  av::Dictionary options(av::OptionMap{{"movflags", "+write_colr"}});
+  require_written(avformat_write_header(context_.get(), options.address()), call);
 }
 
 void Muxer::encode(OutputStream& output, const AVFrame* frame, Call& call) {
