@@ -154,3 +154,10 @@ def test_borrowed_planes_keep_the_decoders_stride_and_are_never_overwritten():
 def test_a_bad_option_is_named_at_construction(reader, named, options):
     with pytest.raises(ValueError, match=named):
         reader(CASES / "h264_plain.mp4", **options)
+
+
+def test_wide_rows_written_past_the_cache_are_the_same(tmp_path):
+    path = encode(tmp_path / "wide.mp4", frames=2, size=(1280, 48))
+    planar = surereel.Video(path, output="numpy")[:]
+    packed = surereel.Video(path, output="numpy", layout="HWC")[:]
+    assert (planar.transpose(0, 2, 3, 1) == packed).all()

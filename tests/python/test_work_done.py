@@ -80,7 +80,7 @@ def test_going_backwards_is_served_by_a_bounded_cache(clip):
         assert numbers_of(reversed(video)) == list(range(99, -1, -1))
         return video.stats.frames_decoded
 
-    assert cost() <= 125 < cost(cache_bytes=200_000) < cost(cache_bytes=0) / 2
+    assert cost() == 100 < cost(cache_bytes=200_000) < cost(cache_bytes=0) / 2
 
 
 def test_streaming_fills_no_cache(clip):

@@ -65,7 +65,8 @@ def test_ffprobe_finds_every_frame_at_its_time(tmp_path, fps):
     ],
 )
 def test_the_colours_come_back_by_the_files_tags(tmp_path, name, codec, options):
-    need_encoder(codec)
+    if "vpx" in codec and "--enable-libvpx" not in surereel.probe().configuration:
+        pytest.skip("this FFmpeg has no libvpx")
     write_video(tmp_path / name, FRAMES[:5], 25, codec, options)
     assert surereel.info(tmp_path / name).color_space is not None
     for pictures in [played(tmp_path / name), surereel.Video(tmp_path / name, layout="HWC")[:]]:

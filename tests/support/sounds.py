@@ -26,7 +26,7 @@ def _encoders():
 
 def need_encoder(name):
     if name not in _encoders():
-        pytest.skip(f"this FFmpeg has no {name}")
+        pytest.skip(f"the ffmpeg program has no {name}")
 
 
 def record(path, codec, seconds=3, rate=48000, options=""):

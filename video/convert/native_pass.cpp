@@ -1,5 +1,7 @@
 #include "convert/native_pass.h"
 
+#include <hwy/cache_control.h>
+
 #include "convert/upright.h"
 #include "kernels/dispatch.h"
 
@@ -73,6 +75,7 @@ void NativePass::write_rgb8(std::array<Plane, 3> planes, std::byte* tensor) cons
     if (across_.phase != 0) convert(0, 1);
     convert(across_.phase, output_.width - across_.phase);
   }
+  hwy::FlushStream();  // the kernel writes wide rows past the cache
 }
 
 void NativePass::write_any(const std::array<Plane, 3>& planes, std::byte* tensor) {

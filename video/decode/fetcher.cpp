@@ -34,7 +34,7 @@ class Fetcher::Job {
         frames_(frames),
         sink_(sink),
         call_(call),
-        forecast_(fetcher.pattern_.observe(frames)),
+        forecast_(fetcher.pattern_.observe(frames, index_.table().frame_count())),
         threads_(fetcher.settings_.threads),
         delivered_(frames.size()) {}
 

@@ -22,7 +22,7 @@ struct Forecast {
 class AccessPattern {
  public:
   /// `frames` are rising.
-  Forecast observe(std::span<const FrameNumber> frames) {
+  Forecast observe(std::span<const FrameNumber> frames, FrameNumber frame_count) {
     constexpr FrameNumber kNear = 32;
     constexpr int kBackwardMemory = 8;
     const FrameNumber last_first = first_.exchange(frames.front());
@@ -31,9 +31,10 @@ class AccessPattern {
     const bool forward = !fresh && frames.front() >= last_end && frames.front() - last_end < kNear;
     const bool dense = frames.back() - frames.front() < std::ssize(frames);
     // A spread of frames that overlaps the last one is no walk backwards.
-    const bool backward = !fresh && frames.front() < last_end &&
-                          last_first - frames.back() <= kNear &&
-                          (dense || frames.back() < last_first);
+    const bool steps_back = frames.front() < last_end && last_first - frames.back() <= kNear &&
+                            (dense || frames.back() < last_first);
+    // Whoever begins with the last frame can only go backwards.
+    const bool backward = fresh ? frames.front() + 1 == frame_count : steps_back;
     forward_run_ = forward ? std::min(forward_run_ + 1, 2) : 0;
     jumps_ = fresh || forward || backward ? 0 : std::min(jumps_ + 1, 2);
     backward_ = backward ? kBackwardMemory : forward ? std::max(backward_ - 1, 0) : 0;

@@ -22,6 +22,13 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
   const U16 high_byte = hn::Set(kU16, 0xFF00);
   const U16 middle = hn::Set(kU16, 0x8000);
 
+  // A picture this wide overflows the L2 cache. Writing past the cache saves reading the lines that
+  // are about to be overwritten, and leaves the decoder's data where it is.
+  constexpr int kLeastStreamedWidth = 1024;
+  const auto address = [&](int plane) { return reinterpret_cast<std::uintptr_t>(out[plane]); };
+  const bool streams = !Packed && width >= kLeastStreamedWidth &&
+                       (address(0) | address(1) | address(2) | width) % 64 == 0;
+
   // The samples are in the high bytes.
   const auto chroma_terms = [&](U16 raw_cb, U16 raw_cr) HWY_ATTR {
     const I16 cb = hn::BitCast(kI16, raw_cb ^ middle);
@@ -57,6 +64,10 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
     const U8 blue = channel(even.blue, odd.blue);
     if constexpr (Packed) {
       hn::StoreInterleaved3(red, green, blue, kU8, out[0] + 3 * x);
+    } else if (streams) {
+      hn::Stream(red, kU8, out[0] + x);
+      hn::Stream(green, kU8, out[1] + x);
+      hn::Stream(blue, kU8, out[2] + x);
     } else {
       store(red, out[0] + x);
       store(green, out[1] + x);
