@@ -35,7 +35,8 @@ def new_venv(folder, *requirements):
 
 
 def check_installation(programs):
-    """Every hard case gives all its frames, and video-bench runs."""
-    assert "cases read" in run(programs / "python", Path(__file__).parent / "read_cases.py", CASES)
+    """Every hard case passes, and video-bench runs."""
+    scorer = ROOT / "bench/exactness/check_cases.py"
+    assert "69 of 69" in run(programs / "python", scorer, "surereel")
     assert CLIP.name in run(programs / "video-bench", CLIP)
     assert "FFmpeg" in run(programs / "python", "-m", "surereel", "doctor")

@@ -38,12 +38,13 @@ def test_find_package_with_libtorch(prefix, project):
     assert 0.2 < float(run(build(project, *options) / "brightness", CLIP)) < 0.8
 
 
-def test_pkg_config(prefix, project):
+def test_pkg_config_with_the_manuals_example(prefix, project):
     folder = next(prefix.rglob("surereel.pc")).parent
     flags = run("pkg-config", "--cflags", "--libs", "surereel", PKG_CONFIG_PATH=str(folder))
-    program = project / "count_frames"
-    run("g++", "-std=c++20", project / "count_frames.cpp", "-o", program, *flags.split())
-    assert run(program, CLIP, LD_LIBRARY_PATH=str(folder.parent)) == EXPECTED
+    example = (ROOT / "docs/cpp.md").read_text().split("```cpp\n")[1].split("```")[0]
+    (project / "manual.cpp").write_text(example.replace("clip.mp4", str(CLIP)))
+    run("g++", "-std=c++20", project / "manual.cpp", "-o", project / "manual", *flags.split())
+    assert run(project / "manual", LD_LIBRARY_PATH=str(folder.parent)).startswith("0 s starts")
 
 
 def test_add_subdirectory(project):

@@ -9,6 +9,7 @@ from torchvision.transforms import InterpolationMode
 from torchvision.transforms.v2 import functional as transforms
 
 import surereel
+from clips import encode
 
 CASES = Path(__file__).parents[1] / "cases"
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)

@@ -82,7 +82,7 @@ def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
 def parse_options(options: Mapping[str, Any]) -> tuple[_native.Options, Output]:
     """Split options into what the C++ library takes and how to hand over its results."""
     given = plain_options(options)
-    kind = given.pop("output", "torch")
+    kind = given.pop("output", None) or "torch"
     native = _native.Options(given)
     return native, Output(kind, given.get("dtype", "uint8"), borrowed=given.get("borrow", False))
 
