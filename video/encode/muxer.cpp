@@ -34,6 +34,8 @@ void Muxer::free_output(AVFormatContext* context) {
 av::CodecContextPtr Muxer::make_encoder(const AVCodec& codec) const {
   av::CodecContextPtr encoder(av::allocated(avcodec_alloc_context3(&codec)));
   encoder->log_level_offset = av::kQuietLogOffset;
+  // That does not reach x264's messages in FFmpeg 4.2. Other encoders have no such option.
+  av_opt_set(encoder.get(), "x264opts", "log=-1", AV_OPT_SEARCH_CHILDREN);
   if ((format_.flags & AVFMT_GLOBALHEADER) != 0) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   // AVI has no presentation times, so reordered pictures would be shown late.
   if (std::string_view(format_.name) == "avi") encoder->max_b_frames = 0;
