@@ -45,8 +45,10 @@ void SwscaleToRgb::prepare(const AVFrame& picture) {
   scaler_.reset();
   const auto format = static_cast<AVPixelFormat>(picture.format);
   if (sws_isSupportedInput(format) == 0) refuse(picture);
+  // On the way to RGB24, FFmpeg 8.1 does not swap the bytes of big-endian 16-bit pixels.
+  const bool big_endian = (describe(format).flags & AV_PIX_FMT_FLAG_BE) != 0;
   const AVPixelFormat rgb =
-      describe(format).comp[0].depth > 8 ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24;
+      describe(format).comp[0].depth > 8 || big_endian ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24;
   const auto [height, width] = converted_size(picture);
   padded_ = padded_frame(format, picture.width, picture.height);
   rgb_ = padded_frame(rgb, picture.width, picture.height);
