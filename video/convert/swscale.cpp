@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "convert/pixel_format.h"
 #include "surereel/error.h"
@@ -39,24 +40,36 @@ Size converted_size(const AVFrame& picture) {
   return {FFALIGN(picture.height, 2), FFALIGN(picture.width, bayer ? 2 : kPadTo)};
 }
 
+/// FFmpeg 8.1 reads big-endian 16-bit RGB as little-endian, so it is given only the latter.
+bool needs_swapping(int format) {
+  return (describe(format).flags & AV_PIX_FMT_FLAG_BE) != 0 && describe(format).comp[0].depth < 8 &&
+         (describe(format).flags & AV_PIX_FMT_FLAG_BAYER) == 0;
+}
+
+void swap_byte_pairs(AVFrame& frame) {
+  for (std::ptrdiff_t y = 0; y < frame.height; ++y) {
+    std::uint8_t* row = frame.data[0] + y * frame.linesize[0];
+    for (std::ptrdiff_t x = 0; x < frame.width; ++x) std::swap(row[2 * x], row[2 * x + 1]);
+  }
+}
+
 }  // namespace
 
 void SwscaleToRgb::prepare(const AVFrame& picture) {
   scaler_.reset();
   const auto format = static_cast<AVPixelFormat>(picture.format);
   if (sws_isSupportedInput(format) == 0) refuse(picture);
-  // On the way to RGB24, FFmpeg 8.1 does not swap the bytes of big-endian 16-bit pixels.
-  const bool big_endian = (describe(format).flags & AV_PIX_FMT_FLAG_BE) != 0;
   const AVPixelFormat rgb =
-      describe(format).comp[0].depth > 8 || big_endian ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24;
+      describe(format).comp[0].depth > 8 ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24;
   const auto [height, width] = converted_size(picture);
   padded_ = padded_frame(format, picture.width, picture.height);
   rgb_ = padded_frame(rgb, picture.width, picture.height);
   // Bit-exact, so that the pixels do not depend on the CPU.
   constexpr int kFlags =
       SWS_POINT | SWS_BITEXACT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
+  const AVPixelFormat given = needs_swapping(format) ? av_pix_fmt_swap_endianness(format) : format;
   scaler_.reset(
-      sws_getContext(width, height, format, width, height, rgb, kFlags, nullptr, nullptr, nullptr));
+      sws_getContext(width, height, given, width, height, rgb, kFlags, nullptr, nullptr, nullptr));
   if (!scaler_) refuse(picture);
 }
 
@@ -65,8 +78,9 @@ const AVFrame& SwscaleToRgb::convert(const AVFrame& picture) {
       padded_->height != picture.height) {
     prepare(picture);
   }
-  if (av_frame_copy(padded_.get(), &picture) < 0 ||
-      sws_scale(scaler_.get(), padded_->data, padded_->linesize, 0, converted_size(picture).height,
+  if (av_frame_copy(padded_.get(), &picture) < 0) refuse(picture);
+  if (needs_swapping(picture.format)) swap_byte_pairs(*padded_);
+  if (sws_scale(scaler_.get(), padded_->data, padded_->linesize, 0, converted_size(picture).height,
                 rgb_->data, rgb_->linesize) <= 0) {
     refuse(picture);
   }
