@@ -99,6 +99,19 @@ TEST(Formats, EveryOneIsConvertedOrRefusedCleanly) {
   }
 }
 
+TEST(Formats, FloatGreyLosesItsAlpha) {
+  const AVPixelFormat format = av_get_pix_fmt("yaf32le");
+  if (format == AV_PIX_FMT_NONE) GTEST_SKIP() << "the format came with FFmpeg 8";
+  const av::FramePtr frame = blank_frame(format, {1, 2});
+  const std::array<float, 4> row{0.2F, 1, 0.6F, 0};
+  std::memcpy(frame->data[0], row.data(), sizeof row);
+  const Image expected = make_image({1, 2}, [&](int, int x) {
+    const double grey = x == 0 ? row[0] : row[2];
+    return Pixel{grey, grey, grey};
+  });
+  EXPECT_LE(levels_off(converted(*frame), expected), 1);
+}
+
 TEST(Formats, APaletteIsLookedUp) {
   const av::FramePtr frame =
       make_frame(AV_PIX_FMT_PAL8, {1, 2}, [](int, int, int x) { return 7 * x; });

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <string_view>
 #include <utility>
 
 #include "convert/pixel_format.h"
@@ -40,16 +41,32 @@ Size converted_size(const AVFrame& picture) {
   return {FFALIGN(picture.height, 2), FFALIGN(picture.width, bayer ? 2 : kPadTo)};
 }
 
-/// FFmpeg 8.1 reads big-endian 16-bit RGB as little-endian, so it is given only the latter.
-bool needs_swapping(int format) {
-  return (describe(format).flags & AV_PIX_FMT_FLAG_BE) != 0 && describe(format).comp[0].depth < 8 &&
-         (describe(format).flags & AV_PIX_FMT_FLAG_BAYER) == 0;
+/// FFmpeg 8.1 misreads big-endian 16-bit RGB, and aborts on 32-bit float grey with alpha. Such
+/// pictures are rewritten in a neighbouring format.
+AVPixelFormat format_for_swscale(AVPixelFormat format) {
+  const AVPixFmtDescriptor& descriptor = describe(format);
+  const bool big_endian = (descriptor.flags & AV_PIX_FMT_FLAG_BE) != 0;
+  if (std::string_view(descriptor.name).starts_with("yaf32")) {
+    return big_endian ? AV_PIX_FMT_GRAYF32BE : AV_PIX_FMT_GRAYF32LE;
+  }
+  const bool bayer = (descriptor.flags & AV_PIX_FMT_FLAG_BAYER) != 0;
+  const bool swapped = big_endian && !bayer && descriptor.comp[0].depth < 8;
+  return swapped ? av_pix_fmt_swap_endianness(format) : format;
 }
 
-void swap_byte_pairs(AVFrame& frame) {
+void rewrite_for_swscale(AVFrame& frame) {
+  const auto format = static_cast<AVPixelFormat>(frame.format);
+  if (format_for_swscale(format) == format) return;
+  const bool drops_alpha = describe(format).nb_components == 2;
   for (std::ptrdiff_t y = 0; y < frame.height; ++y) {
     std::uint8_t* row = frame.data[0] + y * frame.linesize[0];
-    for (std::ptrdiff_t x = 0; x < frame.width; ++x) std::swap(row[2 * x], row[2 * x + 1]);
+    for (std::ptrdiff_t x = 0; x < frame.width; ++x) {
+      if (drops_alpha) {
+        std::memmove(row + 4 * x, row + 8 * x, 4);
+      } else {
+        std::swap(row[2 * x], row[2 * x + 1]);
+      }
+    }
   }
 }
 
@@ -67,7 +84,7 @@ void SwscaleToRgb::prepare(const AVFrame& picture) {
   // Bit-exact, so that the pixels do not depend on the CPU.
   constexpr int kFlags =
       SWS_POINT | SWS_BITEXACT | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
-  const AVPixelFormat given = needs_swapping(format) ? av_pix_fmt_swap_endianness(format) : format;
+  const AVPixelFormat given = format_for_swscale(format);
   scaler_.reset(
       sws_getContext(width, height, given, width, height, rgb, kFlags, nullptr, nullptr, nullptr));
   if (!scaler_) refuse(picture);
@@ -79,7 +96,7 @@ const AVFrame& SwscaleToRgb::convert(const AVFrame& picture) {
     prepare(picture);
   }
   if (av_frame_copy(padded_.get(), &picture) < 0) refuse(picture);
-  if (needs_swapping(picture.format)) swap_byte_pairs(*padded_);
+  rewrite_for_swscale(*padded_);
   if (sws_scale(scaler_.get(), padded_->data, padded_->linesize, 0, converted_size(picture).height,
                 rgb_->data, rgb_->linesize) <= 0) {
     refuse(picture);
