@@ -105,11 +105,11 @@ TEST(Formats, FloatGreyLosesItsAlpha) {
   const av::FramePtr frame = blank_frame(format, {1, 2});
   const std::array<float, 4> row{0.2F, 1, 0.6F, 0};
   std::memcpy(frame->data[0], row.data(), sizeof row);
-  const Image expected = make_image({1, 2}, [&](int, int x) {
-    const double grey = x == 0 ? row[0] : row[2];
-    return Pixel{grey, grey, grey};
-  });
-  EXPECT_LE(levels_off(converted(*frame), expected), 1);
+  const av::FramePtr opaque = blank_frame(AV_PIX_FMT_GRAYF32LE, {1, 2});
+  const std::array<float, 2> greys{row[0], row[2]};
+  std::memcpy(opaque->data[0], greys.data(), sizeof greys);
+  EXPECT_EQ(converted(*frame).pixels, converted(*opaque).pixels);
+  EXPECT_LT(converted(*frame).pixels[0][0], converted(*frame).pixels[1][0]);
 }
 
 TEST(Formats, APaletteIsLookedUp) {
