@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -25,7 +26,7 @@ print((1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) - re
 
 
 def best_seconds(work: Callable[[], object], repeat: int) -> float:
-    return min(timeit.repeat(work, number=1, repeat=repeat))
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeat))
 
 
 def streaming_peaks(path: Path) -> tuple[float, float]:
