@@ -28,7 +28,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
-from race import BATCH, CLIP_FRAMES, CLIP_STRIDE, CLIPS, CONTENDERS, RACES, Surereel
+from race import RACES
+
+from contenders import BATCH, CLIP_FRAMES, CLIP_STRIDE, CLIPS, CONTENDERS, Surereel
 
 RACE = next(race for race in RACES if race.work == "loader")
 PEERS = ("torchcodec", "decord")

@@ -1,7 +1,11 @@
 import os
+import signal
 import subprocess
 
 import pytest
+
+# A shell's background job ignores SIGINT, and so would the programs that tests send Ctrl-C to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
