@@ -23,7 +23,6 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,7 +76,7 @@ def train(name: str, clip: str) -> int:
     else:
         from torch.utils.data import DataLoader
 
-        dataset: Any = CONTENDERS[name](clip, replace(RACE, threads=1))
+        dataset: Any = CONTENDERS[name](clip, 1, RACE.count)
         workers = RACE.threads
         batches = DataLoader(dataset, BATCH, num_workers=workers, multiprocessing_context="fork")
     clips = 0
