@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <optional>
 #include <string_view>
 
 #include "python/gil.h"
@@ -24,6 +25,12 @@ namespace surereel::python {
   using Limits = std::numeric_limits<int>;
   return static_cast<int>(
       std::clamp<std::int64_t>(integer_from(value, name), Limits::min(), Limits::max()));
+}
+
+/// Reads with one of the functions above, or gives nothing for None.
+template <class Read>
+auto unless_none(Read read, py::handle value, std::string_view name) {
+  return value.is_none() ? std::nullopt : std::optional(read(value, name));
 }
 
 /// The place of a word among the choices.

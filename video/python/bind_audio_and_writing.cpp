@@ -12,11 +12,6 @@ namespace {
 
 using CodecAndOptions = std::pair<std::string, std::map<std::string, std::string>>;
 
-template <class Read>
-auto unless_none(Read read, py::handle value, std::string_view name) {
-  return value.is_none() ? std::nullopt : std::optional(read(value, name));
-}
-
 /// A float, or a numerator and a denominator.
 Moment moment_from(py::handle value, std::string_view name) {
   if (!py::isinstance<py::tuple>(value)) return number_from(value, name);

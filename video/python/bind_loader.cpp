@@ -65,7 +65,7 @@ ClipOptions clip_options_from(const py::dict& given) {
       .rank = read("rank", int_from),
       .world_size = read("world_size", int_from),
       .prefetch = read("prefetch", int_from)};
-  if (!given["fps"].is_none()) clips.fps = read("fps", number_from);
+  clips.fps = unless_none(number_from, given["fps"], "fps");
   if (!given["random_resized_crop"].is_none()) {
     clips.random_resized_crop = {read("random_resized_crop", range_from),
                                  read("crop_ratio", range_from)};

@@ -9,8 +9,7 @@ namespace surereel::python {
 namespace {
 
 SheetOptions sheet_options_from(py::handle count, py::handle columns, py::handle tile_size) {
-  return {integer_from(count, "count"),
-          columns.is_none() ? std::nullopt : std::optional(int_from(columns, "columns")),
+  return {integer_from(count, "count"), unless_none(int_from, columns, "columns"),
           int_from(tile_size, "tile_size")};
 }
 

@@ -6,10 +6,6 @@
 namespace surereel::python {
 namespace {
 
-std::optional<double> optional_number(py::handle value, std::string_view name) {
-  return value.is_none() ? std::nullopt : std::optional(number_from(value, name));
-}
-
 py::object frame_of(const Video& video, py::handle index) {
   const std::int64_t number = integer_from(index, "an index");
   Frame frame = without_gil([&] { return video.frame(number, interruptible()); });
@@ -28,18 +24,17 @@ py::tuple frames_at(const Video& video, const py::list& times, py::handle match,
   std::vector<double> seconds;
   for (const py::handle time : times) seconds.push_back(number_from(time, "a time"));
   const TimeOptions options{enum_from<Match>(match, "match", {"shown", "nearest"}),
-                            optional_number(within, "within")};
+                            unless_none(number_from, within, "within")};
   return fields_of(without_gil([&] { return video.at(seconds, options, interruptible()); }));
 }
 
 py::tuple sample_of(const Video& video, py::handle count, py::handle fps, py::handle start,
                     py::handle stop, py::handle tolerance) {
-  const SampleOptions options{
-      .count = count.is_none() ? std::nullopt : std::optional(integer_from(count, "count")),
-      .fps = optional_number(fps, "fps"),
-      .start = optional_number(start, "start"),
-      .stop = optional_number(stop, "stop"),
-      .tolerance = number_from(tolerance, "tolerance")};
+  const SampleOptions options{.count = unless_none(integer_from, count, "count"),
+                              .fps = unless_none(number_from, fps, "fps"),
+                              .start = unless_none(number_from, start, "start"),
+                              .stop = unless_none(number_from, stop, "stop"),
+                              .tolerance = number_from(tolerance, "tolerance")};
   return fields_of(without_gil([&] { return video.sample(options, interruptible()); }));
 }
 
