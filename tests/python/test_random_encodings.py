@@ -56,6 +56,7 @@ CODECS = [h264, hevc, h264, mpeg2, h264, mpeg4, vp9, hevc, h264, vp8]
 MP4_LAYOUTS = ["faststart", "frag_keyframe+empty_moov", "negative_cts_offsets", "0"]
 
 
+@pytest.mark.filterwarnings("error::surereel.VideoWarning")
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SUREREEL_SEEDS", "20"))))
 def test_every_route_gives_the_pictures_of_a_linear_decode(seed, tmp_path):
     rng = random.Random(seed)

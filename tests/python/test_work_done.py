@@ -45,6 +45,15 @@ def test_an_open_gop_costs_two_at_most(name):
         assert video.stats.frames_decoded <= (40 if index % 20 > 14 else 20)
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_short_run_from_an_open_keyframe_is_whole_and_not_flagged(tmp_path, threads):
+    settings = "keyint=25:scenecut=0:b-adapt=0:bframes=16:open-gop=1"
+    path = encode(tmp_path / "open.mkv", f"-c:v libx264 -x264-params {settings}", frames=36)
+    video = surereel.Video(path, num_threads=threads, on_damage="raise")
+    assert numbers_of(video[25:]) == list(range(25, 36))
+    assert video.stats.seeks <= 1
+
+
 def test_pictures_that_nothing_needs_are_skipped(ordinary):
     video = surereel.Video(ordinary, num_threads=1)
     assert numbers_of(video[[18, 38, 58]]) == [18, 38, 58]

@@ -84,7 +84,7 @@ bool Cursor::should_drain(const Step& step, const RunOptions& options, Call& cal
 }
 
 void Cursor::feed(const Step& step, const RunOptions& options, Call& call) {
-  if (should_drain(step, options, call)) return decoder_->drain();
+  if (should_drain(step, options, call)) return decoder_->drain_everything();
   const AVPacket& packet = feed_.get(next_packet_, step.last_packet, call);
   const PacketNumber number = next_packet_++;
   const PacketEntry& entry = table_.packets[number];

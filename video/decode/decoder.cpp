@@ -85,6 +85,11 @@ void Decoder::drain() {
   note(avcodec_send_packet(context_.get(), nullptr));
 }
 
+void Decoder::drain_everything() {
+  if (context_->codec_id == AV_CODEC_ID_H264) context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
+  drain();
+}
+
 bool Decoder::pull(Call& call) {
   av::FramePtr frame = av::make_frame();
   for (int errors = 0; !ended_; ++errors) {
@@ -144,6 +149,7 @@ void Decoder::reset() {
   discard_output();
   avcodec_flush_buffers(context_.get());
   discard_output();
+  context_->flags2 &= ~AV_CODEC_FLAG2_SHOW_ALL;
   if (watch_) watch_->after_flush();
   ledger_ = {};
   held_.clear();

@@ -36,6 +36,9 @@ class Decoder {
   void send(AVPacket& packet, SentPacket sent);
   /// Says that no more packets will come, so that the pictures still inside come out.
   void drain();
+  /// The same, for a caller that can tell which pictures are sound. After a start at a recovery
+  /// point, FFmpeg 5's H.264 would drop those that it decoded before that point came out.
+  void drain_everything();
   /// Empty when it needs a packet, or has ended.
   [[nodiscard]] std::optional<Picture> receive(Call& call);
   /// Forgets everything, ready for an entry point.
