@@ -27,9 +27,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
-from race import RACES
 
 from contenders import BATCH, CLIP_FRAMES, CLIP_STRIDE, CLIPS, CONTENDERS, Surereel
+from race import RACES
 
 RACE = next(race for race in RACES if race.work == "loader")
 PEERS = ("torchcodec", "decord")

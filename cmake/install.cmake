@@ -18,7 +18,8 @@ if(SUREREEL_LIBRARY)
   install(FILES LICENSE TYPE DOC)
   install(EXPORT surereel NAMESPACE surereel:: FILE surereel-targets.cmake
     DESTINATION ${package_dir})
-  write_basic_package_version_file(surereel-config-version.cmake COMPATIBILITY SameMinorVersion)
+  # A program written for one release compiles with every later one.
+  write_basic_package_version_file(surereel-config-version.cmake COMPATIBILITY AnyNewerVersion)
   install(FILES cmake/surereel-config.cmake ${PROJECT_BINARY_DIR}/surereel-config-version.cmake
     DESTINATION ${package_dir})
 

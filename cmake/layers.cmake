@@ -1,4 +1,4 @@
-# The folders of video/ that make up the library. tests/ has one program for each.
+# The folders of video/ that make up the library. Each that has a folder in tests/ gets a program.
 set(SUREREEL_LAYERS core av index kernels probe decode convert encode reader)
 
 # These are compiled without FFmpeg's flags, so builds on different FFmpegs share cached objects.

@@ -10,7 +10,7 @@ fi
 
 # From version 21 on, clang-tidy skips system headers, which makes it several times quicker.
 tidy=clang-tidy-$(llvm_version)
-need_packages git clang-format shellcheck "$tidy" "libclang-rt-${tidy##*-}-dev" # for libFuzzer's header "libclang-rt-${tidy##*-}-dev"
+need_packages git clang-format shellcheck "$tidy" "libclang-rt-${tidy##*-}-dev" # for libFuzzer's header
 SUREREEL_UNITY=OFF configure_dev lint -DSUREREEL_FUZZ=ON
 build lint build.ninja
 PATH=$venv/bin:$PATH

@@ -7,15 +7,6 @@ target_compile_definitions(test_support INTERFACE
   SUREREEL_CASES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 target_link_libraries(test_support INTERFACE surereel_internal GTest::gmock GTest::gtest_main)
 
-# The helpers hold the loops over pixels, so they alone are optimised.
-surereel_sources(sources support)
-if(sources)
-  add_library(test_helpers STATIC ${sources})
-  target_compile_options(test_helpers PRIVATE -O1)
-  target_link_libraries(test_helpers PRIVATE test_support)
-  set(helpers test_helpers)
-endif()
-
 add_custom_target(cpp_tests)
 foreach(layer IN LISTS SUREREEL_LAYERS)
   surereel_sources(sources ${layer})
@@ -25,7 +16,7 @@ foreach(layer IN LISTS SUREREEL_LAYERS)
   add_executable(${layer}_tests ${sources})
   # Optimising GoogleTest's macros takes longer than running them.
   target_compile_options(${layer}_tests PRIVATE -O0)
-  target_link_libraries(${layer}_tests PRIVATE ${helpers} test_support)
+  target_link_libraries(${layer}_tests PRIVATE test_support)
   add_dependencies(cpp_tests ${layer}_tests)
   add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
 endforeach()

@@ -5,9 +5,6 @@ target_link_libraries(surereel_headers INTERFACE surereel_dependencies)
 
 foreach(layer IN LISTS SUREREEL_LAYERS)
   surereel_sources(sources ${layer})
-  if(NOT sources)
-    continue()
-  endif()
   add_library(surereel_${layer} OBJECT ${sources})
   target_link_libraries(surereel_${layer} PRIVATE surereel_headers)
   if(NOT layer IN_LIST SUREREEL_LAYERS_WITHOUT_FFMPEG)
@@ -17,12 +14,10 @@ foreach(layer IN LISTS SUREREEL_LAYERS)
   list(APPEND objects $<TARGET_OBJECTS:surereel_${layer}>)
 endforeach()
 
-if(TARGET surereel_kernels)
-  # Highway includes a kernel's file once for each instruction set, so files cannot be joined.
-  set_target_properties(surereel_kernels PROPERTIES UNITY_BUILD OFF)
-  # Fusing a multiply and an add on only some targets would break their bit-equality.
-  target_compile_options(surereel_kernels PRIVATE -ffp-contract=off)
-endif()
+# Highway includes a kernel's file once for each instruction set, so files cannot be joined.
+set_target_properties(surereel_kernels PROPERTIES UNITY_BUILD OFF)
+# Fusing a multiply and an add on only some targets would break their bit-equality.
+target_compile_options(surereel_kernels PRIVATE -ffp-contract=off)
 
 # The module, video-bench and the tests link this archive, to reach what the shared library hides.
 add_library(surereel_internal STATIC ${objects})

@@ -31,7 +31,7 @@ Source source_of(const std::string& argument) {
 }
 
 Status measure_files(const Command& command) {
-  (void)detail::require_safe_build();
+  detail::require_safe_build();
   // This also does the checks of first use, which every pass then inherits and none is timed for.
   for (const Finding& finding : probe().findings) {
     if (finding.severity == Severity::Warn) complain("warning: " + finding.reason);

@@ -63,6 +63,7 @@ av::CodecContextPtr open_clip_encoder() {
   return encoder;
 }
 
+/// Not with VideoWriter, which needs a folder for its temporary file.
 void encode_clip(const std::string& url, Progress& progress) {
   progress.total = kClipFrames;
   const av::CodecContextPtr encoder = open_clip_encoder();

@@ -109,7 +109,7 @@ Pass seek_about(const Source& source, const Command& command, Consumer& consumer
   } else {
     // The standard fixes this engine's numbers, unlike those of its distributions.
     std::mt19937 random(command.seed);
-    for (std::int64_t i = 0; i < count && size > 0; ++i) {
+    for (std::int64_t i = 0; i < count; ++i) {
       const auto drawn = static_cast<std::int64_t>(random()) % size;
       consumer.take(video[command.pattern == Pattern::Random ? drawn : size - 1 - i]);
     }

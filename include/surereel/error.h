@@ -63,6 +63,20 @@ class SUREREEL_API ReadError : public Error {
   int error_number_;
 };
 
+/// Picture options that are sound, but not for this video: a crop larger than its picture, say.
+/// `what()` reads "source: cause".
+class SUREREEL_API MisfitError : public std::invalid_argument {
+ public:
+  MisfitError(const std::string& source, const std::string& cause);
+
+  [[nodiscard]] const std::string& source() const noexcept { return source_; }
+  [[nodiscard]] const std::string& cause() const noexcept { return cause_; }
+
+ private:
+  std::string source_;
+  std::string cause_;
+};
+
 /// The loaded FFmpeg is known to crash. Not an `Error`, so that a loop which skips bad files does
 /// not swallow it.
 class SUREREEL_API UnsafeBuildError : public std::runtime_error {

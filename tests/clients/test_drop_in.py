@@ -7,10 +7,10 @@ import sys
 import numpy as np
 import pytest
 import torch
-from sounds import film, lag, record
 
 import surereel
 from clips import CASES, number_of, numbers_of
+from sounds import film, lag, record
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -14,10 +14,10 @@ import numpy as np
 import pyarrow.fs
 import pyarrow.parquet
 import pytest
-from numbered import encode_from
 
 import surereel
 from clips import CASES, ffmpeg, number_of, numbers_of, packets_of
+from numbered import encode_from
 
 # The number that each file's first frame shows, and its length. Keyframes are 20 frames apart.
 FILES = {"a.mp4": (0, 500), "deep/b.MKV": (500, 300), "c: é.ts": (800, 30), "d.mp4": (900, 3)}

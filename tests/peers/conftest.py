@@ -1,9 +1,9 @@
 """Ordinary files, on which surereel and its peers must agree."""
 
 import pytest
-from sounds import film
 
 from clips import H264
+from sounds import film
 
 FILMS = {
     "h264_aac.mp4": {},

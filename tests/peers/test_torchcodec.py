@@ -5,10 +5,10 @@ import random
 import pytest
 import torch
 from agreement import assert_same_pixels
-from sounds import lag
 from torchcodec import decoders as real
 
 from clips import CASES, numbers_of
+from sounds import lag
 from surereel.compat.torchcodec import decoders as facade
 
 

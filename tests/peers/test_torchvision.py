@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import torch
 from agreement import assert_same_pixels
-from sounds import film, lag
 from torchvision import io
 
 import surereel
 from clips import CASES, numbers_of
+from sounds import film, lag
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(deprecated|pts_unit|Accurate seek)")
 PACKET = 1024

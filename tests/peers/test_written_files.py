@@ -1,11 +1,11 @@
 import av
 import numpy as np
 import pytest
-from sounds import lag, tone_at
 
 import barcode
 import surereel
 from clips import numbers_of
+from sounds import lag, tone_at
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ TEST(LoadedBuild, IsRefusedExactlyWhenTheNaiveConversionCrashes) {
     return;
   }
   EXPECT_EQ(report.trial, "crashed");
-  EXPECT_THAT([] { (void)detail::require_safe_build(); },
+  EXPECT_THAT([] { detail::require_safe_build(); },
               ThrowsMessage<UnsafeBuildError>(
                   AllOf(HasSubstr("/libswscale.so"), HasSubstr("SUREREEL_ALLOW_UNSAFE=1"))));
 

@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 import torch
-from sounds import decoded_by_ffmpeg, film, lag, record, tone_at, tone_input
 
 import surereel
 from clips import CASES, H264, encode, ffmpeg
+from sounds import decoded_by_ffmpeg, film, lag, record, tone_at, tone_input
 from surereel import VideoReader
 
 FORMATS = {

@@ -3,10 +3,10 @@ import pickle
 import numpy as np
 import pytest
 import torch
-from sounds import film
 
 import surereel
 from clips import CASES, number_of, numbers_of
+from sounds import film
 from surereel.compat import torchcodec
 from surereel.compat.torchcodec.decoders import AudioDecoder, VideoDecoder
 

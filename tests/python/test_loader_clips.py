@@ -6,10 +6,10 @@ import json
 import numpy as np
 import pytest
 import torch
-from numbered import APART, numbered_videos
 
 import surereel
 from clips import CASES, numbers_of
+from numbered import APART, numbered_videos
 from surereel import ClipLoader, Video
 
 LENGTHS = [40, 47, 54]

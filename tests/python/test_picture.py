@@ -1,6 +1,7 @@
 """Picture options, against what torchvision does to the full RGB frame."""
 
 import math
+import pickle
 from pathlib import Path
 
 import pytest
@@ -155,6 +156,19 @@ def test_borrowed_planes_keep_the_decoders_stride_and_are_never_overwritten():
 def test_a_bad_option_is_named_at_construction(reader, named, options):
     with pytest.raises(ValueError, match=named):
         reader(CASES / "h264_plain.mp4", **options)
+
+
+@pytest.mark.parametrize("reader", [surereel.VideoReader, surereel.Video, surereel.read_video])
+def test_options_that_miss_one_picture_are_trouble_with_that_file(reader):
+    path = CASES / "h264_plain.mp4"
+    with pytest.raises(surereel.MisfitError, match="h264_plain.mp4: center_crop") as caught:
+        reader(path, center_crop=97)
+    again = pickle.loads(pickle.dumps(caught.value))
+    assert isinstance(again, surereel.Error) and isinstance(again, ValueError)
+    assert again.source == str(path)
+    with pytest.raises(ValueError) as caught:
+        reader(path, center_crop=0)
+    assert not isinstance(caught.value, surereel.Error)
 
 
 def test_wide_rows_written_past_the_cache_are_the_same(tmp_path):

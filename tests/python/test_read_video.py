@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import pytest
 import torch
-from sounds import film, lag, record
 
 import surereel
 from clips import CASES, encode, numbers_of
+from sounds import film, lag, record
 from surereel import read_video, read_video_timestamps
 
 

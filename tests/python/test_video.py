@@ -54,6 +54,19 @@ def test_frames_carry_their_facts(video):
     assert all(type(field) is np.ndarray for field in video.with_options(output="numpy").sample(2))
 
 
+def test_times_and_sizes_are_known_without_decoding(video):
+    assert video.end_time == pytest.approx(4.0)
+    assert video.indices_at([0.07, 3.99]).tolist() == [1, 99]
+    assert video.indices_at(0.07, match="nearest").tolist() == [2]
+    assert video.with_options(size=10).picture_size == (96, 160)
+    assert video.stats.frames_decoded == 0
+    turned = surereel.Video(CASES / "rotated_90.mp4")
+    assert (turned.picture_size, turned.with_options(rotate=False).picture_size) == (
+        (96, 160),
+        (160, 96),
+    )
+
+
 @pytest.mark.parametrize("output", ["torch", "numpy"])
 def test_an_empty_request_is_well_shaped(clip, output):
     video = surereel.Video(clip, size=(20, 30), dtype="float16", layout="HWC", output=output)

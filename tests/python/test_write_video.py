@@ -8,11 +8,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import torch
-from sounds import lag, need_encoder, tone_at
 
 import barcode
 import surereel
 from clips import ffmpeg, numbers_of
+from sounds import lag, need_encoder, tone_at
 from surereel import write_video
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*libx264 is missing")

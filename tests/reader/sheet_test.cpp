@@ -7,7 +7,7 @@
 #include <limits>
 #include <numeric>
 
-#include "reader/sheet_layout.h"
+#include "reader/sheet/layout.h"
 #include "surereel/clip_loader.h"
 #include "surereel/video_reader.h"
 

@@ -114,6 +114,24 @@ TEST(Video, ErrorsCarryACodeAndTheSourcesName) {
   }
 }
 
+TEST(Video, AMisfitIsABadArgumentThatKnowsItsSource) {
+  const std::string path = case_path("h264_plain.mp4");
+  try {
+    const Video video(path, {.picture = {.center_crop = 97}});
+    ADD_FAILURE() << "it opened";
+  } catch (const MisfitError& misfit) {
+    EXPECT_EQ(misfit.source(), path);
+    EXPECT_EQ(misfit.what(), path + ": " + misfit.cause());
+  }
+}
+
+TEST(Video, ChoosesFramesWithoutDecoding) {
+  const Video video(case_path("h264_plain.mp4"));
+  EXPECT_EQ(video.sample_indices({.count = 3}), (std::vector<std::int64_t>{10, 30, 50}));
+  EXPECT_EQ(video.stats().frames_decoded, 0);
+  EXPECT_EQ(video.at({0.07}, {.match = Match::Nearest}).index, std::vector<std::int64_t>{2});
+}
+
 TEST(VideoReader, WarnsOnTheCallersThreadWithNoLockHeld) {
   std::optional<VideoReader> reader;
   std::vector<std::pair<WarningCode, std::thread::id>> warnings;

@@ -1,6 +1,6 @@
 #include "av/streams.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <cmath>
@@ -101,15 +101,15 @@ AVStream& require_stream(const Container& container, const StreamChoice& choice,
   if (AVStream* stream = find_stream(container, choice)) return *stream;
   std::map<std::string, int> counts;
   for (const AVStream* stream : container.streams()) ++counts[type_of(*stream)];
-  std::string held;
-  for (const auto& [type, count] : counts) {
-    held += fmt::format("{}{} {}", held.empty() ? "" : ", ", count, type);
-  }
+  std::vector<std::string> held;
+  held.reserve(counts.size());
+  for (const auto& [type, count] : counts) held.push_back(fmt::format("{} {}", count, type));
+  if (held.empty()) held.emplace_back("none");
   const std::string wanted = choice.number == 0
                                  ? fmt::format("{} stream", choice.type)
                                  : fmt::format("stream {}:{}", choice.type, choice.number);
-  throw FormatError(source, fmt::format("it has no {}; its streams are: {}", wanted,
-                                        held.empty() ? "none" : held));
+  throw FormatError(
+      source, fmt::format("it has no {}; its streams are: {}", wanted, fmt::join(held, ", ")));
 }
 
 std::vector<StreamInfo> describe_streams(const Container& container) {

@@ -18,8 +18,7 @@ Geometry checked_geometry(const PictureOptions& options, const av::PictureFormat
 
 }  // namespace
 
-std::vector<TensorSpec> output_specs(const PictureOptions& options,
-                                     const av::PictureFormat& first) {
+FrameSpecs output_specs(const PictureOptions& options, const av::PictureFormat& first) {
   const Geometry geometry = checked_geometry(options, first);
   if (options.pixels == Pixels::Yuv) return yuv_specs(geometry, yuv_format(options, first));
   const auto [height, width] = geometry.output_size();

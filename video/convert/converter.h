@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "av/picture_format.h"
+#include "core/tensor_spec.h"
 #include "surereel/picture.h"
 #include "surereel/tensor.h"
 
@@ -13,20 +14,13 @@ struct AVFrame;
 
 namespace surereel::detail {
 
-struct TensorSpec {
-  DType dtype = DType::UInt8;
-  Shape shape;
-
-  bool operator==(const TensorSpec&) const = default;
-};
-
 /// Throws std::invalid_argument, naming the option, for what is wrong whatever the picture.
 void validate(const PictureOptions& options);
 
 /// What one picture becomes: one tensor, or one a plane for `Pixels::Yuv`. It allocates no pixels.
 /// Throws std::invalid_argument, naming the option, if the options do not fit the picture.
-[[nodiscard]] std::vector<TensorSpec> output_specs(const PictureOptions& options,
-                                                   const av::PictureFormat& first);
+[[nodiscard]] FrameSpecs output_specs(const PictureOptions& options,
+                                      const av::PictureFormat& first);
 
 /// Turns decoded pictures into tensors. One thread uses it at a time, and it is cheap to make.
 class Converter {

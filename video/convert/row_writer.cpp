@@ -1,6 +1,7 @@
 #include "convert/row_writer.h"
 
 #include "convert/hdr.h"
+#include "convert/levels.h"
 #include "kernels/dispatch.h"
 
 namespace surereel::detail {
@@ -22,14 +23,6 @@ Three<Affine> channels_of(const PlanarFormat& format, bool tone_mapped, Pixels p
   return rgb;
 }
 
-double for_channel(const std::vector<float>& values, int channel, double otherwise) {
-  return values.empty() ? otherwise : values[channel % values.size()];
-}
-
-double white_of(DType dtype) {
-  return dtype == DType::UInt8 ? 255 : dtype == DType::UInt16 ? 65535 : 1;
-}
-
 }  // namespace
 
 RowWriter::RowWriter(const PictureOptions& options, const PlanarFormat& format, RowScale scale,
@@ -38,10 +31,9 @@ RowWriter::RowWriter(const PictureOptions& options, const PlanarFormat& format, 
   if (options.tone_map) tone_map_ = make_tone_map(format, scale);
   const Three<Affine> channels = channels_of(format, tone_map_.has_value(), options.pixels);
   for (int c = 0; c < 3; ++c) {
-    const double mean = for_channel(options.mean, c, 0);
-    const double deviation = for_channel(options.std, c, 1);
-    mixers_[c] = make_mixer(channels[c], tone_map_ ? RowScale{} : scale, (0 - mean) / deviation,
-                            (white_of(options.dtype) - mean) / deviation);
+    const Levels levels = levels_of(options, options.dtype, c);
+    mixers_[c] = make_mixer(channels[c], tone_map_ ? RowScale{} : scale, levels.value_at(0),
+                            levels.value_at(1));
   }
 
   const bool gray = options.pixels == Pixels::Gray;

@@ -54,8 +54,8 @@ PlanarFormat yuv_format(const PictureOptions& options, const av::PictureFormat& 
   return format;
 }
 
-std::vector<TensorSpec> yuv_specs(const Geometry& geometry, const PlanarFormat& first) {
-  std::vector<TensorSpec> specs;
+FrameSpecs yuv_specs(const Geometry& geometry, const PlanarFormat& first) {
+  FrameSpecs specs;
   for (int p = 0; p < first.plane_count(); ++p) {
     const Size size = geometry_of_plane(geometry, first, p).output_size();
     specs.push_back({first.dtype(), {size.height, size.width}});

@@ -16,8 +16,7 @@ namespace surereel::detail {
 [[nodiscard]] PlanarFormat yuv_format(const PictureOptions& options,
                                       const av::PictureFormat& first);
 
-[[nodiscard]] std::vector<TensorSpec> yuv_specs(const Geometry& geometry,
-                                                const PlanarFormat& first);
+[[nodiscard]] FrameSpecs yuv_specs(const Geometry& geometry, const PlanarFormat& first);
 
 /// Copies planes out. Those of another size or format are made to match `first`.
 class YuvPass {

@@ -16,4 +16,9 @@ ReadError::ReadError(std::string source, const std::string& cause, int error_num
             cause),
       error_number_(error_number) {}
 
+MisfitError::MisfitError(const std::string& source, const std::string& cause)
+    : std::invalid_argument(detail::printable(source + ": " + cause)),
+      source_(source),
+      cause_(cause) {}
+
 }  // namespace surereel

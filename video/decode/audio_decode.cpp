@@ -1,7 +1,5 @@
 #include "decode/audio_decode.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
@@ -9,7 +7,6 @@
 
 #include "av/codec_context.h"
 #include "decode/decoder.h"
-#include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
@@ -38,11 +35,7 @@ void AudioDecode::restart(const std::string& source) {
   context_ = av::make_quiet_context(*stream.codecpar, &codec);
   // With this, FFmpeg moves a frame's time on when it drops an encoder's priming samples.
   context_->pkt_timebase = stream.time_base;
-  if (const int status = avcodec_open2(context_.get(), &codec, nullptr); status < 0) {
-    throw FormatError(source, fmt::format("the {} decoder refuses its parameters ({}); the header "
-                                          "may be damaged",
-                                          codec.name, av::error_text(status)));
-  }
+  open_decoder(*context_, source);
   clock_ = {};
   reached_.reset();
   draining_ = ended_ = lost_ = false;

@@ -37,6 +37,15 @@ const AVCodec& require_decoder(AVCodecID codec, const std::string& source) {
                                              avcodec_get_name(codec)));
 }
 
+void open_decoder(AVCodecContext& context, const std::string& source) {
+  const AVCodec* codec = context.codec;  // a failure clears it
+  if (const int status = avcodec_open2(&context, codec, nullptr); status < 0) {
+    throw FormatError(source, fmt::format("the {} decoder refuses its parameters ({}); the header "
+                                          "may be damaged",
+                                          codec->name, av::error_text(status)));
+  }
+}
+
 Decoder::Decoder(const Coding& coding, const DecoderSettings& settings, const std::string& source)
     : settings_(settings) {
   const AVCodec& codec = require_decoder(coding.parameters->codec_id, source);
@@ -52,11 +61,7 @@ Decoder::Decoder(const Coding& coding, const DecoderSettings& settings, const st
   if (codec.id == AV_CODEC_ID_H264 && !settings.live) {
     context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
   }
-  if (const int status = avcodec_open2(context_.get(), &codec, nullptr); status < 0) {
-    throw FormatError(source, fmt::format("the {} decoder refuses its parameters ({}); the header "
-                                          "may be damaged",
-                                          codec.name, av::error_text(status)));
-  }
+  open_decoder(*context_, source);
 }
 
 void Decoder::note(int status) {

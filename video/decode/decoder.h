@@ -69,4 +69,7 @@ class Decoder {
 /// Throws UnsupportedError if the loaded FFmpeg has no software decoder for this codec.
 const AVCodec& require_decoder(AVCodecID codec, const std::string& source);
 
+/// Opens a context that was made for a decoder. Throws FormatError if that refuses it.
+void open_decoder(AVCodecContext& context, const std::string& source);
+
 }  // namespace surereel::detail

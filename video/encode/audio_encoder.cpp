@@ -1,6 +1,6 @@
 #include "encode/audio_encoder.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <stdexcept>
@@ -13,15 +13,14 @@ namespace surereel::detail {
 namespace {
 
 void require_sample_rate(const AVCodec& codec, int sample_rate) {
-  const int* rate = av::inputs_of(codec).sample_rates;
-  if (rate == nullptr) return;
-  std::string rates;
+  const int* const first = av::inputs_of(codec).sample_rates;
+  if (first == nullptr) return;
+  const int* rate = first;
   for (; *rate != 0; ++rate) {
     if (*rate == sample_rate) return;
-    rates += fmt::format("{}{}", rates.empty() ? "" : ", ", *rate);
   }
   throw std::invalid_argument(fmt::format("{} cannot write {} samples a second; it takes {}",
-                                          codec.name, sample_rate, rates));
+                                          codec.name, sample_rate, fmt::join(first, rate, ", ")));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "encode/encoder_choice.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -69,12 +69,11 @@ const AVCodec* default_audio_encoder(const AVOutputFormat& container,
 
 [[noreturn]] void refuse_encoder(const std::string& cause,
                                  const std::vector<const AVCodec*>& usable, Call& call) {
-  std::string names;
-  for (const AVCodec* codec : usable) {
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", codec->name);
-  }
+  std::vector<std::string_view> names(usable.size());
+  std::ranges::transform(usable, names.begin(), &AVCodec::name);
+  if (names.empty()) names.emplace_back("none");
   throw UnsupportedError(call.source(), fmt::format("{}; the encoders for this container are: {}",
-                                                    cause, names.empty() ? "none" : names));
+                                                    cause, fmt::join(names, ", ")));
 }
 
 }  // namespace

@@ -6,23 +6,16 @@
 #include <stdexcept>
 
 #include "av/resampler.h"
+#include "core/tensor_spec.h"
 
 namespace surereel::detail {
-
-std::string describe_array(const Tensor& tensor) {
-  std::string shape;
-  for (const std::int64_t extent : tensor.shape()) {
-    shape += fmt::format("{}{}", shape.empty() ? "" : ", ", extent);
-  }
-  return fmt::format("({}) {}", shape, name_of(tensor.dtype()));
-}
 
 Size size_of_pictures(const Tensor& pictures, std::size_t least_axes) {
   const Shape& shape = pictures.shape();
   if (shape.size() < least_axes || shape.size() > 4 || shape.back() != 3 ||
       pictures.dtype() != DType::UInt8) {
-    throw std::invalid_argument("pictures must be (T, H, W, 3) uint8, not " +
-                                describe_array(pictures));
+    throw std::invalid_argument("pictures must be uint8 (T, H, W, 3), not " +
+                                to_string(spec_of(pictures)));
   }
   const auto side = [&](int from_end) {
     return static_cast<int>(std::min<std::int64_t>(shape.end()[-from_end], INT32_MAX));
@@ -34,8 +27,8 @@ int channels_of(const Tensor& samples) {
   if (samples.shape().size() != 2 || samples.dtype() != DType::Float32 || samples.shape()[0] < 1 ||
       samples.shape()[0] > av::kMostChannels) {
     throw std::invalid_argument(
-        fmt::format("audio must be (channels, samples) float32 with 1 to {} channels, not {}",
-                    av::kMostChannels, describe_array(samples)));
+        fmt::format("audio must be float32 (channels, samples) with 1 to {} channels, not {}",
+                    av::kMostChannels, to_string(spec_of(samples))));
   }
   return static_cast<int>(samples.shape()[0]);
 }

@@ -7,7 +7,6 @@
 // What a writer is given is checked here. These throw std::invalid_argument.
 namespace surereel::detail {
 
-[[nodiscard]] std::string describe_array(const Tensor& tensor);
 /// Of (T, H, W, 3), or also of (H, W, 3) if `least_axes` is 3.
 [[nodiscard]] Size size_of_pictures(const Tensor& pictures, std::size_t least_axes);
 [[nodiscard]] int channels_of(const Tensor& samples);

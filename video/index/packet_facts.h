@@ -52,7 +52,6 @@ class PacketInspector {
 
   /// The spans in the result point into `packet`.
   [[nodiscard]] PacketFacts inspect(ByteSpan packet, bool flagged_key);
-  [[nodiscard]] Syntax syntax() const noexcept { return syntax_; }
   /// From the latest sequence header seen.
   [[nodiscard]] const SequenceFacts& sequence() const noexcept { return sequence_; }
 

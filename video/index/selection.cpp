@@ -12,9 +12,6 @@
 namespace surereel::detail {
 namespace {
 
-/// Callers' times are often rounded to a millisecond.
-constexpr double kRoundingSlack = 0.001;
-
 struct Span {
   double start;
   double stop;

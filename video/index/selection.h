@@ -11,6 +11,8 @@ namespace surereel::detail {
 
 /// Covers the arithmetic on times, and is far below any clock's tick.
 inline constexpr double kTimeEpsilon = 1e-9;
+/// Callers' times are often rounded to a millisecond, so one this close before a frame selects it.
+inline constexpr double kRoundingSlack = 0.001;
 
 [[nodiscard]] FrameNumber frame_at_index(const FrameTable& table, std::int64_t index);
 [[nodiscard]] FrameNumber frame_at_time(const FrameTable& table, double seconds,

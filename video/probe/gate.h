@@ -19,6 +19,6 @@ struct Clearance {
 
 /// Every entry point calls this before it uses FFmpeg. The first call runs the probe, and each
 /// throws UnsafeBuildError on a refused build.
-[[nodiscard]] const Clearance& require_safe_build();
+const Clearance& require_safe_build();
 
 }  // namespace surereel::detail

@@ -1,4 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "core/printable.h"
 #include "surereel/probe.h"
@@ -24,11 +26,11 @@ std::string row(std::string_view label, std::string_view unsafe_text) {
   return lines;
 }
 
-template <class Item, class Show>
-std::string joined(const std::vector<Item>& items, std::string_view separator, Show show) {
-  std::string text;
-  for (const Item& item : items) text.append(text.empty() ? "" : separator).append(show(item));
-  return text;
+template <class Item>
+std::string listed(const std::vector<Item>& items, std::string (*show)(const Item&)) {
+  std::vector<std::string> texts(items.size());
+  std::ranges::transform(items, texts.begin(), show);
+  return fmt::to_string(fmt::join(texts, ", "));
 }
 
 std::string library_text(const Report::Library& library) {
@@ -61,11 +63,11 @@ std::string to_text(const Report& report) {
     text += row(library.name, library_text(library));
   }
   text += row("trial", report.trial);
-  text += row("decoders", joined(report.decoders, ", ", decoder_text));
+  text += row("decoders", listed(report.decoders, decoder_text));
   text += row("CPU", fmt::format("{} ({})", report.cpu.name.empty() ? "unknown" : report.cpu.name,
                                  report.cpu.architecture));
-  text += row("features", joined(report.cpu.features, " ", [](const auto& name) { return name; }));
-  text += row("kernels", joined(report.kernels, ", ", kernel_text));
+  text += row("features", fmt::to_string(fmt::join(report.cpu.features, " ")));
+  text += row("kernels", listed(report.kernels, kernel_text));
   for (const Finding& finding : report.findings) {
     text += '\n';
     text += row(name_of(finding.severity), finding.id);

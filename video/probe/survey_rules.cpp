@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -25,15 +25,14 @@ Evidence without_assembly(const SurveyFacts& facts) {
 }
 
 Evidence dropped_kernels(const SurveyFacts& facts) {
-  std::string list;
+  std::vector<std::string> list;
   for (const kernels::FamilyReport& family : facts.kernel_families) {
     for (const auto& [target, cause, reason] : family.dropped) {
       if (cause == kernels::DropCause::Capped) continue;  // the user asked for it
-      list +=
-          fmt::format("{}{} on {} ({})", list.empty() ? "" : "; ", family.family, target, reason);
+      list.push_back(fmt::format("{} on {} ({})", family.family, target, reason));
     }
   }
-  return list.empty() ? Evidence() : list;
+  return list.empty() ? Evidence() : fmt::to_string(fmt::join(list, "; "));
 }
 
 constexpr auto kSurveyRules = std::to_array<Rule<SurveyFacts>>({

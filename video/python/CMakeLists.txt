@@ -17,10 +17,6 @@ foreach(entry IN LISTS entries)
 endforeach()
 
 surereel_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
-if(NOT sources)
-  add_custom_target(surereel_native)
-  return()
-endif()
 pybind11_add_module(surereel_native NO_EXTRAS ${sources})
 set_target_properties(surereel_native PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})

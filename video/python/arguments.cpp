@@ -1,6 +1,6 @@
 #include "python/arguments.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <string>
 
@@ -35,17 +35,36 @@ bool flag_from(py::handle value, std::string_view name) {
 
 int choice_from(py::handle value, std::string_view name,
                 std::initializer_list<std::string_view> choices) {
-  std::string listed;
   int place = 0;
   for (const std::string_view choice : choices) {
     if (py::str(choice).equal(value)) return place;
-    listed += fmt::format("{}'{}'", place++ == 0 ? "" : ", ", choice);
+    ++place;
   }
-  throw py::value_error(fmt::format("{} must be one of {}, not {}", name, listed, shown(value)));
+  throw py::value_error(fmt::format("{} must be one of '{}', not {}", name,
+                                    fmt::join(choices, "', '"), shown(value)));
 }
 
 DType dtype_from(py::handle value, std::string_view name) {
   return enum_from<DType>(value, name, {"uint8", "uint16", "float32", "float16", "bfloat16"});
+}
+
+std::string text_from(py::handle value, std::string_view name, std::string_view wanted) {
+  if (!py::isinstance<py::str>(value)) throw_wrong_type(value, name, wanted);
+  const auto encoded = py::reinterpret_steal<py::bytes>(PyUnicode_EncodeFSDefault(value.ptr()));
+  if (!encoded) throw py::error_already_set();
+  return encoded;
+}
+
+std::map<std::string, std::string> ffmpeg_options_from(py::handle value, std::string_view name) {
+  if (!py::isinstance<py::dict>(value)) throw_wrong_type(value, name, "a dict");
+  std::map<std::string, std::string> options;
+  for (const auto [key, item] : py::reinterpret_borrow<py::dict>(value)) {
+    const py::object plain = py::isinstance<py::bool_>(item)
+                                 ? py::int_(item.cast<int>())
+                                 : py::reinterpret_borrow<py::object>(item);
+    options[text_from(key, name, "keyed by strings")] = text_from(py::str(plain), name, "text");
+  }
+  return options;
 }
 
 }  // namespace surereel::python

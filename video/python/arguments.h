@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "python/gil.h"
@@ -19,6 +21,13 @@ namespace surereel::python {
 [[nodiscard]] double number_from(py::handle value, std::string_view name);
 [[nodiscard]] bool flag_from(py::handle value, std::string_view name);
 [[nodiscard]] DType dtype_from(py::handle value, std::string_view name);
+
+/// In the file system's encoding, so that any path survives.
+[[nodiscard]] std::string text_from(py::handle value, std::string_view name,
+                                    std::string_view wanted);
+/// A dict of any values, as FFmpeg's command line would spell them.
+[[nodiscard]] std::map<std::string, std::string> ffmpeg_options_from(py::handle value,
+                                                                     std::string_view name);
 
 /// Saturates, so that a huge value is refused as one.
 [[nodiscard]] inline int int_from(py::handle value, std::string_view name) {

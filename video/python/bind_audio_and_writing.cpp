@@ -10,7 +10,7 @@
 namespace surereel::python {
 namespace {
 
-using CodecAndOptions = std::pair<std::string, std::map<std::string, std::string>>;
+using CodecAndOptions = std::pair<std::string, py::object>;
 
 /// A float, or a numerator and a denominator.
 Moment moment_from(py::handle value, std::string_view name) {
@@ -54,9 +54,9 @@ void write_file(const std::string& path, const Tensor& pictures, py::handle fps,
                 const CodecAndOptions& audio, py::handle num_threads, py::handle timeout) {
   const WriterOptions options{
       .fps = number_from(fps, "fps"),
-      .video = {video.first, video.second},
+      .video = {video.first, ffmpeg_options_from(video.second, "options")},
       .sample_rate = unless_none(int_from, sample_rate, "audio_fps"),
-      .audio = {audio.first, audio.second},
+      .audio = {audio.first, ffmpeg_options_from(audio.second, "audio_options")},
       .num_threads = int_from(num_threads, "num_threads"),
       .timeout = std::optional<Seconds>(unless_none(number_from, timeout, "timeout")),
       .on_warning = warn_in_python};

@@ -48,25 +48,6 @@ std::vector<float> floats_from(py::handle value, Name name) {
   return numbers;
 }
 
-std::string text_from(py::handle value, Name name, Name wanted) {
-  if (!py::isinstance<py::str>(value)) throw_wrong_type(value, name, wanted);
-  const auto encoded = py::reinterpret_steal<py::bytes>(PyUnicode_EncodeFSDefault(value.ptr()));
-  if (!encoded) throw py::error_already_set();
-  return encoded;
-}
-
-std::map<std::string, std::string> ffmpeg_options_from(py::handle value, Name name) {
-  if (!py::isinstance<py::dict>(value)) throw_wrong_type(value, name, "a dict");
-  std::map<std::string, std::string> options;
-  for (const auto [key, item] : py::reinterpret_borrow<py::dict>(value)) {
-    const py::object plain = py::isinstance<py::bool_>(item)
-                                 ? py::int_(item.cast<int>())
-                                 : py::reinterpret_borrow<py::object>(item);
-    options[text_from(key, name, "keyed by strings")] = text_from(py::str(plain), name, "text");
-  }
-  return options;
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define OPTION(name, field, read)                                                                \
   {                                                                                              \

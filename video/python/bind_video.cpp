@@ -19,13 +19,13 @@ py::tuple frames_of(const Video& video, const py::list& indices, const Tensor* o
       [&] { return video.frames(numbers, out != nullptr ? *out : Tensor(), interruptible()); }));
 }
 
-py::tuple frames_at(const Video& video, const py::list& times, py::handle match,
-                    py::handle within) {
+py::object indices_at(const Video& video, const py::list& times, py::handle match,
+                      py::handle within) {
   std::vector<double> seconds;
   for (const py::handle time : times) seconds.push_back(number_from(time, "a time"));
   const TimeOptions options{enum_from<Match>(match, "match", {"shown", "nearest"}),
                             unless_none(number_from, within, "within")};
-  return fields_of(without_gil([&] { return video.at(seconds, options, interruptible()); }));
+  return array_of(video.indices_at(seconds, options));
 }
 
 py::tuple sample_of(const Video& video, py::handle count, py::handle fps, py::handle start,
@@ -61,13 +61,7 @@ void bind_video(py::module_& module) {
       .def("size", &Video::size)
       .def("frame", &frame_of)
       .def("frames", &frames_of)
-      .def("at", &frames_at)
-      .def("indices_at",
-           [](const Video& video, const py::list& times) {
-             std::vector<double> seconds;
-             for (const py::handle time : times) seconds.push_back(number_from(time, "a time"));
-             return array_of(video.indices_at(seconds));
-           })
+      .def("indices_at", &indices_at)
       .def("sample", &sample_of)
       .def("pts", [](const Video& video) { return array_of(video.pts()); })
       .def("end_time", &Video::end_time)

@@ -23,6 +23,10 @@ void raise_in_python(const std::exception_ptr& thrown) {
     py::set_error(py::type::handle_of(exception), exception);
   } catch (const UnsafeBuildError& error) {
     py::set_error(errors_module.attr("UnsafeBuildError"), error.what());
+  } catch (const MisfitError& error) {
+    const py::object type = errors_module.attr("MisfitError");
+    py::set_error(type, call_python(errors_module.attr("about"),
+                                    py::make_tuple(type, error.what(), py::bytes(error.source()))));
   } catch (const std::invalid_argument& error) {
     py::set_error(PyExc_ValueError, printable(error.what()).c_str());
   } catch (const std::out_of_range& error) {

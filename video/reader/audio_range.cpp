@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "decode/audio_decode.h"
-#include "reader/audio_damage.h"
+#include "reader/notices.h"
 #include "reader/sample_window.h"
 #include "reader/setup.h"
 
@@ -49,11 +49,11 @@ Audio read_audio_range(av::Demuxer& demuxer, const AudioRequest& request, const 
   const double start = request.start.value_or(-HUGE_VAL);
   const double stop = request.stop.value_or(HUGE_VAL);
   AudioDecode decode(demuxer, call.source());
-  AudioDamage damage(options);
+  Notices notices(options);
   if (!request.exact) decode.move_before(start, call);
   std::optional<TimedSound> sound = decode.next(call);
   if (!sound) {
-    if (decode.ended_in_damage()) damage.report(std::nullopt, call);
+    if (decode.ended_in_damage()) notices.report_audio_damage(std::nullopt, call);
     return no_audio(*demuxer.stream().codecpar, request);
   }
 
@@ -74,13 +74,15 @@ Audio read_audio_range(av::Demuxer& demuxer, const AudioRequest& request, const 
       keep(resampler.drain());
       number = number_at(sound->time);
     }
-    if (sound->damaged && sound->time + sound->duration() > start) damage.report(sound->time, call);
+    if (sound->damaged && sound->time + sound->duration() > start)
+      notices.report_audio_damage(sound->time, call);
     keep(resampler.convert(*sound->frame));
     if (window.full()) break;
   }
   if (!sound) {
     keep(resampler.drain());
-    if (decode.ended_in_damage() && !demuxer.truncated()) damage.report(std::nullopt, call);
+    if (decode.ended_in_damage() && !demuxer.truncated())
+      notices.report_audio_damage(std::nullopt, call);
   }
   return {window.take(call), format.sample_rate,
           origin + static_cast<double>(number_at(start)) / format.sample_rate};
@@ -97,7 +99,7 @@ Audio read_audio(const Source& source, const AudioRequest& request, const Option
   detail::Counters counters;
   detail::Call call(source.name(), options, stop, counters);
   return call.run([&] {
-    static_cast<void>(detail::prepare_to_read(options, call));
+    detail::prepare_to_read(options, call);
     av::Demuxer demuxer(av::open_input(source, options, call), choice, av::Probing::Always,
                         options.pixel_limit, call);
     Audio audio = detail::read_audio_range(demuxer, request, options, 0, call);

@@ -7,7 +7,7 @@
 #include "decode/audio_decode.h"
 #include "decode/audio_resampler.h"
 #include "index/selection.h"
-#include "reader/audio_damage.h"
+#include "reader/notices.h"
 #include "reader/track.h"
 #include "surereel/error.h"
 
@@ -18,7 +18,7 @@ namespace {
 class AudioTrack final : public Track {
  public:
   AudioTrack(av::Demuxer& demuxer, const Options& options, const std::string& source)
-      : demuxer_(demuxer), options_(options), decode_(demuxer, source), damage_(options) {}
+      : demuxer_(demuxer), options_(options), decode_(demuxer, source), notices_(options) {}
 
   std::optional<Frame> next(Call& call) override {
     if (decode_.astray()) {
@@ -29,11 +29,11 @@ class AudioTrack final : public Track {
       if (sound->time < wanted_from_ - kTimeEpsilon) continue;
       wanted_from_ = -HUGE_VAL;
       passed_ = sound->time + sound->duration() / 2;
-      if (sound->damaged) damage_.report(sound->time, call);
+      if (sound->damaged) notices_.report_audio_damage(sound->time, call);
       return deliver(*sound, call);
     }
     if (decode_.ended_in_damage() && !truncated() && !std::exchange(reported_end_, true)) {
-      damage_.report(std::nullopt, call);
+      notices_.report_audio_damage(std::nullopt, call);
     }
     return std::nullopt;
   }
@@ -76,7 +76,7 @@ class AudioTrack final : public Track {
   av::Demuxer& demuxer_;
   const Options& options_;
   AudioDecode decode_;
-  AudioDamage damage_;
+  Notices notices_;
   av::AudioFormat format_;
   std::optional<AudioResampler> resampler_;
   double wanted_from_ = -HUGE_VAL;

@@ -11,13 +11,6 @@
 namespace surereel::detail {
 namespace {
 
-std::string describe_tensor(DType dtype, const Shape& shape) {
-  std::string text;
-  for (const std::int64_t extent : shape)
-    text += (text.empty() ? "" : ", ") + std::to_string(extent);
-  return fmt::format("{} ({})", name_of(dtype), text);
-}
-
 /// Its height and width, which follow the channels or come before them.
 Size picture_size_in(const TensorSpec& spec, Layout layout) {
   const std::size_t first = spec.shape.size() == 3 && layout == Layout::CHW ? 1 : 0;
@@ -33,17 +26,13 @@ Delivery::Delivery(const Options& options, const av::PictureFormat& first,
   try {
     specs_ = output_specs(options.picture, first);
   } catch (const std::invalid_argument& error) {
-    throw std::invalid_argument(source + ": " + error.what());
+    throw MisfitError(source, error.what());
   } catch (const UnsupportedError& error) {
     throw UnsupportedError(source, error.what());
   }
   check_pixel_limit(source, picture_size_in(specs_.front(), options.picture.layout),
                     options.pixel_limit);
-  for (const TensorSpec& spec : specs_) {
-    auto bytes = static_cast<double>(size_of(spec.dtype));
-    for (const std::int64_t extent : spec.shape) bytes *= static_cast<double>(extent);
-    frame_bytes_ += bytes;
-  }
+  frame_bytes_ = bytes_in(specs_);
 }
 
 void Delivery::convert(const AVFrame& picture, std::span<std::byte* const> slots,
@@ -102,8 +91,8 @@ std::vector<Tensor> Delivery::batch(std::int64_t count, const Tensor& out,
       throw std::invalid_argument("out is one tensor, and pixels=\"yuv\" gives one for each plane");
     } else if (out.dtype() != spec.dtype || out.shape() != shape || !out.is_contiguous()) {
       throw std::invalid_argument(fmt::format(
-          "out must be a contiguous {} tensor, not {}{}", describe_tensor(spec.dtype, shape),
-          out.is_contiguous() ? "" : "a strided ", describe_tensor(out.dtype(), out.shape())));
+          "out must be a contiguous {} tensor, not {}{}", to_string(TensorSpec{spec.dtype, shape}),
+          out.is_contiguous() ? "" : "a strided ", to_string(spec_of(out))));
     } else {
       parts.push_back(out);
     }

@@ -14,7 +14,7 @@ namespace surereel::detail {
 /// Makes results from the pictures of one stream, within the limits. It is thread-safe.
 class Delivery {
  public:
-  /// Throws if the options do not fit the picture. They must outlive it.
+  /// Throws MisfitError if the options do not fit the picture. They must outlive it.
   Delivery(const Options& options, const av::PictureFormat& first, const std::string& source);
 
   /// A frame with only its pixels and its damage flag set.
@@ -44,7 +44,7 @@ class Delivery {
 
   const Options& options_;
   av::PictureFormat first_;
-  std::vector<TensorSpec> specs_;
+  FrameSpecs specs_;
   double frame_bytes_ = 0;
   Shelf converters_{Shelf::kProcessCapacity};
 };

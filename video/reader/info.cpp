@@ -13,7 +13,7 @@ Info info(const Source& source, const Options& options, const Stop& stop) {
   detail::Counters counters;
   detail::Call call(source.name(), options, stop, counters);
   return call.run([&] {
-    static_cast<void>(detail::prepare_to_read(options, call));
+    detail::prepare_to_read(options, call);
     const av::Demuxer demuxer(av::open_input(source, options, call), choice, av::Probing::Always,
                               options.pixel_limit, call);
     return av::describe_video(demuxer.container(), demuxer.stream());

@@ -6,13 +6,21 @@
 
 namespace surereel::detail {
 
-void Notices::report_damage(const std::string& what, Call& call) {
+void Notices::apply_on_damage(const std::string& what, const char* consequence, Call& call) {
   if (options_.on_damage == OnDamage::Raise) {
-    throw DamageError(call.source(), what + "; on_damage=\"warn\" reads on and flags such frames");
+    throw DamageError(call.source(), what + "; on_damage=\"warn\" reads on, and " + consequence);
   }
-  if (!warned_of_damage_.exchange(true)) {
-    call.warn(WarningCode::Damage, what + "; frames that damage may have reached are flagged");
-  }
+  if (!warned_of_damage_.exchange(true)) call.warn(WarningCode::Damage, what + "; " + consequence);
+}
+
+void Notices::report_damage(const std::string& what, Call& call) {
+  apply_on_damage(what, "frames that damage may have reached are flagged", call);
+}
+
+void Notices::report_audio_damage(std::optional<double> seconds, Call& call) {
+  apply_on_damage(seconds ? fmt::format("its audio is damaged near {:.3f} s", *seconds)
+                          : "the end of its audio is damaged",
+                  "the samples that decode keep their times", call);
 }
 
 void Notices::review(const Picture& picture, std::int64_t index, Call& call) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
+#include <string>
 
 #include "core/call.h"
 #include "decode/decoder.h"
@@ -14,10 +16,13 @@ class Notices {
 
   /// For each picture before it is delivered.
   void review(const Picture& picture, std::int64_t index, Call& call);
-  /// Warns, or throws DamageError.
+  /// These warn, or throw DamageError. With no time, the audio's damage runs to its end.
   void report_damage(const std::string& what, Call& call);
+  void report_audio_damage(std::optional<double> seconds, Call& call);
 
  private:
+  void apply_on_damage(const std::string& what, const char* consequence, Call& call);
+
   const Options& options_;
   std::atomic<bool> warned_of_damage_ = false;
   std::atomic<bool> warned_of_hdr_ = false;

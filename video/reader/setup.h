@@ -9,7 +9,7 @@ namespace surereel::detail {
 
 /// What every reader does before it touches its source: checks the options, and has the probe
 /// judge the build.
-[[nodiscard]] DecoderSettings prepare_to_read(const Options& options, Call& call);
+DecoderSettings prepare_to_read(const Options& options, Call& call);
 
 void warn_truncated(Call& call);
 /// Of whatever a stream was found to lack while it was indexed.

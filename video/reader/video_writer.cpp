@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/finally.h"
+#include "core/tensor_spec.h"
 #include "encode/output_file.h"
 #include "encode/write_checks.h"
 #include "reader/setup.h"
@@ -26,7 +27,7 @@ Options shared_options_of(const WriterOptions& options) {
 std::unique_ptr<OutputFile> open_output(const std::filesystem::path& path, Size size, int channels,
                                         const WriterOptions& options, Call& call) {
   detail::validate_writing(size, channels, options);
-  static_cast<void>(detail::prepare_to_read(shared_options_of(options), call));
+  detail::prepare_to_read(shared_options_of(options), call);
   return std::make_unique<OutputFile>(path, size, channels, options, call);
 }
 
@@ -100,7 +101,7 @@ void VideoWriter::write(const Tensor& pictures, const Stop& stop) {
   if (detail::size_of_pictures(pictures, 3) != state_->size) {
     throw std::invalid_argument(fmt::format("pictures must be {} high and {} wide, not {}",
                                             state_->size.height, state_->size.width,
-                                            detail::describe_array(pictures)));
+                                            to_string(detail::spec_of(pictures))));
   }
   state_->run(stop, [&](const auto& output, Call& call) {
     if (pictures.shape().size() == 3) return output->pictures.write(pictures, call);
@@ -112,7 +113,7 @@ void VideoWriter::write(const Tensor& pictures, const Stop& stop) {
 void VideoWriter::write_audio(const Tensor& samples, const Stop& stop) {
   if (detail::channels_of(samples) != state_->channels) {
     throw std::invalid_argument(fmt::format("the writer was opened for {} audio channels, not {}",
-                                            state_->channels, detail::describe_array(samples)));
+                                            state_->channels, to_string(detail::spec_of(samples))));
   }
   state_->run(stop, [&](const auto& output, Call& call) {
     output->audio->write(samples, 0, samples.shape()[1], call);

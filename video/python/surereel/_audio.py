@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._frames import check_pickle_format
 from ._options import SourceOptions, parse_options, plain
 from ._output import Array
+from ._pickles import check_pickle_format
 from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:

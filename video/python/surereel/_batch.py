@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from ._frames import check_pickle_format, describe_pixels
+from ._frames import describe_pixels
 from ._output import Array
+from ._pickles import check_pickle_format
 from ._sheet import as_html
 
 PICKLE_FORMAT = 1

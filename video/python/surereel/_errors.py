@@ -21,6 +21,10 @@ class UnsupportedError(Error):
     """The loaded FFmpeg has no such codec, or the source cannot do what was asked."""
 
 
+class MisfitError(UnsupportedError, ValueError):
+    """The picture options are sound, but not for this video: a crop larger than it, say."""
+
+
 class DamageError(Error):
     """A picture is lost, or is damaged under `on_damage="raise"`."""
 
@@ -67,13 +71,19 @@ _BY_CODE: dict[int, type[Error]] = {
 _NOT_FOUND = 8
 
 
+def about(kind: type[Error], message: str, source: str | bytes) -> Error:
+    """Make an error that knows its file."""
+    error = kind(message)
+    error.source = os.fsdecode(source)
+    return error
+
+
 def from_native(code: int, message: str, source: bytes, error_number: int) -> Exception:
     """Make the exception for one of the C++ library's error codes."""
     name = os.fsdecode(source)
     if code == _NOT_FOUND:
         return FileNotFoundError(error_number, message.removeprefix(f"{name}: "), name)
-    error = _BY_CODE[code](message)
-    error.source = name
+    error = about(_BY_CODE[code], message, name)
     if isinstance(error, ReadError):
         error.errno = error_number
     return error

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ._output import Array, Output
+from ._pickles import check_pickle_format
 from ._sheet import as_html
 
 PICKLE_FORMAT = 1
@@ -47,11 +48,6 @@ def unpickle_frames(version: int, *fields: Array) -> Frames:
     """Stored pickles name this function, so it must stay where it is."""
     check_pickle_format(version, PICKLE_FORMAT)
     return Frames(*fields)
-
-
-def check_pickle_format(version: int, known: int) -> None:
-    if version > known:
-        raise ValueError(f"this pickle has format {version}; upgrade surereel to read it")
 
 
 def frames_from(fields: tuple[Any, ...], output: Output, out: Array = None) -> Frames:

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from . import _native
 from ._batch import Batch
-from ._frames import check_pickle_format
 from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
 from ._output import Output, import_torch
+from ._pickles import check_pickle_format
 from ._pinned import PinnedMemory
 from ._source import SourceLike, open_source
 

@@ -70,21 +70,26 @@ def _read_only_array(tensor: _native.Tensor) -> Array:
     return array
 
 
+def view_of(array: Array) -> _native.Tensor:
+    """View the memory of a numpy array or a CPU tensor, which the caller must keep alive."""
+    if isinstance(array, np.ndarray):
+        strides = [stride // array.itemsize for stride in array.strides]
+        return _native.Tensor(array.ctypes.data, array.dtype.name, list(array.shape), strides)
+    dtype = str(array.dtype).removeprefix("torch.")
+    return _native.Tensor(array.data_ptr(), dtype, list(array.shape), list(array.stride()))
+
+
 def view_to_fill(out: Array) -> _native.Tensor:
-    """View the memory of a caller's array, which the caller must keep alive."""
+    """View a caller's `out`, if it is safe to write to."""
     torch = sys.modules.get("torch")
     if isinstance(out, np.ndarray):
         if not (out.flags.writeable and out.flags.aligned and out.dtype.isnative):
             raise ValueError("out must be writable, aligned and in the machine's byte order")
-        dtype, address = out.dtype.name, out.ctypes.data
-        strides = [stride // out.itemsize for stride in out.strides]
     elif torch is not None and isinstance(out, torch.Tensor):
         if out.device.type != "cpu" or out.layout != torch.strided or out.requires_grad:
             raise ValueError("out must be a dense CPU tensor that does not require grad")
-        dtype, address = str(out.dtype).removeprefix("torch."), out.data_ptr()
-        strides = list(out.stride())
     else:
         raise TypeError(f"out must be a torch tensor or a numpy array, not {type(out).__name__}")
     if out.ndim == 0:
         raise ValueError("out must have one row for each frame")
-    return _native.Tensor(address, dtype, list(out.shape), strides)
+    return view_of(out)

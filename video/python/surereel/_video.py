@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 from . import _native
-from ._frames import Frames, check_pickle_format, frames_from
+from ._frames import Frames, frames_from
 from ._info import Info, Stats, info_from
 from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
 from ._output import Array, view_to_fill
+from ._pickles import check_pickle_format
 from ._sheet import as_html
 from ._source import SourceLike, memory_of, open_source
 
@@ -99,8 +100,17 @@ class Video:
         A time up to 1 ms before a frame selects that frame. A frame whose time is further off
         than `within` seconds is an IndexError.
         """
-        fit_threads_to_worker()
-        return frames_from(self._video.at(_listed(seconds), match, plain(within)), self._output)
+        return self.frames(self.indices_at(seconds, match=match, within=within))
+
+    def indices_at(
+        self,
+        seconds: float | Iterable[float],
+        *,
+        match: Literal["shown", "nearest"] = "shown",
+        within: float | None = None,
+    ) -> npt.NDArray[np.int64]:
+        """Find the frames that `at` would give, without decoding them."""
+        return self._video.indices_at(_listed(seconds), match, plain(within))
 
     def sample(
         self,
@@ -127,6 +137,16 @@ class Video:
             self._pts = self._video.pts()
             self._pts.flags.writeable = False
         return self._pts
+
+    @property
+    def end_time(self) -> float:
+        """When the last frame leaves the screen."""
+        return self._video.end_time()
+
+    @property
+    def picture_size(self) -> tuple[int, int]:
+        """(height, width) before cropping and resizing; upright unless `rotate` is off."""
+        return self._video.picture_size()
 
     @property
     def keyframes(self) -> npt.NDArray[np.int64]:
@@ -179,8 +199,8 @@ class Video:
         self._open(state["src"], state["options"], state["index"])
 
     def __repr__(self) -> str:
-        height, width = self._video.picture_size()
-        seconds = self._video.end_time() - self.pts[0]
+        height, width = self.picture_size
+        seconds = self.end_time - self.pts[0]
         return f"<Video {self._name}: {len(self)} frames of {width}x{height}, {seconds:.2f} s>"
 
     def _repr_html_(self) -> str | None:

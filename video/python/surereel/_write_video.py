@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from . import _native
 from ._options import fit_threads_to_worker, plain
-from ._output import Array
+from ._output import Array, view_of
 
 
 class _DefaultCodec(str):
@@ -54,10 +54,10 @@ def write_video(
     fit_threads_to_worker()
     _native.write_video(
         path,
-        _view(pictures),
+        view_of(pictures),
         plain(fps),
         _encoding("video", video_codec, options),
-        None if samples is None else _view(samples),
+        None if samples is None else view_of(samples),
         int(rate) if isinstance(rate, float) and rate.is_integer() else rate,
         _encoding("audio", audio_codec, audio_options),
         plain(num_threads),
@@ -67,14 +67,10 @@ def write_video(
 
 def _encoding(
     kind: str, codec: str | None, options: Mapping[str, Any] | None
-) -> tuple[str, dict[str, str]]:
+) -> tuple[str, dict[str, Any]]:
     if not isinstance(codec, str | None) or not isinstance(options, Mapping | None):
         raise TypeError(f"{kind}_codec must be a name, and its options a dict")
-    texts = {
-        str(key): str(int(value) if isinstance(value, bool) else value)
-        for key, value in plain(options or {}).items()
-    }
-    return "" if codec is None or codec is _DEFAULT_CODEC else codec, texts
+    return "" if codec is None or codec is _DEFAULT_CODEC else codec, plain(options or {})
 
 
 def _as_numpy(array: Any, name: str) -> npt.NDArray[Any]:
@@ -107,9 +103,3 @@ def _samples_from(array: Any) -> npt.NDArray[np.float32]:
     if samples.dtype not in (np.int16, np.int32):
         raise TypeError(f"audio_array must be floats, int16 or int32, not {samples.dtype}")
     return samples.astype(np.float32) / np.float32(-np.iinfo(samples.dtype).min)
-
-
-def _view(array: npt.NDArray[Any]) -> _native.Tensor:
-    """The caller keeps the array alive."""
-    strides = [stride // array.itemsize for stride in array.strides]
-    return _native.Tensor(array.ctypes.data, array.dtype.name, list(array.shape), strides)

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "index/selection.h"
+
 namespace surereel::detail::loader {
 namespace {
-
-/// A time this close before a frame selects it, so one this close to the end is past the video.
-constexpr double kTimeSlack = 1e-3;
 
 std::int64_t frames_spanned(const ClipOptions& clips) {
   return std::int64_t{clips.frames - 1} * clips.stride + 1;
@@ -23,7 +22,8 @@ std::int64_t start_count(const Video& video, const ClipOptions& clips) {
     return std::max<std::int64_t>(0, video.size() - frames_spanned(clips) + 1);
   }
   const std::vector<double>& pts = video.pts();
-  const double limit = video.end_time() - kTimeSlack - seconds_spanned(clips);
+  // A time within the slack of the end would select a frame that is not there.
+  const double limit = video.end_time() - kRoundingSlack - seconds_spanned(clips);
   return std::lower_bound(pts.begin(), pts.end(), limit) - pts.begin();
 }
 
@@ -48,7 +48,7 @@ bool is_short(const Video& video, const ClipOptions& clips) {
 }
 
 std::string describe_shortness(const Video& video, const ClipOptions& clips) {
-  if (!clips.fps || video.size() == 0) {
+  if (!clips.fps) {
     return fmt::format("it is too short: a clip spans {} frames and it has {}",
                        frames_spanned(clips), video.size());
   }

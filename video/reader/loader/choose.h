@@ -15,8 +15,7 @@ namespace surereel::detail::loader {
 /// Says what the video has and what a clip needs.
 [[nodiscard]] std::string describe_shortness(const Video& video, const ClipOptions& clips);
 
-/// The frames of one of a video's clips. A short video, which must have a frame, starts at its
-/// first and repeats its last.
+/// The frames of one of a video's clips. A short video starts at its first and repeats its last.
 [[nodiscard]] std::vector<std::int64_t> choose_frames(const Video& video, const ClipOptions& clips,
                                                       int clip, Dice& dice);
 

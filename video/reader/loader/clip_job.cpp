@@ -63,14 +63,12 @@ Frames read_whole(const Destination& to, const Video& video,
 void read_clip(const Settings& settings, ClipJob& job, const Stop& stop) {
   const ClipOptions& clips = settings.clips;
   Video video = job.video->open(stop);
-  if (is_short(video, clips) && (clips.on_short != OnShort::RepeatLast || video.size() == 0)) {
+  if (is_short(video, clips) && clips.on_short != OnShort::RepeatLast) {
     const std::string cause = describe_shortness(video, clips);
     for (const Destination& to : job.destinations) {
       if (clips.on_short == OnShort::Skip) {
         const UnsupportedError error(job.video->name(), cause);
         to.slot().skipped = {to.slot().source, error, std::make_exception_ptr(error)};
-      } else if (video.size() == 0) {
-        throw FormatError(job.video->name(), "it has no frames");
       } else {
         to.slot().failure = std::make_exception_ptr(UnsupportedError(
             job.video->name(), cause + "; on_short=\"repeat_last\" or \"skip\" would go on"));

@@ -109,7 +109,7 @@ class ClipLoader::Pass::Run {
   std::uint64_t ticket_;
   detail::PatientMutex consuming_;
   std::int64_t step_;
-  loader::FrameSpecs blank_;
+  detail::FrameSpecs blank_;
   std::unique_ptr<loader::Prefetcher> prefetcher_;
 };
 

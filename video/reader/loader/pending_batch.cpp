@@ -9,19 +9,6 @@
 namespace surereel::detail::loader {
 namespace {
 
-std::string describe_specs(const FrameSpecs& specs) {
-  std::string text;
-  for (const TensorSpec& spec : specs) {
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", name_of(spec.dtype));
-    const char* separator = " ";
-    for (const std::int64_t extent : spec.shape) {
-      text += fmt::format("{}{}", separator, extent);
-      separator = " x ";
-    }
-  }
-  return text;
-}
-
 /// Appends one clip's values, or `missing` for each frame of a clip that has none.
 template <class T>
 void append_clip(std::vector<T>& all, const std::vector<T>& clip, int frames, T missing) {
@@ -64,7 +51,7 @@ void PendingBatch::check() const {
     throw std::invalid_argument(fmt::format(
         "{} gives frames of {}, and {} in the same batch gives {}; set size=(height, width) or "
         "center_crop, or use batch_size=1",
-        first->name, describe_specs(first->specs), slot.name, describe_specs(slot.specs)));
+        first->name, to_string(first->specs), slot.name, to_string(slot.specs)));
   }
   for (const Slot& slot : slots) {
     if (slot.failure) std::rethrow_exception(slot.failure);

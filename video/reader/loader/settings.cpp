@@ -121,13 +121,7 @@ Settings::Settings(SourceList source_list, const ClipOptions& clip_options, Opti
 
 void check_batch_bytes(const Settings& settings, const FrameSpecs& specs, std::int64_t clips,
                        const std::string& source) {
-  double bytes = 0;
-  for (const TensorSpec& spec : specs) {
-    auto plane = static_cast<double>(size_of(spec.dtype));
-    for (const std::int64_t extent : spec.shape) plane *= static_cast<double>(extent);
-    bytes += plane;
-  }
-  check_byte_limit(source, bytes * static_cast<double>(clips * settings.clips.frames),
+  check_byte_limit(source, bytes_in(specs) * static_cast<double>(clips * settings.clips.frames),
                    settings.reading.byte_limit);
 }
 

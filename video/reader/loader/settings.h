@@ -10,9 +10,6 @@
 
 namespace surereel::detail::loader {
 
-/// What one frame becomes: one tensor, or one a plane.
-using FrameSpecs = std::vector<TensorSpec>;
-
 /// A loader's arguments, checked and restated for its threads. They never change.
 struct Settings {
   /// Throws std::invalid_argument, naming the option.

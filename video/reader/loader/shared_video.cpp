@@ -7,6 +7,18 @@
 #include "surereel/error.h"
 
 namespace surereel::detail::loader {
+namespace {
+
+/// Other videos may fit the same options, so here a misfit is trouble with one file.
+Video misfit_as_error(auto open) {
+  try {
+    return open();
+  } catch (const MisfitError& misfit) {
+    throw UnsupportedError(misfit.source(), misfit.cause());
+  }
+}
+
+}  // namespace
 
 SharedVideo::SharedVideo(const Settings& settings, std::int64_t source)
     : settings_(settings), source_(settings.sources[source]) {}
@@ -15,9 +27,8 @@ const Video& SharedVideo::open(const Stop& stop) {
   const std::scoped_lock lock(opening_);
   if (!video_ && !failure_) {
     try {
-      // First without the picture options, to tell a picture they do not fit from a bad argument.
-      video_.emplace(source_, options_for({.rotate = settings_.reading.picture.rotate}), stop);
-      video_ = view(settings_.reading.picture, stop);
+      video_ = misfit_as_error(
+          [&] { return Video(source_, options_for(settings_.reading.picture), stop); });
     } catch (...) {
       failure_ = std::current_exception();
     }
@@ -27,13 +38,7 @@ const Video& SharedVideo::open(const Stop& stop) {
 }
 
 Video SharedVideo::view(const PictureOptions& picture, const Stop& stop) {
-  try {
-    return video_->with_options(options_for(picture), stop);
-  } catch (const std::invalid_argument& misfit) {
-    std::string cause = misfit.what();
-    if (cause.starts_with(name() + ": ")) cause.erase(0, name().size() + 2);
-    throw UnsupportedError(name(), cause);
-  }
+  return misfit_as_error([&] { return video_->with_options(options_for(picture), stop); });
 }
 
 Options SharedVideo::options_for(const PictureOptions& picture) {

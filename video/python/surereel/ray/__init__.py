@@ -16,7 +16,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from .._loader import ClipLoader
-from .._options import Options, parse_options, plain, plain_options
+from .._options import Options, plain, plain_options
 from ._files import EXTENSIONS, PathLike, find_files
 from ._job import Job
 from ._plan import plan_tasks
@@ -76,7 +76,6 @@ def read_videos(
     if whole_video and (frames is None or step is not None):
         raise ValueError("whole_video needs frames, and takes no step")
     # A loader with no sources checks the arguments here, before any task has started.
-    parse_options(given)
     spacing: dict[str, Any] = plain({"stride": stride, "fps": fps, "whole_video": whole_video})
     length = 1 if frames is None else frames
     ClipLoader([], frames=length, on_short=on_short, on_error=on_error, **spacing, **given)

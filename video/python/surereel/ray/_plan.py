@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from .._errors import Error, LimitError, UnsupportedError
+from .._errors import LimitError, UnsupportedError, about
 from .._video import Video
 from ._files import File
 from ._job import FILE_ERRORS, Job
@@ -23,7 +23,6 @@ MOST_PIECES = 64
 MOST_CHOSEN = 1 << 27
 #: A time this close before a frame selects it, so one this close to the end is past the video.
 TIME_SLACK = 1e-3
-_FOR_OPENING = ("stream", "num_threads", "timeout", "pixel_limit", "follow_links", "ffmpeg_options")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def plan_tasks(files: list[File], job: Job) -> Iterator[list[Piece]]:
 
 def _pieces_of(file: File, job: Job) -> list[Piece]:
     try:
-        with _open(file, job) as video:
+        with Video(file.source(), **job.options) as video:
             rows = _choose_rows(video, file.name, job)
             starts = split_at_keyframes(video.keyframes, len(video), job.frames_per_task)
             pickled = pickle.dumps(video)
@@ -62,29 +61,12 @@ def _pieces_of(file: File, job: Job) -> list[Piece]:
         return []
     if not len(rows):
         cause = f'it is too short, with {len(video)} frames; on_short="repeat_last" fills a clip'
-        short = _about(file.name, UnsupportedError, cause)
+        short = about(UnsupportedError, f"{file.name}: {cause}", file.name)
         if job.on_short == "raise":
             raise short
         job.skip(file.name, short)
     parts = np.split(rows, np.searchsorted(rows[:, 0], starts))
     return [Piece(file.name, pickled, part) for part in parts if len(part)]
-
-
-def _open(file: File, job: Job) -> Video:
-    """First without the picture options, to tell a picture they do not fit from a bad argument."""
-    unshaped = {name: value for name, value in job.options.items() if name in _FOR_OPENING}
-    with Video(file.source(), **unshaped) as video:
-        try:
-            return video.with_options(**job.options)
-        except ValueError as misfit:
-            cause = str(misfit).removeprefix(f"{video._name}: ")
-            raise _about(file.name, UnsupportedError, cause) from None
-
-
-def _about(name: str, kind: type[Error], cause: str) -> Error:
-    error = kind(f"{name}: {cause}")
-    error.source = name
-    return error
 
 
 def split_at_keyframes(keyframes: Indices, total: int, frames_per_task: int) -> Indices:
@@ -97,13 +79,13 @@ def split_at_keyframes(keyframes: Indices, total: int, frames_per_task: int) -> 
 def _choose_rows(video: Video, name: str, job: Job) -> Indices:
     """The frames of each row. A video too short for a clip has no rows, or repeats its last."""
     length = job.frames or 1
-    first, end = float(video.pts[0]), video._video.end_time()
+    first, end = float(video.pts[0]), video.end_time
     if job.fps is not None:
         count = max(1.0, np.ceil((end - first - TIME_SLACK) * job.fps))
     else:
         count = len(range(0, len(video), job.stride))
     if not job.whole_video and count * max(1, length / job.step) > MOST_CHOSEN:
-        raise _about(name, LimitError, f"its rows would hold over {MOST_CHOSEN} frames")
+        raise about(LimitError, f"{name}: its rows would hold over {MOST_CHOSEN} frames", name)
 
     if job.fps is not None:
         chosen = _shown_at(video, first + np.arange(count) / job.fps)
@@ -119,4 +101,4 @@ def _choose_rows(video: Video, name: str, job: Job) -> Indices:
 
 
 def _shown_at(video: Video, times: npt.NDArray[Any]) -> Indices:
-    return video._video.indices_at(np.minimum(times, video.pts[-1]).tolist())
+    return video.indices_at(np.minimum(times, video.pts[-1]))

@@ -34,7 +34,7 @@ class VideoReader:
         source = uri.read() if hasattr(uri, "read") else uri
         self._video = Video(source, num_threads=num_threads, layout="HWC", output="numpy")
         if width > 0 or height > 0:
-            own_height, own_width = self._video._video.picture_size()
+            own_height, own_width = self._video.picture_size
             size = (height if height > 0 else own_height, width if width > 0 else own_width)
             self._video = self._video.with_options(size=size, interpolation="bicubic")
         self._position = 0
@@ -72,7 +72,7 @@ class VideoReader:
         index = _whole(range(len(self))[idx] if isinstance(idx, slice) else idx)
         starts, following = pts[index], index % len(pts) + 1
         ends = np.where(
-            following < len(pts), pts.take(following, mode="clip"), self._video._video.end_time()
+            following < len(pts), pts.take(following, mode="clip"), self._video.end_time
         )
         return np.asarray(np.stack([starts, ends], axis=-1) - pts[0], np.float32)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..._errors import FormatError
 from ..._info import Info, info
 from ..._options import plain
-from ..._output import Array
+from ..._output import Array, import_torch
 from ..._source import SourceLike
 from ..._video import Video
 from .._unsupported import refuse
@@ -48,7 +48,7 @@ class VideoDecoder:
         header, stream = _header_of(source, stream_index)
         layout: Any = dimension_order[1:]
         self._video = Video(source, stream, num_ffmpeg_threads, layout=layout)
-        self._end = self._video._video.end_time()
+        self._end = self._video.end_time
         self.stream_index = header.stream_index
         self.metadata = _describe(self._video, header, self._end)
 
@@ -96,7 +96,7 @@ class VideoDecoder:
         return self.get_frames_in_range(first, last)
 
     def _get_key_frame_indices(self) -> Array:
-        return self._video._output.numbers(self._video.keyframes)
+        return import_torch().from_numpy(self._video.keyframes)
 
     def _shown_at(self, seconds: Iterable[float]) -> list[int]:
         """Not `Video.at`, which gives a time 1 ms of slack that torchcodec does not."""
@@ -119,7 +119,7 @@ def _header_of(source: SourceLike, stream_index: int | None) -> tuple[Info, str]
 
 def _describe(video: Video, header: Info, end: float) -> VideoStreamMetadata:
     begin = float(video.pts[0])
-    height, width = video._video.picture_size()
+    height, width = video.picture_size
     aspect = header.pixel_aspect
     return VideoStreamMetadata(
         **header_fields(header.streams[header.stream_index]),

@@ -3,8 +3,9 @@
 #include <stdexcept>
 #include <vector>
 
+#include "convert/levels.h"
 #include "probe/gate.h"
-#include "reader/sheet_layout.h"
+#include "reader/sheet/layout.h"
 #include "surereel/clip_loader.h"
 #include "surereel/error.h"
 
@@ -25,20 +26,13 @@ ShownColours shown_between(float black, float white) {
   return {{{0, gain, -black * gain}, {1, gain, -black * gain}, {2, gain, -black * gain}}};
 }
 
-float white_of(DType dtype) {
-  if (dtype == DType::UInt8) return 255;
-  return dtype == DType::UInt16 ? 65535 : 1;
-}
-
 ShownColours true_colours(const PictureOptions& made_with, DType dtype) {
-  const auto of_channel = [](const std::vector<float>& values, int channel, float otherwise) {
-    return values.empty() ? otherwise : values[channel % values.size()];
-  };
   ShownColours colours;
   for (int shown = 0; shown < 3; ++shown) {
     const int source = made_with.pixels == Pixels::Bgr ? 2 - shown : shown;
-    colours[shown] = {source, of_channel(made_with.std, source, 1) / white_of(dtype),
-                      of_channel(made_with.mean, source, 0)};
+    const detail::Levels levels = detail::levels_of(made_with, dtype, source);
+    colours[shown] = {source, static_cast<float>(levels.deviation / levels.white),
+                      static_cast<float>(levels.mean)};
   }
   return colours;
 }
@@ -48,7 +42,8 @@ ShownColours guessed_colours(std::span<const SheetTile> tiles, DType dtype, bool
   for (const SheetTile& tile : tiles) range.include(tile.thumbnail.range);
   // A plane does not say how many of its 16 bits it uses.
   const bool own_depth = is_plane && dtype == DType::UInt16;
-  return shown_between(range.least, std::max(range.greatest, own_depth ? 1023 : white_of(dtype)));
+  const auto white = static_cast<float>(own_depth ? 1023 : detail::white_of(dtype));
+  return shown_between(range.least, std::max(range.greatest, white));
 }
 
 /// What is to be shown of Frames or of a Batch, whose first `axes` axes count the frames.
@@ -80,7 +75,7 @@ SheetTile tile_of(const Result& result, std::int64_t entry, const Tensor& pictur
 std::string draw_decoded(std::span<const SheetTile> tiles, DType dtype, bool is_plane,
                          const SheetOptions& options,
                          const std::optional<PictureOptions>& made_with) {
-  (void)detail::require_safe_build();
+  detail::require_safe_build();
   const ShownColours colours = made_with && !is_plane ? true_colours(*made_with, dtype)
                                                       : guessed_colours(tiles, dtype, is_plane);
   return detail::draw_sheet(tiles, colours, options);

@@ -1,4 +1,4 @@
-#include "reader/sheet_canvas.h"
+#include "reader/sheet/canvas.h"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
-"""What the binaries export and what the stubs declare. These are quick, so ./dev test runs them."""
+"""What the binaries export, and what the stubs declare."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -19,8 +20,7 @@ def test_the_module_exports_only_its_init_function():
 
 
 def test_the_library_exports_only_the_public_interface():
-    subprocess.run([ROOT / "dev", "build", "surereel"], check=True)
-    symbols = exported(ROOT / "build/dev/video/libsurereel.so")
+    symbols = exported(Path(_native.__file__).parents[2] / "video/libsurereel.so")
     assert "typeinfo for surereel::Error" in symbols
     names = {symbol.partition("(")[0].rpartition(" for ")[2] for symbol in symbols}
     assert "surereel::VideoReader::next" in names
@@ -32,4 +32,7 @@ def test_the_stubs_match_the_module():
     command = [sys.executable, "-m", "mypy.stubtest", "--concise", "surereel._native"]
     options = ["--mypy-config-file", "pyproject.toml"]
     result = subprocess.run([*command, *options], cwd=ROOT, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout
+    assert result.stderr == ""
+    # A stub cannot name pybind11's metaclass, or the mark that it puts on each class.
+    own = re.compile("metaclass differs|__pybind11_module_local")
+    assert [line for line in result.stdout.splitlines() if not own.search(line)] == []

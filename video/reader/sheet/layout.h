@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "reader/sheet_thumbnail.h"
+#include "reader/sheet/thumbnail.h"
 #include "surereel/sheet.h"
 
 namespace surereel::detail {

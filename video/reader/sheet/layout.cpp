@@ -1,11 +1,11 @@
-#include "reader/sheet_layout.h"
+#include "reader/sheet/layout.h"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <stdexcept>
 
-#include "reader/sheet_canvas.h"
+#include "reader/sheet/canvas.h"
 
 namespace surereel::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "reader/sheet_thumbnail.h"
+#include "reader/sheet/thumbnail.h"
 
 #include <bit>
 #include <cmath>
