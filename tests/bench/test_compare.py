@@ -2,7 +2,7 @@ import copy
 import json
 
 import pytest
-from program import CLIP, results, run
+from program import CASES, CLIP, results, run
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +38,16 @@ def test_the_same_results_are_good(compare):
     assert done.returncode == 0
     for line in ("no change", "pixels      same", "Settings: same", "Stack: same"):
         assert line in done.stdout
+
+
+def test_results_of_format_1_keep_opening(compare, before, after):
+    stored = json.loads((CASES.parent / "stored" / "results_1.json").read_text())
+    before.update(stored)
+    after["runs"][0]["surereel"]["seconds"] = stored["runs"][0]["surereel"]["seconds"]
+    done = compare()
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "no change" in done.stdout
+    assert "pixels      same" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 import os
-import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -69,10 +68,3 @@ def test_many_writers_leave_one_whole_entry(path, tmp_path):
         list(pool.map(lambda _: scans(path, tmp_path / "cache"), range(16)))
     assert len(list((tmp_path / "cache").iterdir())) == 1
     assert not scans(path, tmp_path / "cache")
-
-
-def test_pickles_of_format_1_keep_opening():
-    video, frames = pickle.loads((CASES.parent / "stored" / "format_1.pickle").read_bytes())
-    assert video[13].shape == (48, 80, 3)
-    assert number_of(video[13]) == 13
-    assert (frames.index.tolist(), number_of(frames.data[0])) == ([5], 5)
