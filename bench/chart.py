@@ -6,7 +6,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-MARKERS = "osD^vP"
+MARKERS = "osD^vPX*"
 
 
 def main() -> None:

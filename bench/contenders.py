@@ -164,13 +164,13 @@ class Decord(Contender):
 
 
 class Nelux(Contender):
-    module = "nelux"
+    module, seek_mode = "nelux", "exact"
 
     def reader(self, **options: Any) -> Any:
         from nelux import VideoReader
 
-        workers = 0 if self.threads == 1 else self.threads
-        return VideoReader(self.path, num_threads=self.threads, convert_workers=workers, **options)
+        options["convert_workers"] = 0 if self.threads == 1 else self.threads
+        return VideoReader(self.path, num_threads=self.threads, seek_mode=self.seek_mode, **options)
 
     def load(self) -> tuple[Any, int]:
         video = self.reader()
@@ -184,6 +184,10 @@ class Nelux(Contender):
 
     def model(self) -> int:
         return sum(len(for_model(frame[None], resize=False)) for frame in self.frames(resize=SIZE))
+
+
+class NeluxApproximate(Nelux):
+    seek_mode = "approximate"
 
 
 class OpenCv(Contender):
@@ -238,6 +242,7 @@ CONTENDERS: dict[str, type[Contender]] = {
     "torchcodec~": TorchcodecApproximate,
     "decord": Decord,
     "nelux": Nelux,
+    "nelux~": NeluxApproximate,
     "opencv": OpenCv,
     "pyav": PyAv,
     "bare": BareDecode,
