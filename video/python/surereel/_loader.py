@@ -180,7 +180,7 @@ class ClipLoader:
         self._build(state["epoch"])
 
     def __repr__(self) -> str:
-        return f"<ClipLoader: {len(self._sources)} sources, {len(self)} batches an epoch>"
+        return f"<ClipLoader sources={len(self._sources)}, batches={len(self)}, epoch={self.epoch}>"
 
 
 class Pass:
