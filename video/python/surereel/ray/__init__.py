@@ -16,7 +16,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from .._loader import ClipLoader
-from .._options import Options, plain, plain_options
+from .._options import Options, parse_options, plain, plain_options
 from ._files import EXTENSIONS, PathLike, find_files
 from ._job import Job
 from ._plan import plan_tasks
@@ -75,6 +75,7 @@ def read_videos(
         raise ValueError("Ray's blocks hold numpy arrays; iter_torch_batches gives tensors")
     if whole_video and (frames is None or step is not None):
         raise ValueError("whole_video needs frames, and takes no step")
+    parse_options(given)  # the loader below would accept its own arguments, such as shuffle
     # A loader with no sources checks the arguments here, before any task has started.
     spacing: dict[str, Any] = plain({"stride": stride, "fps": fps, "whole_video": whole_video})
     length = 1 if frames is None else frames
