@@ -10,17 +10,20 @@ import torch
 
 import surereel
 from clips import CASES, number_of, numbers_of
+from manual import run_examples
 from sounds import film, lag, record
 
 
 @pytest.fixture(scope="module", autouse=True)
 def installed(tmp_path_factory):
     """The libraries are imported inside the tests, since that must come after this."""
-    os.environ["HF_HUB_OFFLINE"] = os.environ["HF_DATASETS_OFFLINE"] = "1"
     surereel.compat.install()
     for name in ("decord", "torchcodec"):
         assert "surereel" in importlib.util.find_spec(name).origin
-    yield
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setenv("HF_DATASETS_OFFLINE", "1")
+        yield
     assert "av" not in sys.modules and "cv2" not in sys.modules
 
 
@@ -37,6 +40,13 @@ def test_transformers_load_video(clip, backend):
     assert numbers_of(video) == list(metadata.frames_indices) == [0, 15, 30, 45, 60]
     assert (metadata.total_num_frames, metadata.fps, metadata.duration) == (75, 25, 3)
     assert (metadata.height, metadata.width, metadata.video_backend) == (168, 280, backend)
+
+
+def test_the_manuals_example(clip, monkeypatch):
+    monkeypatch.chdir(os.path.dirname(clip))
+    names = run_examples("docs/migration.md")
+    assert numbers_of(names["frames"]) == list(names["metadata"].frames_indices)
+    assert len(names["frames"]) == 8
 
 
 def test_transformers_video_processor(clip):

@@ -17,6 +17,7 @@ import pytest
 
 import surereel
 from clips import CASES, ffmpeg, number_of, numbers_of, packets_of
+from manual import run_examples
 from numbered import encode_from
 
 # The number that each file's first frame shows, and its length. Keyframes are 20 frames apart.
@@ -196,6 +197,13 @@ def test_the_example_embeds_like_videos_alike(ray_cluster, tmp_path):
     likeness = vectors @ vectors.T
     same_scene = np.equal.outer(np.arange(8) // 4, np.arange(8) // 4)
     assert likeness[same_scene].min() > likeness[~same_scene].max() + 0.1
+
+
+def test_the_manuals_example(ray_cluster, folder):
+    names = run_examples("docs/training.md", videos=folder)
+    paths = [Path(row["path"]).name for row in names["rows"]]
+    assert sorted(paths) == ["a.mp4"] * 10 + ["b.MKV"] * 6
+    assert {Path(entry.path).name for entry in names["log"].entries()} == {"c: é.ts", "d.mp4"}
 
 
 # Last, since it leaves the cluster with one node.

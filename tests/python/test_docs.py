@@ -4,32 +4,24 @@ import multiprocessing
 import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 import torch
 
-from clips import encode
-
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```python\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+from manual import PAGES, examples_in, make_clip
 
 
 @pytest.fixture(scope="module")
 def manual_clip(tmp_path_factory):
-    path = tmp_path_factory.mktemp("docs") / "clip.mp4"
-    options = "-c:v libx264 -preset veryfast -g 30"
-    sound = "-f lavfi -i sine=d=10"
-    return encode(path, options, frames=300, size=(320, 240), fps=30, inputs=sound)
+    return make_clip(tmp_path_factory.mktemp("docs"))
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+    "page", [page for page in PAGES if examples_in(page, "python")], ids=lambda page: page.name
 )
 def test_examples_run(page, manual_clip, tmp_path):
     shutil.copy(manual_clip, tmp_path)
-    program = "\n".join(EXAMPLE.findall(page.read_text()))
+    program = "\n".join(examples_in(page, "python"))
     # In a child, since an example may change its process, as compat.install() does.
     assert run_forked(program, tmp_path) == 0
 

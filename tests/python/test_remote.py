@@ -11,6 +11,7 @@ from fsspec.spec import AbstractBufferedFile
 
 import surereel
 from clips import encode, ffmpeg, number_of, numbers_of
+from manual import run_examples
 
 LOOP = 250  # frames in the piece that the long file repeats
 
@@ -124,3 +125,9 @@ def test_a_reader_goes_on_from_the_same_frame_after_a_failure(server, mood, erro
     server.mood = "well"
     numbers += [number_of(next(reader)["data"]) for _ in range(30)]
     assert numbers == [n % LOOP for n in range(len(numbers))]
+
+
+def test_the_manuals_examples(server):
+    names = run_examples("docs/remote.md", url=f"{server.url}/long.mp4")
+    assert number_of(names["frame"]) == 5000 % LOOP
+    assert number_of(names["video"][7]) == 7
