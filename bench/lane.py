@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import resource
 import signal
 import time
 import warnings
@@ -26,6 +27,9 @@ Answer = tuple[float, int] | str
 def serve(name: str, pipe: Connection) -> None:
     # A group of its own, so that a stuck loader's workers are stopped with it.
     os.setpgrp()
+    # One that hoards frames loses its race, and leaves the machine standing.
+    allowance = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4
+    resource.setrlimit(resource.RLIMIT_DATA, (allowance, allowance))
     import torch
 
     warnings.simplefilter("ignore")
