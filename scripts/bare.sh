@@ -6,14 +6,20 @@ need_packages debootstrap
 system=$(mktemp --directory "$cache/bare-XXXXXX")
 trap 'as_root rm -rf --one-file-system "$system"' EXIT
 
-# inside COMMAND: runs it in the clone, with none of this machine's variables.
+# apart COMMAND...: its mounts and processes end with it, so the clean-up meets none of them.
+apart() { as_root unshare --mount --propagation private --pid --fork --kill-child --mount-proc "$@"; }
+
+# inside COMMAND: runs it in the clone, with none of this machine's variables or devices.
 inside() {
   say "in the bare root: $1"
   # shellcheck disable=SC2016
-  as_root unshare --mount --pid --fork --kill-child --mount-proc="$system/proc" bash -c '
-    mount --rbind /dev "$0/dev" && mount --rbind /sys "$0/sys" &&
-      exec chroot "$0" env --ignore-environment --chdir=/root/surereel HOME=/root \
-        PATH=/usr/sbin:/usr/bin bash -ec "$1"' "$system" "$1"
+  apart bash -ec '
+    mount --types proc proc "$0/proc"
+    mount --types sysfs --read-only sysfs "$0/sys"
+    mount --types tmpfs tmpfs "$0/dev/shm"
+    mount --types devpts --options newinstance devpts "$0/dev/pts"
+    exec chroot "$0" env --ignore-environment --chdir=/root/surereel HOME=/root \
+      PATH=/usr/sbin:/usr/bin bash -ec "$1"' "$system" "$1"
 }
 
 release=$(source /etc/os-release && echo "$VERSION_CODENAME")
@@ -23,7 +29,7 @@ mirror=$(apt-get indextargets --format '$(REPO_URI)' "Release: $release" | sort 
 git clone --quiet "$root" "$system/root/surereel"
 as_root chmod 755 "$system"
 say "making a minimal Debian $release"
-as_root debootstrap --variant=minbase "$release" "$system" "$mirror" >/dev/null
+apart debootstrap --variant=minbase "$release" "$system" "$mirror" >/dev/null
 # This machine's network may need its own authorities.
 as_root cp -r /usr/local/share/ca-certificates "$system/usr/local/share"
 
