@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
-#  Build a self-contained wheel in dist/, with an LGPL FFmpeg inside.
+# [PYTHON]  Build a self-contained wheel in dist/, with an LGPL FFmpeg inside.
 source "$(dirname "$0")/lib/common.sh"
 
 ffmpeg=$cache/wheel-ffmpeg-$(digest <"$root/third_party/build_ffmpeg.sh")
-tools=$cache/wheel-tools
 
 build_ffmpeg() {
   say "building FFmpeg, which takes several minutes the first time"
@@ -13,11 +12,15 @@ build_ffmpeg() {
 }
 
 need_build_packages make nasm libdav1d-dev libopenh264-dev libssl-dev zlib1g-dev
-need_venv "$tools" "$root/scripts/requirements/wheel.txt"
+need_packages python3
+python=${1:-/usr/bin/python3}
+tag=$("$python" -c 'import sys; print("cp%d%d" % sys.version_info[:2])')
+tools=$cache/wheel-tools-$tag
+need_venv "$tools" "$root/scripts/requirements/wheel.txt" "$python"
 once "$ffmpeg/built" build_ffmpeg
 export PATH=$tools/bin:$PATH
 
-work=$root/build/wheel
+work=$root/build/wheel-$tag
 rm -rf "$work"/{plain,repaired,unpacked}
 {
   CMAKE_PREFIX_PATH=$ffmpeg CMAKE_CXX_COMPILER_LAUNCHER=ccache \
@@ -43,6 +46,6 @@ done
 cp /usr/share/common-licenses/Apache-2.0 "$licenses"
 
 mkdir -p "$root/dist"
-rm -f "$root"/dist/surereel-*.whl
+rm -f "$root"/dist/surereel-*-"$tag"-*.whl
 wheel pack --dest-dir "$root/dist" "$tree" >&2
-ls "$root"/dist/surereel-*.whl
+ls "$root"/dist/surereel-*-"$tag"-*.whl

@@ -15,10 +15,10 @@ install_requirements() {
     flock "$1/.stamps/pip.lock" "$1/bin/python" -m pip install --quiet --no-compile -r "$2"
 }
 
-# need_venv PREFIX FILE: a virtual environment of the system's Python, with a requirements file.
+# need_venv PREFIX FILE [PYTHON]: a virtual environment with a requirements file.
 need_venv() {
   need_packages python3-dev python3-venv ca-certificates
-  once "$1/.stamps/created" /usr/bin/python3 -m venv "$1"
+  once "$1/.stamps/created" "${3:-/usr/bin/python3}" -m venv "$1"
   need_requirements "$1" "$2"
 }
 
