@@ -8,14 +8,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # A layer may include the layers of earlier ranks.
 RANKS = [
-    {"core"},
-    {"av", "index", "kernels"},
-    {"probe", "decode", "convert", "encode"},
-    {"reader"},
+    {"base"},
+    {"os", "bitstream"},
+    {"io", "index"},
+    {"av", "plan"},
+    {"decode", "convert", "audio", "write"},
+    {"probe", "stream"},
+    {"fetch"},
+    {"api"},
+    {"loader", "tools"},
     {"python"},
 ]
 RANK = {layer: rank for rank, layers in enumerate(RANKS) for layer in layers}
-WITHOUT_FFMPEG = {"core", "index", "kernels"}
+WITHOUT_FFMPEG = {"base", "os", "io", "bitstream", "index", "plan", "kernels"}
 COMPAT = Path("video/av/compat.h")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
@@ -36,8 +41,8 @@ def include_fault(path: Path, header: str, *, quoted: bool) -> str | None:
             return f"{layer} may not include {folder}"
         if FFMPEG_HEADER.match(header) and layer != "av":
             return "FFmpeg's headers come through av/ffmpeg.h"
-        if folder == "av" and layer in WITHOUT_FFMPEG:
-            return f"{layer} knows nothing of FFmpeg"
+        if folder == "av" and WITHOUT_FFMPEG.intersection(path.parts):
+            return "this folder knows nothing of FFmpeg"
         if header.startswith("../"):
             return "name a header from its layer's folder"
     return None

@@ -27,11 +27,12 @@ case ${1:-} in
   cpp) run_cpp_tests dev ;;
   */* | -*) run_pytest "$@" ;;
   *)
-    [[ -d $root/tests/$1 ]] || fail "there is no folder tests/$1"
-    if compgen -G "$root/tests/$1/*.cpp" >/dev/null; then
+    folder=$(find "$root/tests" -type d -name "$1" -print -quit)
+    [[ $folder ]] || fail "there is no folder $1 in tests"
+    if compgen -G "$folder/*.cpp" >/dev/null; then
       run_cpp_tests dev "$@"
     else
-      run_pytest "$root/tests/$1" "${@:2}"
+      run_pytest "$folder" "${@:2}"
     fi
     ;;
 esac

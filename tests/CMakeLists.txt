@@ -8,8 +8,9 @@ target_compile_definitions(test_support INTERFACE
 target_link_libraries(test_support INTERFACE surereel_internal GTest::gmock GTest::gtest_main)
 
 add_custom_target(cpp_tests)
-foreach(layer IN LISTS SUREREEL_LAYERS)
-  surereel_sources(sources ${layer})
+foreach(folder IN LISTS SUREREEL_LAYERS)
+  cmake_path(GET folder FILENAME layer)
+  surereel_sources(sources ${folder})
   if(NOT sources)
     continue()
   endif()

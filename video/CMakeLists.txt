@@ -3,8 +3,9 @@ target_include_directories(surereel_headers INTERFACE ${PROJECT_SOURCE_DIR}/incl
 target_compile_definitions(surereel_headers INTERFACE SUREREEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(surereel_headers INTERFACE surereel_dependencies)
 
-foreach(layer IN LISTS SUREREEL_LAYERS)
-  surereel_sources(sources ${layer})
+foreach(folder IN LISTS SUREREEL_LAYERS)
+  cmake_path(GET folder FILENAME layer)
+  surereel_sources(sources ${folder})
   add_library(surereel_${layer} OBJECT ${sources})
   target_link_libraries(surereel_${layer} PRIVATE surereel_headers)
   if(NOT layer IN_LIST SUREREEL_LAYERS_WITHOUT_FFMPEG)

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "av/handles.h"
-#include "convert/converter.h"
+#include "convert/cpu/converter.h"
 
 namespace surereel::convert_bench {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "kernels/dispatch.h"
-#include "kernels/exercises.h"
+#include "convert/cpu/kernels/dispatch.h"
+#include "convert/cpu/kernels/exercises.h"
 
 namespace surereel::kernels {
 namespace {

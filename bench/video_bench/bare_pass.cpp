@@ -1,10 +1,10 @@
 #include <cerrno>
 #include <stdexcept>
 
+#include "av/decoder_choice.h"
 #include "av/dictionary.h"
 #include "av/handles.h"
-#include "av/software_decoder.h"
-#include "core/threads.h"
+#include "os/threads.h"
 #include "probe/gate.h"
 #include "video_bench/pass.h"
 

@@ -12,7 +12,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "core/descriptor.h"
+#include "os/descriptor.h"
 #include "video_bench/status.h"
 
 namespace surereel::bench {

@@ -3,8 +3,8 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "convert/converter.h"
-#include "core/limits.h"
+#include "base/limits.h"
+#include "convert/cpu/converter.h"
 #include "video_bench/command.h"
 #include "video_bench/flags.h"
 

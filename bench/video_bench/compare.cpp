@@ -8,7 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "core/printable.h"
+#include "base/printable.h"
 
 namespace surereel::bench {
 namespace {

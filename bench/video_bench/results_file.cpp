@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "core/threads.h"
+#include "os/threads.h"
 #include "surereel/probe.h"
 #include "video_bench/status.h"
 

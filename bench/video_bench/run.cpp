@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/threads.h"
+#include "os/threads.h"
 #include "video_bench/child.h"
 #include "video_bench/status.h"
 

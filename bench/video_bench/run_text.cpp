@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/printable.h"
+#include "base/printable.h"
 #include "video_bench/run.h"
 
 namespace surereel::bench {

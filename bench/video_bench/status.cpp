@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/printable.h"
+#include "base/printable.h"
 #include "surereel/error.h"
 
 namespace surereel::bench {

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "core/bit_reader.h"
+#include "bitstream/bit_reader.h"
 #include "surereel/video_reader.h"
 
 namespace surereel::av::test {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "av/demuxer.h"
-#include "core/owned_call.h"
+#include "base/owned_call.h"
 #include "surereel/error.h"
 
 namespace surereel::av::test {

@@ -1,10 +1,10 @@
-#include "core/limits.h"
+#include "base/limits.h"
 
 #include <sys/resource.h>
 
+#include "av/decoder_choice.h"
 #include "av/fixtures.h"
-#include "av/software_decoder.h"
-#include "core/finally.h"
+#include "base/finally.h"
 #include "surereel/video.h"
 
 namespace surereel::av::test {

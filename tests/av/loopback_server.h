@@ -8,7 +8,7 @@
 #include <string_view>
 #include <thread>
 
-#include "core/descriptor.h"
+#include "os/descriptor.h"
 
 namespace surereel::av::test {
 

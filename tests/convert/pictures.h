@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "av/handles.h"
-#include "convert/converter.h"
+#include "convert/cpu/converter.h"
 
 // Pictures to convert, and a slow model in doubles of what they should become.
 namespace surereel::pictures {

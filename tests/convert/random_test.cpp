@@ -1,8 +1,8 @@
 // Seeded mixtures of every option. The planes have no padding, so a sanitiser sees any stray read.
 #include <gtest/gtest.h>
 
+#include "convert/cpu/kernels/workspace.h"
 #include "convert/pictures.h"
-#include "kernels/workspace.h"
 
 namespace surereel::pictures {
 namespace {

@@ -3,7 +3,8 @@ add_library(fuzzed_code STATIC
   ${PROJECT_SOURCE_DIR}/video/convert/geometry.cpp ${PROJECT_SOURCE_DIR}/video/convert/validate.cpp)
 target_link_libraries(fuzzed_code
   PUBLIC surereel_headers PkgConfig::SUREREEL_FFMPEG
-  PRIVATE surereel_core surereel_av surereel_index)
+  PRIVATE surereel_base surereel_os surereel_io surereel_bitstream surereel_av surereel_index
+    surereel_plan)
 
 # Each file is one libFuzzer program, named after it.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,7 +1,7 @@
 // The parts of MP4, Matroska and AVI that are read without FFmpeg are safe on any bytes.
-#include "av/stated_length.h"
+#include "bitstream/mp4_boxes.h"
+#include "bitstream/stated_length.h"
 #include "fuzz/require.h"
-#include "index/mp4_boxes.h"
 
 namespace surereel::fuzz {
 namespace {
@@ -24,7 +24,7 @@ void check_moov(detail::ByteSpan moov) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace surereel::fuzz;
   surereel::detail::ByteSpan rest(data, size);
-  require(surereel::av::stated_length(rest).value_or(0) >= 0);
+  require(surereel::detail::stated_length(rest).value_or(0) >= 0);
   while (const auto box = surereel::detail::read_box_header(rest, rest.size())) {
     require(box->header_size <= box->size && box->size <= rest.size());
     if (box->type == surereel::detail::kMoovBox) {

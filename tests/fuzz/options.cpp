@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include "av/streams.h"
-#include "convert/converter.h"
+#include "base/printable.h"
+#include "convert/cpu/converter.h"
 #include "convert/geometry.h"
-#include "core/printable.h"
 #include "fuzz/require.h"
 
 namespace surereel::fuzz {

@@ -1,8 +1,8 @@
 // The packet inspection stays inside any codec record and any packet, and so do its results.
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "bitstream/packet_facts.h"
 #include "fuzz/require.h"
-#include "index/packet_facts.h"
 
 namespace surereel::fuzz {
 namespace {

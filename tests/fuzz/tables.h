@@ -7,9 +7,9 @@
 #include <stdexcept>
 
 #include "fuzz/require.h"
-#include "index/planner.h"
-#include "index/selection.h"
 #include "index/table_builder.h"
+#include "plan/planner.h"
+#include "plan/selection.h"
 
 // Makes frame tables from a fuzzer's bytes, and puts to them every question that a reader can.
 namespace surereel::fuzz {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "av/ffmpeg.h"
-#include "core/call.h"
+#include "base/call.h"
 
 namespace surereel::av {
 

@@ -29,4 +29,10 @@ void mend_colour_tags(auto& tagged, AVColorSpace& matrix) {
   mend_tag(tagged.chroma_location, AVCHROMA_LOC_NB, AVCHROMA_LOC_UNSPECIFIED);
 }
 
+/// "PQ", "HLG", or null for a picture that is not HDR.
+[[nodiscard]] inline const char* hdr_name(const AVFrame& picture) {
+  if (picture.color_trc == AVCOL_TRC_SMPTE2084) return "PQ";
+  return picture.color_trc == AVCOL_TRC_ARIB_STD_B67 ? "HLG" : nullptr;
+}
+
 }  // namespace surereel::av

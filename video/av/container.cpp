@@ -10,8 +10,8 @@
 #include "av/codec_context.h"
 #include "av/compat.h"
 #include "av/network.h"
-#include "core/limits.h"
-#include "core/printable.h"
+#include "base/limits.h"
+#include "base/printable.h"
 #include "surereel/error.h"
 
 namespace surereel::av {

@@ -4,8 +4,8 @@
 
 #include "av/compat.h"
 #include "av/network.h"
-#include "core/finally.h"
-#include "core/limits.h"
+#include "base/finally.h"
+#include "base/limits.h"
 #include "surereel/error.h"
 
 namespace surereel::av {

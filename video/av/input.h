@@ -5,7 +5,7 @@
 #include <string>
 
 #include "av/dictionary.h"
-#include "core/byte_store.h"
+#include "io/byte_store.h"
 #include "surereel/options.h"
 #include "surereel/source.h"
 

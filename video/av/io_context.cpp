@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "av/stated_length.h"
+#include "bitstream/stated_length.h"
 
 namespace surereel::av {
 
@@ -33,7 +33,8 @@ int IoContext::read(std::uint8_t* buffer, int size) {
     const std::span into(buffer, static_cast<std::size_t>(size));
     const std::size_t count = bytes_->read(offset_, std::as_writable_bytes(into), 0, call);
     if (offset_ == std::ssize(head_)) {
-      head_.insert(head_.end(), buffer, buffer + std::min(count, kHeadBytes - head_.size()));
+      head_.insert(head_.end(), buffer,
+                   buffer + std::min(count, detail::kHeadBytes - head_.size()));
     }
     offset_ += static_cast<std::int64_t>(count);
     return count == 0 ? AVERROR_EOF : static_cast<int>(count);
@@ -51,7 +52,7 @@ std::int64_t IoContext::seek(std::int64_t offset, int whence) {
 }
 
 bool IoContext::ended_early() const {
-  return stated_length(head_).value_or(0) > bytes_->size().value_or(offset_);
+  return detail::stated_length(head_).value_or(0) > bytes_->size().value_or(offset_);
 }
 
 }  // namespace surereel::av

@@ -6,7 +6,7 @@
 
 #include "av/callback_guard.h"
 #include "av/handles.h"
-#include "core/byte_store.h"
+#include "io/byte_store.h"
 
 namespace surereel::av {
 

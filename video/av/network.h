@@ -3,7 +3,7 @@
 #include <string>
 
 #include "av/dictionary.h"
-#include "core/byte_store.h"
+#include "io/byte_store.h"
 
 namespace surereel::av {
 

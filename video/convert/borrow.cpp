@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "av/handles.h"
-#include "convert/converter.h"
+#include "convert/cpu/converter.h"
 #include "convert/pixel_format.h"
 #include "surereel/error.h"
 

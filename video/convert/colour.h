@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "convert/cpu/kernels/kernels.h"
 #include "convert/planar.h"
-#include "kernels/kernels.h"
 
 namespace surereel::detail {
 

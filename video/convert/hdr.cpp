@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "av/ffmpeg.h"
-#include "core/once.h"
+#include "base/once.h"
 
 namespace surereel::detail {
 namespace {

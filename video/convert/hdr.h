@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "convert/colour.h"
-#include "kernels/tone_map.h"
+#include "convert/cpu/kernels/tone_map.h"
 
 namespace surereel::detail {
 

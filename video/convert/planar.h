@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-#include "kernels/filter.h"
+#include "convert/cpu/kernels/filter.h"
 #include "surereel/picture.h"
 
 namespace surereel::detail {

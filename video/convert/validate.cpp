@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "convert/converter.h"
+#include "convert/cpu/converter.h"
 #include "convert/geometry.h"
 
 namespace surereel::detail {

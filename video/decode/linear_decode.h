@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "av/demuxer.h"
-#include "decode/decoder.h"
+#include "decode/software/software_decoder.h"
 #include "index/frame_clock.h"
 
 namespace surereel::detail {
@@ -35,7 +35,7 @@ class LinearDecode {
   void feed(Call& call);
 
   av::Demuxer& demuxer_;
-  Coding coding_;
+  VideoParameters coding_;
   PacketInspector inspector_;
   Decoder decoder_;
   FrameClock clock_;

@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "av/decoder_choice.h"
 #include "av/ffmpeg.h"
-#include "av/software_decoder.h"
-#include "core/once.h"
+#include "base/once.h"
 #include "probe/trial.h"
 
 namespace surereel::detail {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/cpu_features.h"
-#include "kernels/dispatch.h"
+#include "convert/cpu/kernels/dispatch.h"
+#include "os/cpu_features.h"
 #include "probe/isolate.h"
 #include "surereel/probe.h"
 

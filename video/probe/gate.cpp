@@ -1,6 +1,6 @@
 #include "probe/gate.h"
 
-#include "core/once.h"
+#include "base/once.h"
 #include "probe/verdict.h"
 #include "surereel/error.h"
 

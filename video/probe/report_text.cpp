@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/printable.h"
+#include "base/printable.h"
 #include "surereel/probe.h"
 
 namespace surereel {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/cpu_features.h"
+#include "os/cpu_features.h"
 #include "probe/facts.h"
 #include "probe/isolate.h"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "core/threads.h"
+#include "os/threads.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
 #include "python/errors.h"

@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "core/printable.h"
+#include "base/printable.h"
 #include "python/bindings.h"
 #include "surereel/source.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "core/printable.h"
+#include "base/printable.h"
 #include "python/bindings.h"
 
 namespace surereel::python {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "core/per_process.h"
+#include "base/per_process.h"
 #include "surereel/error.h"
 
 namespace surereel::python {

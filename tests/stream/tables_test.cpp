@@ -1,0 +1,84 @@
+#include "stream/tables.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <map>
+
+#include "av/decoder_choice.h"
+
+namespace surereel::detail {
+namespace {
+
+/// Each way of making a table, for one file.
+struct Tables {
+  std::optional<FrameTable> sampled;
+  std::optional<FrameTable> scanned;
+  FrameTable decoded;
+};
+
+std::map<std::string, Tables> make_all_tables() {
+  std::map<std::string, Tables> all;
+  const Options options;
+  const Stop stop;
+  Counters counters;
+  for (const auto& file : std::filesystem::directory_iterator(SUREREEL_CASES_DIR)) {
+    const std::string name = file.path().filename();
+    if (file.path().extension() == ".json") continue;
+    Call call(name, options, stop, counters);
+    av::Demuxer demuxer(av::open_input(file.path(), options, call), {"video"},
+                        av::Probing::IfNeeded, options.pixel_limit, call);
+    const VideoParameters coding(demuxer.stream());
+    if (av::software_decoder(coding.parameters->codec_id) == nullptr) continue;
+    Tables& tables = all[name];
+    tables.sampled = table_from_samples(demuxer, coding, call);
+    demuxer.rewind(call);
+    tables.scanned = table_from_scan(demuxer, coding, call);
+    demuxer.rewind(call);
+    Size size;
+    tables.decoded = table_from_decode(demuxer, {.pixel_limit = options.pixel_limit}, size, call);
+  }
+  return all;
+}
+
+const std::map<std::string, Tables>& all_tables() {
+  static const auto all = make_all_tables();
+  return all;
+}
+
+// FFmpeg does not document that its index of an MP4 lists the packets that reading gives.
+TEST(Tables, TheSampleTableEqualsTheFullScan) {
+  int compared = 0;
+  for (const auto& [name, tables] : all_tables()) {
+    if (!tables.sampled) continue;
+    ++compared;
+    ASSERT_TRUE(tables.scanned) << name;
+    EXPECT_EQ(tables.sampled->packets, tables.scanned->packets) << name;
+    EXPECT_EQ(tables.sampled->times, tables.scanned->times) << name;
+  }
+  EXPECT_GE(compared, 25);
+}
+
+TEST(Tables, TheScanNumbersFramesAsDecodingDoes) {
+  int compared = 0;
+  for (const auto& [name, tables] : all_tables()) {
+    if (!tables.scanned) continue;
+    ++compared;
+    EXPECT_EQ(tables.scanned->packet_of, tables.decoded.packet_of) << name;
+    EXPECT_EQ(tables.scanned->times, tables.decoded.times) << name;
+  }
+  EXPECT_GE(compared, 50);
+}
+
+TEST(Tables, AreConsistentAndTakeUnder64BytesAFrame) {
+  for (const auto& [name, tables] : all_tables()) {
+    for (const auto& table : {tables.sampled, tables.scanned, std::optional(tables.decoded)}) {
+      if (!table) continue;
+      EXPECT_TRUE(table->is_consistent()) << name;
+      EXPECT_LE(table->memory_bytes(), std::size_t{64} * table->frame_count()) << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace surereel::detail

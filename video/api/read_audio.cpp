@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "api/setup.h"
+#include "audio/audio_range.h"
+#include "av/resampler.h"
+
+namespace surereel {
+namespace {
+
+void validate_request(const AudioRequest& request) {
+  if (!(request.start.value_or(-HUGE_VAL) <= request.stop.value_or(HUGE_VAL))) {
+    throw std::invalid_argument("start and stop must be times, and stop must not be before start");
+  }
+  const auto require_within = [](const char* name, std::optional<int> value, int most) {
+    if (!value || (*value >= 1 && *value <= most)) return;
+    throw std::invalid_argument(fmt::format("{} must be from 1 to {}, not {}", name, most, *value));
+  };
+  require_within("sample_rate", request.sample_rate, av::kHighestSampleRate);
+  require_within("channels", request.channels, av::kMostChannels);
+}
+
+}  // namespace
+
+Audio read_audio(const Source& source, const AudioRequest& request, const Options& options,
+                 const Stop& stop) {
+  validate_request(request);
+  // "video" is only the default of the shared options.
+  const auto choice = av::StreamChoice::parse(options.stream == "video" ? "audio" : options.stream);
+  if (choice.type != "audio") throw std::invalid_argument("stream must be an audio stream");
+  detail::Counters counters;
+  detail::Call call(source.name(), options, stop, counters);
+  return call.run([&] {
+    detail::prepare_to_read(options, call);
+    av::Demuxer demuxer(av::open_input(source, options, call), choice, av::Probing::Always,
+                        options.pixel_limit, call);
+    Audio audio = detail::read_audio_range(demuxer, request, options, 0, call);
+    if (demuxer.truncated()) detail::warn_truncated(call);
+    return audio;
+  });
+}
+
+}  // namespace surereel

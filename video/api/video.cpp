@@ -1,0 +1,188 @@
+#include "surereel/video.h"
+
+#include <stdexcept>
+
+#include "api/setup.h"
+#include "api/video_view.h"
+#include "base/closable.h"
+#include "plan/selection.h"
+#include "surereel/error.h"
+
+namespace surereel {
+
+using detail::Call;
+using detail::FrameNumber;
+using detail::VideoView;
+
+class Video::State {
+ public:
+  State(std::string source_name, Options view_options)
+      : name(std::move(source_name)), options(std::move(view_options)) {}
+
+  /// `get_index` takes the decoder settings and the call.
+  void open(const Stop& stop, auto get_index) {
+    Call call(name, options, stop, counters);
+    call.run([&] {
+      const detail::DecoderSettings settings = detail::prepare_to_read(options, call);
+      const std::shared_ptr<const detail::StreamIndex> index = get_index(settings, call);
+      table = index->shared_table();
+      format = index->first_format();
+      view.open(index, options, settings, call);
+    });
+  }
+
+  void open_source(const Source& source, std::string_view saved, const Stop& stop) {
+    const auto choice = av::StreamChoice::parse(options.stream);
+    if (choice.type != "video") {
+      throw std::invalid_argument("stream must be a video stream; read audio with read_audio");
+    }
+    open(stop, [&](const detail::DecoderSettings& settings, Call& call) {
+      auto index = std::make_shared<const detail::StreamIndex>(
+          detail::IndexRequest{av::open_input(source, options, call), choice, settings,
+                               options.index_cache, saved},
+          call);
+      if (!saved.empty()) return index;  // its maker has had the warnings
+      detail::warn_of_losses(index->table(), call);
+      return index;
+    });
+  }
+
+  /// `work` takes the view and the call.
+  auto run(const Stop& stop, auto work) {
+    Call call(name, options, stop, counters, closed.get_token());
+    return call.run([&] {
+      const detail::Closable<VideoView>::Use use(view);
+      if (!use) call.check();  // it was closed, so this throws
+      return work(*use, call);
+    });
+  }
+
+  /// Puts the source's name on an index or a time that is out of range.
+  auto select(auto choose) const {
+    try {
+      return choose(*table);
+    } catch (const std::out_of_range& error) {
+      throw std::out_of_range(name + ": " + error.what());
+    }
+  }
+
+  const std::string name;
+  const Options options;
+  detail::Counters counters;
+  std::stop_source closed;
+  /// These two outlast a close.
+  std::shared_ptr<const detail::FrameTable> table;
+  av::PictureFormat format;
+  detail::Closable<VideoView> view;
+};
+
+Video::Video(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+Video::Video(const Source& source, Options options, const Stop& stop)
+    : state_(std::make_shared<State>(source.name(), std::move(options))) {
+  state_->open_source(source, {}, stop);
+}
+
+Video Video::restore(const Source& source, std::string_view saved_index, Options options,
+                     const Stop& stop) {
+  auto state = std::make_shared<State>(source.name(), std::move(options));
+  state->open_source(source, saved_index, stop);
+  return Video(std::move(state));
+}
+
+Video Video::with_options(Options options, const Stop& stop) const {
+  const Options& own = state_->options;
+  if (options.stream != own.stream || options.follow_links != own.follow_links ||
+      options.ffmpeg_options != own.ffmpeg_options) {
+    throw std::invalid_argument(
+        "stream, follow_links and ffmpeg_options belong to the index, so "
+        "changing one takes a new Video");
+  }
+  auto index = state_->run(stop, [](VideoView& view, Call& /*call*/) { return view.index(); });
+  auto state = std::make_shared<State>(state_->name, std::move(options));
+  state->open(stop,
+              [&](const detail::DecoderSettings& /*settings*/, Call& /*call*/) { return index; });
+  return Video(std::move(state));
+}
+
+std::string Video::saved_index() const {
+  return state_->run({}, [](VideoView& view, Call& call) { return view.index()->save(call); });
+}
+
+Frame Video::frame(std::int64_t index, const Stop& stop) const {
+  const FrameNumber number =
+      state_->select([&](const auto& table) { return detail::frame_at_index(table, index); });
+  return state_->run(stop, [&](VideoView& view, Call& call) { return view.frame(number, call); });
+}
+
+Frames Video::frames(const std::vector<std::int64_t>& indices, const Stop& stop) const {
+  return frames(indices, Tensor(), stop);
+}
+
+Frames Video::frames(const std::vector<std::int64_t>& indices, const Tensor& out,
+                     const Stop& stop) const {
+  std::vector<FrameNumber> numbers;
+  state_->select([&](const auto& table) {
+    for (const std::int64_t index : indices)
+      numbers.push_back(detail::frame_at_index(table, index));
+  });
+  return state_->run(stop,
+                     [&](VideoView& view, Call& call) { return view.frames(numbers, out, call); });
+}
+
+std::vector<std::int64_t> Video::indices_at(const std::vector<double>& seconds,
+                                            const TimeOptions& options) const {
+  std::vector<std::int64_t> indices;
+  state_->select([&](const auto& table) {
+    for (const double time : seconds)
+      indices.push_back(detail::frame_at_time(table, time, options));
+  });
+  return indices;
+}
+
+std::vector<std::int64_t> Video::sample_indices(const SampleOptions& options) const {
+  const std::vector<FrameNumber> numbers =
+      state_->select([&](const auto& table) { return detail::sample_frames(table, options); });
+  return {numbers.begin(), numbers.end()};
+}
+
+Frames Video::at(const std::vector<double>& seconds, const TimeOptions& options,
+                 const Stop& stop) const {
+  return frames(indices_at(seconds, options), stop);
+}
+
+Frames Video::sample(const SampleOptions& options, const Stop& stop) const {
+  return state_->run(stop, [&](VideoView& view, Call& call) {
+    return state_->select([&](const auto& table) {
+      view.delivery().check_batch(detail::sample_count(table, options), call.source());
+      return view.frames(detail::sample_frames(table, options), {}, call);
+    });
+  });
+}
+
+std::int64_t Video::size() const { return state_->table->frame_count(); }
+const std::vector<double>& Video::pts() const { return state_->table->times; }
+double Video::end_time() const { return state_->table->end_time; }
+Stats Video::stats() const { return state_->counters.snapshot(); }
+const Options& Video::options() const { return state_->options; }
+
+std::vector<std::int64_t> Video::keyframes() const {
+  std::vector<std::int64_t> frames;
+  for (const detail::Key& key : state_->table->keys) frames.push_back(key.first_frame);
+  return frames;
+}
+
+Size Video::picture_size() const {
+  return state_->options.picture.rotate ? state_->format.upright_size() : state_->format.size;
+}
+
+Info Video::info(const Stop& stop) const {
+  return state_->run(stop, [](VideoView& view, Call& call) { return view.info(call); });
+}
+
+void Video::close() const {
+  state_->closed.request_stop();
+  state_->view.close();
+}
+
+}  // namespace surereel

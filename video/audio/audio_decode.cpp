@@ -1,0 +1,107 @@
+#include "audio/audio_decode.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <utility>
+
+#include "av/codec_context.h"
+#include "av/decoder_choice.h"
+
+namespace surereel::detail {
+namespace {
+
+/// Covers overlapped transforms, MP3's bit reservoir and the headers that HE-AAC repeats.
+constexpr double kSettlingSeconds = 1;
+/// Less than this decodes in a few milliseconds, and is then exact.
+constexpr double kShortestJumpSeconds = 10;
+constexpr int kMostSoundErrorsInARow = 256;
+
+/// The others estimate a packet's time, cut packets anew, or have clocks that may start again.
+bool knows_times_after_seek(const av::Container& container) {
+  const std::string_view name = container.context().iformat->name;
+  return container.is_mp4() || container.is_matroska() || name == "flac";
+}
+
+}  // namespace
+
+AudioDecode::AudioDecode(av::Demuxer& demuxer, const std::string& source) : demuxer_(demuxer) {
+  restart(source);
+}
+
+void AudioDecode::restart(const std::string& source) {
+  const AVStream& stream = demuxer_.stream();
+  const AVCodec& codec = av::require_decoder(stream.codecpar->codec_id, source);
+  context_ = av::make_quiet_context(*stream.codecpar, &codec);
+  // With this, FFmpeg moves a frame's time on when it drops an encoder's priming samples.
+  context_->pkt_timebase = stream.time_base;
+  av::open_decoder(*context_, source);
+  clock_ = {};
+  reached_.reset();
+  draining_ = ended_ = lost_ = false;
+}
+
+void AudioDecode::feed(Call& call) {
+  astray_ = jumped_;
+  draining_ = !demuxer_.read(*packet_, call);
+  astray_ = false;
+  const bool corrupt = !draining_ && (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+  const int status = avcodec_send_packet(context_.get(), draining_ ? nullptr : packet_.get());
+  lost_ = lost_ || corrupt || status < 0;
+}
+
+std::optional<TimedSound> AudioDecode::next(Call& call) {
+  av::FramePtr frame = av::make_frame();
+  for (int errors = 0; !ended_;) {
+    call.check();
+    const int status = avcodec_receive_frame(context_.get(), frame.get());
+    if (status >= 0 && frame->nb_samples > 0 && frame->sample_rate > 0) break;
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF || errors > kMostSoundErrorsInARow) {
+      errors = 0;
+      ended_ = draining_;
+      if (!ended_) feed(call);
+    } else {
+      ++errors;
+      lost_ = lost_ || status < 0;
+    }
+  }
+  if (ended_) return std::nullopt;
+  ++call.counters().frames_decoded;
+
+  std::optional<double> stamp;
+  if (frame->pts != AV_NOPTS_VALUE) stamp = av::to_seconds(frame->pts, demuxer_.stream().time_base);
+  const bool lost = std::exchange(lost_, false);
+  const auto [time, follows_on] = clock_.next(stamp, frame->nb_samples, frame->sample_rate, lost);
+  // A stream that was cut from a longer one often begins with a part of a packet.
+  const bool damaged = (lost && reached_) || frame->decode_error_flags != 0;
+  reached_ = time;
+  return TimedSound{std::move(frame), time, follows_on, damaged};
+}
+
+bool AudioDecode::jump_to(double seconds, Call& call) {
+  const AVRational time_base = demuxer_.stream().time_base;
+  const auto ticks = static_cast<std::int64_t>(std::min(seconds / av_q2d(time_base), 0x1p62));
+  if (!demuxer_.seek_near(ticks, -1, call)) return false;
+  ++call.counters().seeks;
+  const AVPacket* landed = demuxer_.peek(call);
+  return landed != nullptr && landed->pts != AV_NOPTS_VALUE && landed->pts <= ticks;
+}
+
+void AudioDecode::move_before(double seconds, Call& call) {
+  if (!demuxer_.input().seekable()) return;
+  const AVStream& stream = demuxer_.stream();
+  const double start =
+      stream.start_time == AV_NOPTS_VALUE ? 0 : av::to_seconds(stream.start_time, stream.time_base);
+  const bool ahead = !astray_ && (reached_ ? seconds > *reached_ : !jumped_);
+  const bool timed = knows_times_after_seek(demuxer_.container());
+  const bool far =
+      timed && seconds - (ahead ? reached_.value_or(start) : start) > kShortestJumpSeconds;
+  if (ahead && !far) return;
+  astray_ = true;
+  jumped_ = far && jump_to(seconds - kSettlingSeconds, call);
+  if (!jumped_) demuxer_.rewind(call);
+  restart(call.source());
+  astray_ = false;
+}
+
+}  // namespace surereel::detail

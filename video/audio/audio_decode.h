@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "audio/audio_clock.h"
+#include "av/demuxer.h"
+
+namespace surereel::detail {
+
+/// What one packet decodes to.
+struct TimedSound {
+  av::FramePtr frame;
+  double time = 0;
+  /// Whether it starts just where the last one ended.
+  bool follows_on = false;
+  /// It is damaged, or samples were lost just before it.
+  bool damaged = false;
+
+  [[nodiscard]] double duration() const {
+    return static_cast<double>(frame->nb_samples) / frame->sample_rate;
+  }
+};
+
+/// Decodes an audio stream forward. The demuxer must outlive it.
+class AudioDecode {
+ public:
+  /// The demuxer is at the start of the stream.
+  AudioDecode(av::Demuxer& demuxer, const std::string& source);
+
+  /// Empty at the end.
+  [[nodiscard]] std::optional<TimedSound> next(Call& call);
+  /// Goes to some place from which the decoder will have settled by this time. Where the container
+  /// cannot be trusted to seek, that is the start of the stream, or the present place.
+  void move_before(double seconds, Call& call);
+
+  /// After a failed call: whether it has to be moved before it can go on.
+  [[nodiscard]] bool astray() const noexcept { return astray_; }
+  /// Whether the last packets gave no sound because they are damaged.
+  [[nodiscard]] bool ended_in_damage() const noexcept { return ended_ && lost_; }
+
+ private:
+  void restart(const std::string& source);
+  bool jump_to(double seconds, Call& call);
+  void feed(Call& call);
+
+  av::Demuxer& demuxer_;
+  av::CodecContextPtr context_;
+  av::PacketPtr packet_ = av::make_packet();
+  AudioClock clock_;
+  /// The time of the last sound given since the start or a jump.
+  std::optional<double> reached_;
+  bool jumped_ = false;
+  /// A read or a move failed where the demuxer cannot find its place again by itself.
+  bool astray_ = false;
+  bool draining_ = false;
+  bool ended_ = false;
+  bool lost_ = false;
+};
+
+}  // namespace surereel::detail

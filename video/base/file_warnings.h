@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+#include "base/call.h"
+
+namespace surereel::detail {
+
+/// Applies `on_damage`, and gives each of a file's warnings once.
+class FileWarnings {
+ public:
+  explicit FileWarnings(const Options& options) : options_(options) {}
+
+  /// For each picture that is delivered. `hdr` names its transfer function, or is null for SDR.
+  void review(std::int64_t index, bool damaged, const char* hdr, Call& call);
+  /// These warn, or throw DamageError. With no time, the audio's damage runs to its end.
+  void report_damage(const std::string& what, Call& call);
+  void report_audio_damage(std::optional<double> seconds, Call& call);
+
+ private:
+  void apply_on_damage(const std::string& what, const char* consequence, Call& call);
+
+  const Options& options_;
+  std::atomic<bool> warned_of_damage_ = false;
+  std::atomic<bool> warned_of_hdr_ = false;
+};
+
+}  // namespace surereel::detail

@@ -1,0 +1,78 @@
+#include "convert/cpu/converter.h"
+
+#include <variant>
+
+#include "convert/cpu/native_pass.h"
+#include "convert/cpu/resize_pass.h"
+#include "convert/cpu/unpacker.h"
+#include "convert/cpu/yuv_pass.h"
+#include "surereel/error.h"
+
+namespace surereel::detail {
+namespace {
+
+Geometry checked_geometry(const PictureOptions& options, const av::PictureFormat& first) {
+  validate(options);
+  return plan_geometry(options, first);
+}
+
+}  // namespace
+
+FrameSpecs output_specs(const PictureOptions& options, const av::PictureFormat& first) {
+  const Geometry geometry = checked_geometry(options, first);
+  if (options.pixels == Pixels::Yuv) return yuv_specs(geometry, yuv_format(options, first));
+  const auto [height, width] = geometry.output_size();
+  const int channels = options.pixels == Pixels::Gray ? 1 : 3;
+  return {{options.dtype, options.layout == Layout::CHW ? Shape{channels, height, width}
+                                                        : Shape{height, width, channels}}};
+}
+
+class Converter::State {
+ public:
+  State(const PictureOptions& options, const av::PictureFormat& first)
+      : options_(options), geometry_(checked_geometry(options, first)) {
+    if (options.pixels == Pixels::Yuv) yuv_ = yuv_format(options, first);
+  }
+
+  void convert(const AVFrame& frame, std::span<std::byte* const> slots) {
+    if (frame.width <= 0 || frame.height <= 0 || frame.data[0] == nullptr) {
+      throw UnsupportedError("", "the decoder gave a picture with no pixels");
+    }
+    const PlanarPicture picture = unpacker_.unpack(frame);
+    if (!pass_ || picture.format != planned_for_) plan(picture.format);
+    if (auto* native = std::get_if<NativePass>(&*pass_)) native->run(picture.planes, slots[0]);
+    if (auto* resize = std::get_if<ResizePass>(&*pass_)) resize->run(picture.planes, slots[0]);
+    if (auto* yuv = std::get_if<YuvPass>(&*pass_)) yuv->run(picture.planes, slots);
+  }
+
+ private:
+  void plan(const PlanarFormat& format) {
+    if (yuv_) {
+      pass_.emplace(std::in_place_type<YuvPass>, geometry_, *yuv_, format);
+    } else if (geometry_.is_native(format.size)) {
+      pass_.emplace(std::in_place_type<NativePass>, options_, geometry_, format);
+    } else {
+      pass_.emplace(std::in_place_type<ResizePass>, options_, geometry_, format);
+    }
+    planned_for_ = format;
+  }
+
+  PictureOptions options_;
+  Geometry geometry_;
+  std::optional<PlanarFormat> yuv_;
+  Unpacker unpacker_;
+  PlanarFormat planned_for_;
+  std::optional<std::variant<NativePass, ResizePass, YuvPass>> pass_;
+};
+
+Converter::Converter(const PictureOptions& options, const av::PictureFormat& first)
+    : state_(std::make_unique<State>(options, first)) {}
+Converter::Converter(Converter&&) noexcept = default;
+Converter& Converter::operator=(Converter&&) noexcept = default;
+Converter::~Converter() = default;
+
+void Converter::convert(const AVFrame& picture, std::span<std::byte* const> slots) {
+  state_->convert(picture, slots);
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "convert/cpu/kernels/elements.h"
+#include "convert/cpu/kernels/kernels.h"
+#include "convert/cpu/kernels/tone_map.h"
+
+namespace surereel::kernels {
+namespace {
+
+template <class T>
+T read(const std::byte* row, std::ptrdiff_t index) {
+  T value;
+  std::memcpy(&value, row + index * std::ptrdiff_t{sizeof(T)}, sizeof(T));
+  return value;
+}
+
+template <class T>
+void write(std::byte* row, std::ptrdiff_t index, T value) {
+  std::memcpy(row + index * std::ptrdiff_t{sizeof(T)}, &value, sizeof(T));
+}
+
+std::int16_t saturated(int value) { return std::clamp(value, -32768, 32767); }
+
+template <bool HalfChroma, bool Packed>
+void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width,
+              Three<std::uint8_t*> out) {
+  const auto term = [](int chroma, int gain) { return ((chroma - 128) * gain + 64) >> 7; };
+  for (int x = 0; x < width; ++x) {
+    const int luma = ((in[0][x] * matrix.luma_gain) >> 8) + matrix.offset;
+    const int cb = in[1][HalfChroma ? x / 2 : x];
+    const int cr = in[2][HalfChroma ? x / 2 : x];
+    const Three<int> rgb{luma + term(cr, matrix.red_cr),
+                         luma + term(cb, matrix.green_cb) + term(cr, matrix.green_cr),
+                         luma + term(cb, matrix.blue_cb)};
+    for (int c = 0; c < 3; ++c) {
+      (Packed ? out[0][3 * x + c] : out[c][x]) = std::clamp(rgb[c] >> 6, 0, 255);
+    }
+  }
+}
+
+template <class T>
+void blend_rows(const RowBlend& blend, int width, std::int16_t* out) {
+  for (int x = 0; x < width; ++x) {
+    int sum = 1 << (blend.depth - 1);
+    for (int tap = 0; tap < blend.taps; ++tap) {
+      sum += read<T>(blend.first + tap * blend.stride, x) * blend.weights[tap];
+    }
+    out[x] = saturated(sum >> blend.depth);
+  }
+}
+
+// Two adjacent samples are multiplied as one 16-bit word. That gives the second one's sum plus
+// 1/256 of the first one's, which is then taken out.
+void blend_rows_quickly(const RowBlend& blend, int width, std::int16_t* out) {
+  for (int x = 0; x < width; x += 2) {
+    const bool whole = x + 1 < width;
+    int first = blend.taps / 2;
+    int both = first;
+    for (int tap = 0; tap < blend.taps; ++tap) {
+      const std::byte* row = blend.first + tap * blend.stride;
+      const int low = read<std::uint8_t>(row, x);
+      const int high = whole ? read<std::uint8_t>(row, x + 1) : 0;
+      first += (low * 256 * blend.weights[tap]) >> 16;
+      both += ((high * 256 + low) * blend.weights[tap]) >> 16;
+    }
+    out[x] = static_cast<std::int16_t>(first);
+    if (whole) out[x + 1] = static_cast<std::int16_t>(both - (out[x] >> 8));
+  }
+}
+
+void blend_columns(const std::int16_t* strip, const ColumnBlend& blend, std::byte* out,
+                   std::ptrdiff_t out_stride) {
+  for (std::ptrdiff_t i = 0; i < blend.count; ++i) {
+    for (int row = 0; row < kStripRows; ++row) {
+      int sum = 1 << (kFilterBits - 1);
+      for (int tap = 0; tap < blend.taps; ++tap) {
+        const int column = blend.first[i] + tap;
+        sum += strip[(column / 2 * kStripRows + row) * 2 + column % 2] *
+               blend.weights[i * blend.taps + tap];
+      }
+      write(out + i * out_stride, row, saturated(sum >> kFilterBits));
+    }
+  }
+}
+
+template <class T>
+void transpose(const std::byte* in, std::ptrdiff_t in_stride, int rows, int columns, std::byte* out,
+               std::ptrdiff_t out_stride) {
+  for (int y = 0; y < rows; ++y) {
+    for (int x = 0; x < columns; ++x)
+      write(out + x * out_stride, y, read<T>(in + y * in_stride, x));
+  }
+}
+
+template <class T>
+void mirror(const std::byte* in, int count, std::byte* out) {
+  for (int x = 0; x < count; ++x) write(out, x, read<T>(in, count - 1 - x));
+}
+
+template <class T, int Copies>
+void widen(const std::byte* in, int count, std::uint16_t bias, std::int16_t* out) {
+  for (int x = 0; x < count * Copies; ++x) {
+    out[x] = static_cast<std::int16_t>(read<T>(in, x / Copies) - bias);
+  }
+}
+
+float clamped(float value, const Mixer& mixer) {
+  const float raised = value > mixer.low ? value : mixer.low;
+  return raised < mixer.high ? raised : mixer.high;
+}
+
+float mix(const Three<float>& in, const Mixer& mixer) {
+  return clamped(
+      (in[0] * mixer.gain[0] + mixer.bias) + (in[1] * mixer.gain[1] + in[2] * mixer.gain[2]),
+      mixer);
+}
+
+Three<float> mix(const Three<float>& in, const Three<Mixer>& mixers) {
+  return {mix(in, mixers[0]), mix(in, mixers[1]), mix(in, mixers[2])};
+}
+
+Three<float> pixel(const Three<const std::int16_t*>& in, int x) {
+  return {static_cast<float>(in[0][x]), static_cast<float>(in[1][x]), static_cast<float>(in[2][x])};
+}
+
+template <DType Type, Arrangement Shape>
+void store_row(Three<const std::int16_t*> in, const Three<Mixer>& mixers, int width,
+               Three<std::byte*> out) {
+  for (int x = 0; x < width; ++x) {
+    if constexpr (Shape == Arrangement::Single) {
+      const float value = static_cast<float>(in[0][x]) * mixers[0].gain[0] + mixers[0].bias;
+      write(out[0], x, to_element<Type>(clamped(value, mixers[0])));
+    } else {
+      constexpr bool kPacked = Shape == Arrangement::Packed;
+      const Three<float> values = mix(pixel(in, x), mixers);
+      for (int c = 0; c < 3; ++c) {
+        write(out[kPacked ? 0 : c], kPacked ? 3 * x + c : x, to_element<Type>(values[c]));
+      }
+    }
+  }
+}
+
+template <DType Type>
+constexpr std::array kStoreRows{&store_row<Type, Arrangement::Planar>,
+                                &store_row<Type, Arrangement::Packed>,
+                                &store_row<Type, Arrangement::Single>};
+
+float look_up(const Curve& curve, float argument) {
+  constexpr int kSteps = 1 << Curve::kFractionBits;
+  const int place = std::bit_cast<std::int32_t>(argument + Curve::kShift) - Curve::kFirstBits;
+  const float* sample = &curve.samples[place / kSteps];
+  return sample[0] + (sample[1] - sample[0]) * (static_cast<float>(place % kSteps) / kSteps);
+}
+
+void tone_row(Three<const std::int16_t*> in, const ToneMap& map, int width,
+              Three<std::int16_t*> out) {
+  const ToneCurves& curves = *map.curves;
+  for (int x = 0; x < width; ++x) {
+    Three<float> light = mix(pixel(in, x), map.signal);
+    for (float& channel : light) channel = look_up(curves.decode, channel);
+    const float shown = look_up(curves.display_gain, mix(light, map.luminance));
+    const float peak = std::min(std::max({light[0], light[1], light[2]}) * shown, 1.0F);
+    const float gain = look_up(curves.compression, peak) * shown;
+    for (float& channel : light) channel *= gain;
+    for (int c = 0; c < 3; ++c) {
+      const float signal = look_up(curves.encode, mix(light, map.gamut[c]));
+      out[c][x] = static_cast<std::int16_t>(to_element<DType::UInt16>(signal * kToneWhite));
+    }
+  }
+}
+
+}  // namespace
+
+constinit const Kernels kReference{
+    .rgb8 = {{{{rgb8_row<false, false>, rgb8_row<false, true>},
+               {rgb8_row<true, false>, rgb8_row<true, true>}}}},
+    .resize = {{blend_rows<std::uint8_t>, blend_rows<std::uint16_t>},
+               blend_rows_quickly,
+               blend_columns},
+    .move = {{transpose<std::uint8_t>, transpose<std::uint16_t>, transpose<std::uint32_t>},
+             {mirror<std::uint8_t>, mirror<std::uint16_t>},
+             {{{widen<std::uint8_t, 1>, widen<std::uint8_t, 2>},
+               {widen<std::uint16_t, 1>, widen<std::uint16_t, 2>}}}},
+    .store = {{kStoreRows<DType::UInt8>, kStoreRows<DType::UInt16>, kStoreRows<DType::Float32>,
+               kStoreRows<DType::Float16>, kStoreRows<DType::BFloat16>}},
+    .tone = {tone_row},
+};
+
+}  // namespace surereel::kernels

@@ -1,0 +1,107 @@
+#include "convert/cpu/native_pass.h"
+
+#include <hwy/cache_control.h>
+
+#include "convert/cpu/kernels/dispatch.h"
+#include "convert/cpu/upright.h"
+
+namespace surereel::detail {
+namespace {
+
+/// Rows are signed, so 16-bit samples are centred on zero.
+std::uint16_t bias_of(const PlanarFormat& format) { return format.depth == 16 ? 0x8000 : 0; }
+
+int phase_of(const Axis& axis, int shift) {
+  const Interval window = axis.window();
+  return (axis.reversed ? ~window.last() : window.start) & ((1 << shift) - 1);
+}
+
+Interval samples_under(const Axis& axis, kernels::Subsampling subsampling) {
+  const Interval window = axis.window();
+  const int first = window.start >> subsampling.shift;
+  return {first, (window.last() >> subsampling.shift) - first + 1};
+}
+
+}  // namespace
+
+NativePass::NativePass(const PictureOptions& options, const Geometry& geometry,
+                       const PlanarFormat& format)
+    : geometry_(geometry),
+      format_(format),
+      output_(geometry.output_size()),
+      down_{format.chroma_rows.shift, phase_of(geometry.rows, format.chroma_rows.shift)},
+      across_{format.chroma_columns.shift, phase_of(geometry.columns, format.chroma_columns.shift)},
+      packed_(options.layout == Layout::HWC),
+      blue_first_(options.pixels == Pixels::Bgr),
+      writer_(options, format, {.offset = static_cast<double>(bias_of(format))}, output_) {
+  if (geometry.transposed) std::swap(down_, across_);
+  if (options.dtype == DType::UInt8 && options.pixels != Pixels::Gray && !writer_.maps_tone()) {
+    matrix_ = rgb8_matrix(format, blue_first_);
+  }
+}
+
+void NativePass::run(const std::array<Plane, 3>& stored, std::byte* tensor) {
+  std::array<Plane, 3> planes;
+  for (int p = 0; p < writer_.input_count(); ++p) {
+    const Region region{stored[p], format_.sample_size(),
+                        samples_under(geometry_.rows, format_.rows_of(p)),
+                        samples_under(geometry_.columns, format_.columns_of(p))};
+    planes[p] = view_upright(region, geometry_, upright_[p]);
+  }
+  if (matrix_) {
+    write_rgb8(planes, tensor);
+  } else {
+    write_any(planes, tensor);
+  }
+}
+
+void NativePass::write_rgb8(std::array<Plane, 3> planes, std::byte* tensor) const {
+  if (blue_first_) std::swap(planes[1], planes[2]);
+  const auto kernel = kernels::dispatch().kernels.rgb8.row[across_.shift][packed_ ? 1 : 0];
+  const std::ptrdiff_t width = output_.width;
+  const std::ptrdiff_t channel = packed_ ? 0 : width * output_.height;
+  for (int y = 0; y < output_.height; ++y) {
+    const auto convert = [&](int x, int count) {
+      const auto in = [&](int plane, int row, int column) {
+        return reinterpret_cast<const std::uint8_t*>(planes[plane].row(row)) + column;
+      };
+      const int row = down_.sample_of(y);
+      const int column = across_.sample_of(x);
+      auto* out = reinterpret_cast<std::uint8_t*>(tensor) + (y * width + x) * (packed_ ? 3 : 1);
+      kernel({in(0, y, x), in(1, row, column), in(2, row, column)}, *matrix_, count,
+             {out, out + channel, out + 2 * channel});
+    };
+    // The kernel starts on the first pixel of a pair.
+    if (across_.phase != 0) convert(0, 1);
+    convert(across_.phase, output_.width - across_.phase);
+  }
+  hwy::FlushStream();  // the kernel writes wide rows past the cache
+}
+
+void NativePass::write_any(const std::array<Plane, 3>& planes, std::byte* tensor) {
+  const auto& widen = kernels::dispatch().kernels.move.widen;
+  const auto& widen_samples = widen[format_.sample_size() - 1];
+  const int chroma_width = across_.sample_of(output_.width - 1) + 1;
+  const ScratchRows rows =
+      widened_.rows(4, sizeof(std::int16_t) * (std::size_t{1} << across_.shift) * chroma_width);
+  const auto row = [&](int index) { return rows.row<std::int16_t>(index); };
+  const std::uint16_t bias = bias_of(format_);
+
+  for (int y = 0; y < output_.height; ++y) {
+    widen_samples[0](planes[0].row(y), output_.width, bias, row(0));
+    const bool new_chroma = y == 0 || down_.sample_of(y) != down_.sample_of(y - 1);
+    for (int p = 1; new_chroma && p < writer_.input_count(); ++p) {
+      const std::byte* in = planes[p].row(down_.sample_of(y));
+      if (across_.shift < 2) {
+        widen_samples[across_.shift](in, chroma_width, bias, row(p));
+      } else {
+        // No format has less than a quarter of the width.
+        widen_samples[1](in, chroma_width, bias, row(3));
+        widen[1][1](rows.row(3), 2 * chroma_width, 0, row(p));
+      }
+    }
+    writer_.write(row(0), row(1) + across_.phase, row(2) + across_.phase, y, tensor);
+  }
+}
+
+}  // namespace surereel::detail

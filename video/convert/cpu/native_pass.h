@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "convert/cpu/row_writer.h"
+#include "convert/geometry.h"
+
+namespace surereel::detail {
+
+/// Converts pictures pixel for pixel. Chroma is repeated.
+class NativePass {
+ public:
+  NativePass(const PictureOptions& options, const Geometry& geometry, const PlanarFormat& format);
+
+  void run(const std::array<Plane, 3>& stored, std::byte* tensor);
+
+ private:
+  /// Along an output axis, pixel `i` has chroma sample `(i + phase) >> shift`.
+  struct Repeat {
+    int shift = 0;
+    int phase = 0;
+
+    [[nodiscard]] int sample_of(int pixel) const { return (pixel + phase) >> shift; }
+  };
+
+  void write_rgb8(std::array<Plane, 3> planes, std::byte* tensor) const;
+  void write_any(const std::array<Plane, 3>& planes, std::byte* tensor);
+
+  Geometry geometry_;
+  PlanarFormat format_;
+  Size output_;
+  Repeat down_;
+  Repeat across_;
+  bool packed_;
+  bool blue_first_;
+  /// Set when the 8-bit kernels apply.
+  std::optional<kernels::Rgb8Matrix> matrix_;
+  RowWriter writer_;
+  std::array<Scratch, 3> upright_;
+  Scratch widened_;
+};
+
+}  // namespace surereel::detail

@@ -1,0 +1,76 @@
+#include "convert/cpu/row_writer.h"
+
+#include "convert/cpu/kernels/dispatch.h"
+#include "convert/hdr.h"
+#include "convert/levels.h"
+
+namespace surereel::detail {
+namespace {
+
+using kernels::Arrangement;
+using kernels::Three;
+
+Three<Affine> channels_of(const PlanarFormat& format, bool tone_mapped, Pixels pixels) {
+  constexpr double kUnit = 1.0 / kernels::kToneWhite;
+  if (pixels == Pixels::Gray) {
+    return {tone_mapped ? Affine{{0.2126 * kUnit, 0.7152 * kUnit, 0.0722 * kUnit}}
+                        : to_gray(format)};
+  }
+  Three<Affine> rgb = tone_mapped
+                          ? Three<Affine>{{{{kUnit, 0, 0}}, {{0, kUnit, 0}}, {{0, 0, kUnit}}}}
+                          : to_rgb(format);
+  if (pixels == Pixels::Bgr) std::swap(rgb[0], rgb[2]);
+  return rgb;
+}
+
+}  // namespace
+
+RowWriter::RowWriter(const PictureOptions& options, const PlanarFormat& format, RowScale scale,
+                     Size output)
+    : kernels_(&kernels::dispatch().kernels), width_(output.width) {
+  if (options.tone_map) tone_map_ = make_tone_map(format, scale);
+  const Three<Affine> channels = channels_of(format, tone_map_.has_value(), options.pixels);
+  for (int c = 0; c < 3; ++c) {
+    const Levels levels = levels_of(options, options.dtype, c);
+    mixers_[c] = make_mixer(channels[c], tone_map_ ? RowScale{} : scale, levels.value_at(0),
+                            levels.value_at(1));
+  }
+
+  const bool gray = options.pixels == Pixels::Gray;
+  const bool luma_alone = gray && !tone_map_ && format.colour.model != Colour::Model::Rgb;
+  const bool packed = !gray && options.layout == Layout::HWC;
+  const Arrangement shape = luma_alone ? Arrangement::Single
+                            : packed   ? Arrangement::Packed
+                                       : Arrangement::Planar;
+  store_ = kernels_->store.row.at(static_cast<int>(options.dtype))[static_cast<int>(shape)];
+  input_count_ = luma_alone ? 1 : format.plane_count();
+  row_bytes_ = static_cast<std::ptrdiff_t>(size_of(options.dtype)) * width_ * (packed ? 3 : 1);
+  channel_bytes_ = gray || packed ? 0 : row_bytes_ * output.height;
+  if (gray && !luma_alone) unwanted_ = spare_.bytes(row_bytes_);
+}
+
+RowWriter::RowWriter(int depth, RowScale scale, Size output)
+    : RowWriter({.pixels = Pixels::Gray, .dtype = depth > 8 ? DType::UInt16 : DType::UInt8}, {},
+                scale, output) {
+  const double greatest = (1 << depth) - 1;
+  mixers_[0] = make_mixer({{1 / greatest}}, scale, 0, greatest);
+}
+
+void RowWriter::write(const std::int16_t* first, const std::int16_t* second,
+                      const std::int16_t* third, int y, std::byte* tensor) {
+  if (input_count_ == 1) second = third = first;
+  if (tone_map_) {
+    const ScratchRows rows = mapped_.rows(3, sizeof(std::int16_t) * width_);
+    const auto mapped = [&](int c) { return rows.row<std::int16_t>(c); };
+    kernels_->tone.row({first, second, third}, *tone_map_, width_,
+                       {mapped(0), mapped(1), mapped(2)});
+    first = mapped(0);
+    second = mapped(1);
+    third = mapped(2);
+  }
+  std::byte* row = tensor + y * row_bytes_;
+  std::byte* others = unwanted_ != nullptr ? unwanted_ : row + channel_bytes_;
+  store_({first, second, third}, mixers_, width_, {row, others, others + channel_bytes_});
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,61 @@
+#include "decode/software/error_watch.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <new>
+
+#include "av/compat.h"
+
+namespace surereel::detail {
+
+ErrorWatch::ErrorWatch(AVCodecContext& context) : context_(context) {
+  context.opaque = this;
+  context.get_buffer2 = get_buffer;
+  av::declare_thread_safe_callbacks(context);
+}
+
+int ErrorWatch::get_buffer(AVCodecContext* context, AVFrame* frame, int flags) {
+  auto& self = *static_cast<ErrorWatch*>(context->opaque);
+  try {
+    const std::scoped_lock lock(self.mutex_);
+    std::erase_if(self.watched_, [&](const Watched& old) { return old.frame == frame; });
+    self.watched_.push_back({frame, frame->pts});
+  } catch (const std::bad_alloc&) {
+    return AVERROR(ENOMEM);
+  }
+  return avcodec_default_get_buffer2(context, frame, flags);
+}
+
+std::vector<std::int64_t> ErrorWatch::after_send(std::int64_t tag) {
+  unfinished_.push_back(tag);
+  // Once every thread has a packet, FFmpeg waits for the oldest.
+  if (std::ssize(unfinished_) < context_.thread_count) return {};
+  return collect_until(unfinished_.front());
+}
+
+std::vector<std::int64_t> ErrorWatch::after_receive(std::int64_t tag, bool draining) {
+  // While draining, each picture costs a wait for at least one more thread.
+  return collect_until(draining && !unfinished_.empty() ? std::max(tag, unfinished_.front()) : tag);
+}
+
+void ErrorWatch::after_flush() {
+  unfinished_.clear();
+  const std::scoped_lock lock(mutex_);
+  watched_.clear();
+}
+
+std::vector<std::int64_t> ErrorWatch::collect_until(std::int64_t tag) {
+  while (!unfinished_.empty() && unfinished_.front() <= tag) unfinished_.pop_front();
+  std::vector<std::int64_t> damaged;
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(watched_, [&](const Watched& picture) {
+    if (picture.tag > tag) return false;
+    if (picture.frame->pts == picture.tag && picture.frame->decode_error_flags != 0) {
+      damaged.push_back(picture.tag);
+    }
+    return true;
+  });
+  return damaged;
+}
+
+}  // namespace surereel::detail

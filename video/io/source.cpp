@@ -1,0 +1,100 @@
+#include "surereel/source.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <stdexcept>
+
+#include "io/source_reader.h"
+#include "os/descriptor.h"
+
+namespace surereel {
+namespace {
+
+bool starts_with_scheme(std::string_view text) {
+  const std::size_t end = text.find("://");
+  return end != std::string_view::npos && end > 0 &&
+         std::all_of(text.begin(), text.begin() + end, [](unsigned char letter) {
+           return std::isalnum(letter) != 0 || letter == '+';
+         });
+}
+
+/// Messages end up in logs, and signed URLs carry their keys in the query.
+std::string without_secrets(std::string url) {
+  url.erase(std::min(url.find('?'), url.size()));
+  const std::size_t host = url.find("://") + 3;
+  const std::size_t at = url.rfind('@', url.find('/', host));
+  if (at != std::string::npos && at >= host) url.erase(host, at + 1 - host);
+  return url;
+}
+
+/// What follows "file://", as `pathlib.Path.as_uri` and browsers write it.
+std::string path_in_file_url(std::string_view rest) {
+  constexpr std::string_view kOwnHost = "localhost/";
+  if (rest.starts_with(kOwnHost)) rest.remove_prefix(kOwnHost.size() - 1);
+  std::string path;
+  while (!rest.empty()) {
+    unsigned char byte = 0;
+    const bool escaped =
+        rest.size() >= 3 && rest.front() == '%' &&
+        std::from_chars(&rest[1], rest.data() + 3, byte, 16).ptr == rest.data() + 3;
+    path += escaped ? static_cast<char>(byte) : rest.front();
+    rest.remove_prefix(escaped ? 3 : 1);
+  }
+  return path;
+}
+
+/// C would stop reading at it, and so open something else.
+void refuse_nul(std::string_view text) {
+  if (text.find('\0') == std::string_view::npos) return;
+  throw std::invalid_argument("a source's name must not hold a NUL character");
+}
+
+}  // namespace
+
+Source::Source(Origin origin, std::string name)
+    : origin_(std::move(origin)), name_(std::move(name)) {
+  refuse_nul(name_);
+}
+
+Source::Source(std::filesystem::path path) : Source(Origin(path), path.string()) {}
+
+Source Source::url(std::string text) {
+  if (!starts_with_scheme(text)) throw std::invalid_argument("a URL must start with scheme://");
+  refuse_nul(text);
+  constexpr std::string_view kFileScheme = "file://";
+  if (text.starts_with(kFileScheme)) return {path_in_file_url(text.substr(kFileScheme.size()))};
+  std::string name = without_secrets(text);
+  return {Url{std::move(text)}, std::move(name)};
+}
+
+Source Source::pipe(int descriptor) {
+  const std::string name = "<pipe>";
+  detail::Descriptor copy = detail::own_descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name);
+  // Waiting for it to become readable would never end.
+  if ((fcntl(*copy, F_GETFL) & O_ACCMODE) == O_WRONLY) {
+    throw std::invalid_argument("the descriptor is open only for writing; pass the reading end");
+  }
+  return {Pipe{std::move(copy)}, name};
+}
+
+Source Source::bytes(std::span<const std::byte> data, std::shared_ptr<const void> owner) {
+  return {Bytes{data, std::move(owner)}, "<bytes>"};
+}
+
+Source Source::reader(ReadFunctions functions, std::string name) {
+  if (!functions.read || (functions.seek && !functions.size)) {
+    throw std::invalid_argument("a reader needs `read`, and `size` if it has `seek`");
+  }
+  auto shared = std::make_shared<Reader>();
+  shared->functions = std::move(functions);
+  return {std::move(shared), std::move(name)};
+}
+
+Source Source::parse(const std::string& text) {
+  return starts_with_scheme(text) ? url(text) : Source(text);
+}
+
+}  // namespace surereel

@@ -1,0 +1,50 @@
+#include "os/staged_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <stdexcept>
+
+namespace surereel::detail {
+
+StagedFile::StagedFile(const std::filesystem::path& destination) : name_(destination.string()) {
+  if (name_.find('\0') != std::string::npos) {
+    throw std::invalid_argument("a path cannot hold a null character");
+  }
+  // Through links, so that a link stays one and the rename stays within one file system.
+  std::error_code error;
+  destination_ = std::filesystem::weakly_canonical(std::filesystem::absolute(destination), error);
+  if (error) throw_system_error(name_, error.value());
+
+  struct stat existing {};
+  const bool exists = ::stat(destination_.c_str(), &existing) == 0;
+  if (exists && !S_ISREG(existing.st_mode)) {
+    throw std::invalid_argument(name_ + ": it exists and is not a regular file; name another");
+  }
+  // A rename would ignore a file's protection from writing.
+  if (exists && ::access(destination_.c_str(), W_OK) != 0) throw_system_error(name_, errno);
+
+  std::random_device random;
+  path_ = destination_.parent_path() / fmt::format(".surereel-{:08x}{:08x}", random(), random());
+  descriptor_ =
+      own_descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), name_);
+  if (exists) ::fchmod(*descriptor_, existing.st_mode & 0777);
+}
+
+StagedFile::~StagedFile() {
+  if (!committed_) ::unlink(path_.c_str());
+}
+
+void StagedFile::commit() {
+  // Without the sync, a power cut could leave the new name on an empty file.
+  if (::fdatasync(*descriptor_) != 0 && errno != EINVAL) throw_system_error(name_, errno);
+  if (std::rename(path_.c_str(), destination_.c_str()) != 0) throw_system_error(name_, errno);
+  committed_ = true;
+}
+
+}  // namespace surereel::detail

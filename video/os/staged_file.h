@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "os/descriptor.h"
+
+namespace surereel::detail {
+
+/// A temporary file beside its destination, which replaces that on `commit()` or else is removed.
+class StagedFile {
+ public:
+  explicit StagedFile(const std::filesystem::path& destination);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+  void commit();
+
+ private:
+  std::string name_;
+  std::filesystem::path destination_;
+  std::filesystem::path path_;
+  Descriptor descriptor_;
+  bool committed_ = false;
+};
+
+}  // namespace surereel::detail

@@ -1,0 +1,98 @@
+#include "plan/cheapest.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace surereel::detail {
+namespace {
+
+/// Bounds the search's time and memory; it narrows only windows of thousands of frames.
+constexpr std::size_t kMostCandidates = std::size_t{1} << 22;
+
+struct Candidate {
+  std::size_t key;
+  /// Packets from the key until this frame and all before it have come.
+  double depth;
+  /// Of the best choices that end here.
+  double total;
+};
+
+struct Best {
+  double total = HUGE_VAL;
+  FrameNumber frame = kNoFrame;
+
+  void offer(double candidate_total, FrameNumber candidate) {
+    if (candidate_total < total) *this = {candidate_total, candidate};
+  }
+};
+
+std::vector<Candidate> candidates_in(const FrameTable& table, const Window& window) {
+  constexpr FrameNumber kReordering = 32;
+  PacketNumber reached = 0;
+  for (FrameNumber frame = std::max(window.first - kReordering, 0); frame < window.first; ++frame) {
+    reached = std::max(reached, table.packet_of[frame]);
+  }
+  std::vector<Candidate> candidates;
+  for (FrameNumber frame = window.first; frame <= window.last; ++frame) {
+    const std::size_t key = table.key_before(frame);
+    reached = std::max(reached, table.packet_of[frame]);
+    // A key costs one packet, even if frames shown before it come later in the stream.
+    const bool is_key = table.packet_of[frame] == table.keys[key].packet;
+    candidates.push_back({key, is_key ? 1.0 : reached - table.keys[key].packet + 1.0, 0});
+  }
+  return candidates;
+}
+
+}  // namespace
+
+std::optional<std::vector<FrameNumber>> cheapest_frames(const FrameTable& table,
+                                                        std::span<const Window> windows) {
+  const auto reach =
+      static_cast<FrameNumber>(std::max<std::size_t>(kMostCandidates / windows.size() / 2, 8));
+  // All the distances together weigh less than one packet.
+  const double distance_weight = 1 / (static_cast<double>(windows.size()) * (reach + 1));
+  std::vector<FrameNumber> firsts;
+  std::vector<std::vector<FrameNumber>> came_from;
+  std::vector<Candidate> previous;
+  for (Window window : windows) {
+    window.first = std::max(window.first, window.ideal - reach);
+    window.last = std::min(window.last, window.ideal + reach);
+    std::vector<Candidate> current = candidates_in(table, window);
+    std::vector<FrameNumber>& parents = came_from.emplace_back();
+    // A frame is reached either from its key, or by going on from an earlier choice in its GOP.
+    Best fresh = firsts.empty() ? Best{0, kNoFrame} : Best{};
+    Best going_on;
+    std::size_t going_on_key = 0;
+    FrameNumber seen = 0;
+    for (FrameNumber frame = window.first; frame <= window.last; ++frame) {
+      for (; seen < std::ssize(previous) && firsts.back() + seen < frame; ++seen) {
+        const Candidate& earlier = previous[seen];
+        if (earlier.key != going_on_key) going_on = {};
+        going_on_key = earlier.key;
+        fresh.offer(earlier.total, firsts.back() + seen);
+        going_on.offer(earlier.total - earlier.depth, firsts.back() + seen);
+      }
+      Candidate& candidate = current[frame - window.first];
+      Best best = fresh;
+      if (going_on_key == candidate.key) best.offer(going_on.total, going_on.frame);
+      candidate.total =
+          best.total + candidate.depth + distance_weight * std::abs(frame - window.ideal);
+      parents.push_back(best.frame);
+    }
+    firsts.push_back(window.first);
+    previous = std::move(current);
+  }
+
+  Best end;
+  for (FrameNumber i = 0; i < std::ssize(previous); ++i)
+    end.offer(previous[i].total, firsts.back() + i);
+  if (end.frame == kNoFrame) return std::nullopt;
+  std::vector<FrameNumber> frames(windows.size());
+  for (std::size_t i = windows.size(); i-- > 0;) {
+    frames[i] = end.frame;
+    end.frame = came_from[i][end.frame - firsts[i]];
+  }
+  return frames;
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,125 @@
+#include "plan/selection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "base/limits.h"
+#include "plan/cheapest.h"
+
+namespace surereel::detail {
+namespace {
+
+struct Span {
+  double start;
+  double stop;
+};
+
+/// The frame on screen, or the next if that is the closer and comes within `slack`.
+FrameNumber frame_near(const FrameTable& table, double seconds, double slack) {
+  const FrameNumber shown = last_frame_until(table, seconds);
+  if (shown + 1 == table.frame_count()) return shown;
+  const double ahead = table.times[shown + 1] - seconds;
+  const bool next =
+      shown < 0 || (ahead <= slack + kTimeEpsilon && ahead < seconds - table.times[shown]);
+  if (!next) return shown;
+  // Of frames that share a time, the last is the one seen.
+  const auto after = std::ranges::upper_bound(table.times, table.times[shown + 1]);
+  return static_cast<FrameNumber>(after - table.times.begin()) - 1;
+}
+
+Span span_of(const FrameTable& table, const SampleOptions& options) {
+  const double start = options.start.value_or(-HUGE_VAL);
+  const double stop = options.stop.value_or(HUGE_VAL);
+  if (!(start < stop)) throw std::invalid_argument("start must be a time before stop");
+  const Span span{std::max(start, table.times.front()), std::min(stop, table.end_time)};
+  if (span.start < span.stop) return span;
+  throw std::out_of_range(
+      fmt::format("[{:g}, {:g}) s is outside the stream, which spans [{:g}, {:g})", start, stop,
+                  table.times.front(), table.end_time));
+}
+
+}  // namespace
+
+FrameNumber frame_at_index(const FrameTable& table, std::int64_t index) {
+  const std::int64_t count = table.frame_count();
+  if (index < -count || index >= count) {
+    throw std::out_of_range(fmt::format("index {} is out of range: there are {} frames, 0 to {}",
+                                        index, count, count - 1));
+  }
+  return static_cast<FrameNumber>(index < 0 ? index + count : index);
+}
+
+FrameNumber frame_at_time(const FrameTable& table, double seconds, const TimeOptions& options) {
+  if (std::isnan(seconds)) throw std::invalid_argument("a time must be a number");
+  if (options.within && !(*options.within >= 0)) {
+    throw std::invalid_argument("within must not be negative");
+  }
+  if (seconds < table.times.front() - kRoundingSlack - kTimeEpsilon || seconds >= table.end_time) {
+    throw std::out_of_range(fmt::format("{:g} s is out of range: the stream spans [{:g}, {:g})",
+                                        seconds, table.times.front(), table.end_time));
+  }
+  const FrameNumber frame =
+      frame_near(table, seconds, options.match == Match::Nearest ? HUGE_VAL : kRoundingSlack);
+  if (options.within && std::abs(table.times[frame] - seconds) > *options.within + kTimeEpsilon) {
+    throw std::out_of_range(
+        fmt::format("no frame is within {:g} s of {:g} s: frame {} is at {:g} s", *options.within,
+                    seconds, frame, table.times[frame]));
+  }
+  return frame;
+}
+
+FrameNumber last_frame_until(const FrameTable& table, double seconds) {
+  const auto after = std::ranges::upper_bound(table.times, seconds + kTimeEpsilon);
+  return static_cast<FrameNumber>(after - table.times.begin()) - 1;
+}
+
+FrameNumber first_frame_from_time(const FrameTable& table, double seconds) {
+  return static_cast<FrameNumber>(std::ranges::lower_bound(table.times, seconds - kTimeEpsilon) -
+                                  table.times.begin());
+}
+
+std::int64_t sample_count(const FrameTable& table, const SampleOptions& options) {
+  if (!options.count && !options.fps) throw std::invalid_argument("sample needs count or fps");
+  if (options.count.value_or(0) < 0) throw std::invalid_argument("count must not be negative");
+  if (options.fps && !(*options.fps > 0 && std::isfinite(*options.fps))) {
+    throw std::invalid_argument("fps must be a positive number");
+  }
+  if (!(options.tolerance >= 0)) throw std::invalid_argument("tolerance must not be negative");
+  const Span span = span_of(table, options);
+  auto count = static_cast<double>(options.count.value_or(INT64_MAX));
+  if (options.fps) {
+    count =
+        std::min(count, std::max(1.0, std::floor((span.stop - span.start) * *options.fps + 1e-6)));
+  }
+  if (count <= kMostIndexedPackets) return static_cast<std::int64_t>(count);
+  throw std::invalid_argument(
+      fmt::format("count and fps may ask for {} frames at most", kMostIndexedPackets));
+}
+
+std::vector<FrameNumber> sample_frames(const FrameTable& table, const SampleOptions& options) {
+  const std::int64_t count = sample_count(table, options);
+  const Span span = span_of(table, options);
+  const FrameNumber first = first_frame_from_time(table, span.start);
+  const FrameNumber last = first_frame_from_time(table, span.stop) - 1;
+  std::vector<FrameNumber> exact;
+  std::vector<Window> windows;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const double centre = span.start + (span.stop - span.start) * (static_cast<double>(i) + 0.5) /
+                                           static_cast<double>(count);
+    const FrameNumber frame =
+        std::min(frame_near(table, centre, kRoundingSlack), std::max(last, 0));
+    exact.push_back(frame);
+    if (options.tolerance == 0) continue;
+    const FrameNumber from =
+        std::max(first, first_frame_from_time(table, centre - options.tolerance));
+    const FrameNumber to = std::min(last, last_frame_until(table, centre + options.tolerance));
+    windows.push_back(from <= to ? Window{from, to, std::clamp(frame, from, to)}
+                                 : Window{frame, frame, frame});
+  }
+  return windows.empty() ? exact : cheapest_frames(table, windows).value_or(exact);
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "surereel/writer.h"
+#include "write/muxer.h"
+
+namespace surereel::detail {
+
+/// Turns float samples into one stream of a file, in frames of the size that the codec wants.
+class AudioEncoder {
+ public:
+  AudioEncoder(Muxer& muxer, int sample_rate, int channels, const Encoding& encoding, Call& call);
+
+  /// The samples [first, last) of (channels, samples) float32.
+  void write(const Tensor& samples, std::int64_t first, std::int64_t last, Call& call);
+  void finish(Call& call);
+
+ private:
+  void send_pending(Call& call);
+
+  Muxer& muxer_;
+  int channels_;
+  OutputStream output_;
+  av::ResamplerPtr converter_;
+  std::size_t frame_values_;
+  /// Interleaved, and less than one frame between calls.
+  std::vector<float> pending_;
+  std::int64_t sent_ = 0;
+};
+
+}  // namespace surereel::detail

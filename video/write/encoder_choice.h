@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "av/ffmpeg.h"
+#include "base/call.h"
+
+namespace surereel::detail {
+
+/// The container that a file's extension stands for. Throws std::invalid_argument.
+[[nodiscard]] const AVOutputFormat& choose_container(const std::string& path);
+
+/// The encoder or codec called `name`, or with no name the first of the usual ones that the
+/// container can hold. Throws UnsupportedError, listing the encoders that would do.
+[[nodiscard]] const AVCodec& choose_encoder(const std::string& name, AVMediaType type,
+                                            const AVOutputFormat& container, Call& call);
+
+}  // namespace surereel::detail
