@@ -5,24 +5,10 @@
 
 #include "av/container.h"
 #include "av/picture_format.h"
+#include "av/stream_choice.h"
 #include "surereel/info.h"
 
 namespace surereel::av {
-
-/// A parsed "video", "audio" or "type:N".
-struct StreamChoice {
-  std::string type;
-  int number = 0;
-
-  /// Throws std::invalid_argument.
-  [[nodiscard]] static StreamChoice parse(const std::string& text);
-};
-
-/// The chosen stream, or null.
-[[nodiscard]] AVStream* find_stream(const Container& container, const StreamChoice& choice);
-/// Throws FormatError, listing what the file has.
-[[nodiscard]] AVStream& require_stream(const Container& container, const StreamChoice& choice,
-                                       const std::string& source);
 
 [[nodiscard]] std::vector<StreamInfo> describe_streams(const Container& container);
 [[nodiscard]] Info describe_video(const Container& container, AVStream& stream);
