@@ -18,7 +18,7 @@ class _SharedFile:
 
     def read_at(self, offset: int, size: int) -> memoryview:
         with self._turn:
-            self._file.seek(offset)
+            self._file.seek(offset, os.SEEK_SET)
             return _checked(self._file.read(size))
 
     def size(self) -> int:
