@@ -32,7 +32,7 @@ struct Audio {
 };
 
 /// A range is that slice of a start-to-end decode, bit for bit. A gap in the stream's times is
-/// silence. It reads the first audio stream unless `options.stream` names another.
+/// silence. It reads the first usable audio stream unless `options.stream` names another.
 [[nodiscard]] SUREREEL_API Audio read_audio(const Source& source, const AudioRequest& request = {},
                                             const Options& options = {}, const Stop& stop = {});
 

@@ -28,7 +28,9 @@ using WarningHandler = std::function<void(const Warning&)>;
 
 /// What every reader takes. Fields are only ever added at the end.
 struct Options {
-  /// "video", "audio", or "type:N" for the N-th of that type. Cover art is not video.
+  /// "video" or "audio" is the first of that type, passing over a still picture or a track with no
+  /// decoder if a later one is usable. "type:N" is the N-th, and "type:best" FFmpeg's choice, which
+  /// heeds the default flag. Cover art is not video.
   std::string stream = "video";
   /// 0 draws on one budget for the process, set by the CPU affinity and the cgroup quota.
   int num_threads = 0;

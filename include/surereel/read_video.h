@@ -50,7 +50,7 @@ struct Timestamps {
   std::optional<double> fps;
 };
 
-/// torchvision's function: a range of the video, and of the first audio stream beside it.
+/// torchvision's function: a range of the video, and of the first usable audio stream beside it.
 [[nodiscard]] SUREREEL_API Recording read_video(const Source& source, const TimeRange& range = {},
                                                 const Options& options = {}, const Stop& stop = {});
 

@@ -60,7 +60,7 @@ def read_audio(
         start, stop: Seconds on the file's clock, which is the video's too. Each rounds to the
             nearest sample, and the range is clamped to the stream.
         sample_rate, channels: What to resample and remix to; the stream's own by default.
-        stream: "audio", or "audio:N" for the N-th.
+        stream: "audio", "audio:N" for the N-th, or "audio:best" for FFmpeg's choice.
         exact: A range is that slice of a full decode, bit for bit, which takes decoding all that
             comes before it. False lets it seek instead.
     """

@@ -30,7 +30,7 @@ def read_video(
     num_threads: int = 0,
     **options: Unpack[Options],
 ) -> tuple[Array, Array, dict[str, Any]]:
-    """Read a range of a video, and of its first audio stream.
+    """Read a range of a video, and of its first usable audio stream.
 
     Both ends are inclusive. If no frame falls exactly on a start above 0, the one before it is
     included.

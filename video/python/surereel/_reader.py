@@ -30,7 +30,7 @@ class VideoReader:
 
     Args:
         src: A path, a URL, bytes, a 1-D uint8 tensor or a binary file object.
-        stream: "video", "audio", or "type:N" for the N-th of that type.
+        stream: "video", "audio", "type:N" for the N-th of that type, or "type:best".
         num_threads: 0 draws on one budget for the process.
     """
 

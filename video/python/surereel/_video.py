@@ -30,7 +30,7 @@ class Video:
 
     Args:
         src: A path, a URL, bytes, a 1-D uint8 tensor or a binary file object that can seek.
-        stream: "video", or "video:N" for the N-th.
+        stream: "video", "video:N" for the N-th, or "video:best" for FFmpeg's choice.
         num_threads: 0 draws on one budget for the process.
         index_cache: A folder that keeps the indexes which took a full scan to make.
         cache_bytes: Bounds the decoded pictures kept for going backwards; 256 MB by default.
