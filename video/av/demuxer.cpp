@@ -54,7 +54,7 @@ void Demuxer::rewind(Call& call) {
 
 void Demuxer::reopen(Call& call) {
   auto container = std::make_unique<Container>(input_, call);
-  const AVStream* stream = find_stream(*container, choice_);
+  const AVStream* stream = find_stream_in_header(*container, choice_);
   if (stream != nullptr) {
     detail::check_pixel_limit(call.source(), picture_format_of(*stream).size, pixel_limit_);
   }
