@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "api/track.h"
-#include "audio/audio_decode.h"
 #include "audio/audio_resampler.h"
+#include "audio/soundtrack.h"
 #include "base/file_warnings.h"
 #include "base/limits.h"
 #include "plan/selection.h"
@@ -17,22 +17,25 @@ namespace {
 /// Gives each packet's samples as a frame, at the rate and with the channels of the first.
 class AudioTrack final : public Track {
  public:
-  AudioTrack(av::Demuxer& demuxer, const Options& options, const std::string& source)
-      : demuxer_(demuxer), options_(options), decode_(demuxer, source), warnings_(options) {}
+  AudioTrack(av::Demuxer& demuxer, const Options& options, Call& call)
+      : demuxer_(demuxer),
+        options_(options),
+        soundtrack_(demuxer, options, call),
+        warnings_(options) {}
 
   std::optional<Frame> next(Call& call) override {
-    if (decode_.astray()) {
+    if (soundtrack_.lost_its_place()) {
       wanted_from_ = std::max(wanted_from_, passed_);
-      decode_.move_before(wanted_from_, call);
+      soundtrack_.move_before(wanted_from_, call);
     }
-    while (const std::optional<TimedSound> sound = decode_.next(call)) {
+    while (const std::optional<TimedSound> sound = soundtrack_.next(call)) {
       if (sound->time < wanted_from_ - kTimeEpsilon) continue;
       wanted_from_ = -HUGE_VAL;
       passed_ = sound->time + sound->duration() / 2;
       if (sound->damaged) warnings_.report_audio_damage(sound->time, call);
       return deliver(*sound, call);
     }
-    if (decode_.ended_in_damage() && !truncated() && !std::exchange(reported_end_, true)) {
+    if (soundtrack_.ended_in_damage() && !truncated() && !std::exchange(reported_end_, true)) {
       warnings_.report_audio_damage(std::nullopt, call);
     }
     return std::nullopt;
@@ -47,10 +50,10 @@ class AudioTrack final : public Track {
     wanted_from_ = seconds;
     if (demuxer_.input().seekable()) passed_ = -HUGE_VAL;
     resampler_.reset();
-    decode_.move_before(seconds, call);
+    soundtrack_.move_before(seconds, call);
   }
 
-  [[nodiscard]] bool truncated() const override { return demuxer_.truncated(); }
+  [[nodiscard]] bool truncated() const override { return soundtrack_.truncated(); }
 
  private:
   Frame deliver(const TimedSound& sound, Call& call) {
@@ -75,7 +78,7 @@ class AudioTrack final : public Track {
 
   av::Demuxer& demuxer_;
   const Options& options_;
-  AudioDecode decode_;
+  Soundtrack soundtrack_;
   FileWarnings warnings_;
   av::AudioFormat format_;
   std::optional<AudioResampler> resampler_;
@@ -89,7 +92,7 @@ class AudioTrack final : public Track {
 }  // namespace
 
 std::unique_ptr<Track> open_audio_track(av::Demuxer& demuxer, const Options& options, Call& call) {
-  return std::make_unique<AudioTrack>(demuxer, options, call.source());
+  return std::make_unique<AudioTrack>(demuxer, options, call);
 }
 
 }  // namespace surereel::detail

@@ -90,10 +90,11 @@ Recording read_recording(ProbedFile& file, const TimeRange& range, Call& call) {
     av::Demuxer demuxer(file.input, std::move(file.container), {"audio"}, file.options.pixel_limit,
                         call.source());
     const Rational clock = (video != nullptr ? video : audio)->time_base;
-    recording.audio =
+    auto [sound, truncated] =
         detail::read_audio_range(demuxer, detail::audio_in(range, clock, *audio->sample_rate),
                                  file.options, video_bytes, call);
-    if (demuxer.truncated() && !(view && view->index()->table().truncated)) {
+    recording.audio = std::move(sound);
+    if (truncated && !(view && view->index()->table().truncated)) {
       detail::warn_truncated(call);
     }
   }

@@ -38,16 +38,18 @@ void AudioDecode::restart(const std::string& source) {
   av::open_decoder(*context_, source);
   clock_ = {};
   reached_.reset();
-  draining_ = ended_ = lost_ = false;
+  draining_ = ended_ = lost_samples_ = false;
 }
 
 void AudioDecode::feed(Call& call) {
-  astray_ = jumped_;
+  lost_its_place_ = jumped_;
   draining_ = !demuxer_.read(*packet_, call);
-  astray_ = false;
+  lost_its_place_ = false;
   const bool corrupt = !draining_ && (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0;
+  // Hidden packets lead into an edit, whose time is no jitter however near it is.
+  if (!draining_ && (packet_->flags & AV_PKT_FLAG_DISCARD) != 0) clock_ = {};
   const int status = avcodec_send_packet(context_.get(), draining_ ? nullptr : packet_.get());
-  lost_ = lost_ || corrupt || status < 0;
+  lost_samples_ = lost_samples_ || corrupt || status < 0;
 }
 
 std::optional<TimedSound> AudioDecode::next(Call& call) {
@@ -62,7 +64,7 @@ std::optional<TimedSound> AudioDecode::next(Call& call) {
       if (!ended_) feed(call);
     } else {
       ++errors;
-      lost_ = lost_ || status < 0;
+      lost_samples_ = lost_samples_ || status < 0;
     }
   }
   if (ended_) return std::nullopt;
@@ -70,7 +72,7 @@ std::optional<TimedSound> AudioDecode::next(Call& call) {
 
   std::optional<double> stamp;
   if (frame->pts != AV_NOPTS_VALUE) stamp = av::to_seconds(frame->pts, demuxer_.stream().time_base);
-  const bool lost = std::exchange(lost_, false);
+  const bool lost = std::exchange(lost_samples_, false);
   const auto [time, follows_on] = clock_.next(stamp, frame->nb_samples, frame->sample_rate, lost);
   // A stream that was cut from a longer one often begins with a part of a packet.
   const bool damaged = (lost && reached_) || frame->decode_error_flags != 0;
@@ -92,16 +94,16 @@ void AudioDecode::move_before(double seconds, Call& call) {
   const AVStream& stream = demuxer_.stream();
   const double start =
       stream.start_time == AV_NOPTS_VALUE ? 0 : av::to_seconds(stream.start_time, stream.time_base);
-  const bool ahead = !astray_ && (reached_ ? seconds > *reached_ : !jumped_);
+  const bool ahead = !lost_its_place_ && (reached_ ? seconds > *reached_ : !jumped_);
   const bool timed = knows_times_after_seek(demuxer_.container());
   const bool far =
       timed && seconds - (ahead ? reached_.value_or(start) : start) > kShortestJumpSeconds;
   if (ahead && !far) return;
-  astray_ = true;
+  lost_its_place_ = true;
   jumped_ = far && jump_to(seconds - kSettlingSeconds, call);
   if (!jumped_) demuxer_.rewind(call);
   restart(call.source());
-  astray_ = false;
+  lost_its_place_ = false;
 }
 
 }  // namespace surereel::detail

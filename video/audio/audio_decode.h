@@ -19,6 +19,7 @@ struct TimedSound {
   [[nodiscard]] double duration() const {
     return static_cast<double>(frame->nb_samples) / frame->sample_rate;
   }
+  [[nodiscard]] double end() const { return time + duration(); }
 };
 
 /// Decodes an audio stream forward. The demuxer must outlive it.
@@ -34,9 +35,9 @@ class AudioDecode {
   void move_before(double seconds, Call& call);
 
   /// After a failed call: whether it has to be moved before it can go on.
-  [[nodiscard]] bool astray() const noexcept { return astray_; }
+  [[nodiscard]] bool lost_its_place() const noexcept { return lost_its_place_; }
   /// Whether the last packets gave no sound because they are damaged.
-  [[nodiscard]] bool ended_in_damage() const noexcept { return ended_ && lost_; }
+  [[nodiscard]] bool ended_in_damage() const noexcept { return ended_ && lost_samples_; }
 
  private:
   void restart(const std::string& source);
@@ -51,10 +52,10 @@ class AudioDecode {
   std::optional<double> reached_;
   bool jumped_ = false;
   /// A read or a move failed where the demuxer cannot find its place again by itself.
-  bool astray_ = false;
+  bool lost_its_place_ = false;
   bool draining_ = false;
   bool ended_ = false;
-  bool lost_ = false;
+  bool lost_samples_ = false;
 };
 
 }  // namespace surereel::detail

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "audio/audio_decode.h"
 #include "audio/sample_window.h"
+#include "audio/soundtrack.h"
 #include "base/file_warnings.h"
 
 namespace surereel::detail {
@@ -27,17 +27,17 @@ Audio no_audio(const AVCodecParameters& header, const AudioRequest& request) {
 
 }  // namespace
 
-Audio read_audio_range(av::Demuxer& demuxer, const AudioRequest& request, const Options& options,
-                       double other_bytes, Call& call) {
+AudioRange read_audio_range(av::Demuxer& demuxer, const AudioRequest& request,
+                            const Options& options, double other_bytes, Call& call) {
   const double start = request.start.value_or(-HUGE_VAL);
   const double stop = request.stop.value_or(HUGE_VAL);
-  AudioDecode decode(demuxer, call.source());
+  Soundtrack soundtrack(demuxer, options, call);
   FileWarnings warnings(options);
-  if (!request.exact) decode.move_before(start, call);
-  std::optional<TimedSound> sound = decode.next(call);
+  if (!request.exact) soundtrack.move_before(start, call);
+  std::optional<TimedSound> sound = soundtrack.next(call);
   if (!sound) {
-    if (decode.ended_in_damage()) warnings.report_audio_damage(std::nullopt, call);
-    return no_audio(*demuxer.stream().codecpar, request);
+    if (soundtrack.ended_in_damage()) warnings.report_audio_damage(std::nullopt, call);
+    return {no_audio(*demuxer.stream().codecpar, request), soundtrack.truncated()};
   }
 
   const av::AudioFormat format = format_asked_for(av::audio_format_of(*sound->frame), request);
@@ -52,23 +52,22 @@ Audio read_audio_range(av::Demuxer& demuxer, const AudioRequest& request, const 
     window.add(number, run, call);
     number += run.count;
   };
-  for (; sound; sound = decode.next(call)) {
+  for (; sound; sound = soundtrack.next(call)) {
     if (!sound->follows_on || !resampler.continues(*sound->frame)) {
       keep(resampler.drain());
       number = number_at(sound->time);
     }
-    if (sound->damaged && sound->time + sound->duration() > start)
-      warnings.report_audio_damage(sound->time, call);
+    if (sound->damaged && sound->end() > start) warnings.report_audio_damage(sound->time, call);
     keep(resampler.convert(*sound->frame));
     if (window.full()) break;
   }
   if (!sound) {
     keep(resampler.drain());
-    if (decode.ended_in_damage() && !demuxer.truncated())
+    if (soundtrack.ended_in_damage() && !soundtrack.truncated())
       warnings.report_audio_damage(std::nullopt, call);
   }
-  return {window.take(call), format.sample_rate,
-          origin + static_cast<double>(number_at(start)) / format.sample_rate};
+  const double pts = origin + static_cast<double>(number_at(start)) / format.sample_rate;
+  return {{window.take(call), format.sample_rate, pts}, soundtrack.truncated()};
 }
 
 }  // namespace surereel::detail
