@@ -110,7 +110,8 @@ class SUREREEL_API ClipLoader::Pass {
   /// Empty only at the end. A file's error comes when its batch is due, and closes the pass. After
   /// `stop` has ended a wait, the pass can go on.
   [[nodiscard]] std::optional<Batch> next(const Stop& stop = {});
-  /// Returns when the threads have ended.
+  /// Returns when the threads have ended, as the destructor does. On a loader's own thread, as in
+  /// an allocator or a source's callback, both tell them to end and return at once.
   void close();
 
  private:

@@ -153,6 +153,74 @@ TEST(ClipLoader, ClosesFromAnotherThread) {
   gate.open = true;
 }
 
+/// A pass whose allocator does something to it, once, on one of the pass's own threads.
+struct SelfHandledPass {
+  explicit SelfHandledPass(const std::function<void(SelfHandledPass&)>& handle) {
+    const auto marker = std::make_shared<int>();
+    options_alive = marker;
+    const Allocator allocator = [this, handle, marker](std::size_t bytes) {
+      if (!entered.exchange(true)) {
+        while (!released) std::this_thread::sleep_for(1ms);
+        handle(*this);
+        handled = true;
+      }
+      return std::shared_ptr<void>(std::malloc(bytes), std::free);
+    };
+    pass = ClipLoader(copies_of_video(8), {.frames = 1, .batch_size = 4},
+                      {.num_threads = 3, .allocator = allocator})
+               .start();
+  }
+
+  std::optional<ClipLoader::Pass> pass;
+  std::weak_ptr<int> options_alive;
+  std::atomic<bool> entered = false;
+  std::atomic<bool> released = false;
+  std::atomic<bool> handled = false;
+};
+
+TEST(ClipLoader, APassMayBeClosedOnItsOwnThread) {
+  SelfHandledPass own([](SelfHandledPass& self) { self.pass->close(); });
+  own.released = true;
+  EXPECT_THROW(static_cast<void>(own.pass->next()), CancelledError);
+  own.pass.reset();
+  EXPECT_TRUE(own.handled);
+  EXPECT_TRUE(own.options_alive.expired());
+}
+
+TEST(ClipLoader, APassMayBeDestroyedOnItsOwnThreadWhileItsConsumerWaits) {
+  SelfHandledPass own([](SelfHandledPass& self) { self.pass.reset(); });
+  const Stop stop{.poll = [&] { own.released = true; }};
+  EXPECT_THROW(static_cast<void>(own.pass->next(stop)), CancelledError);
+  EXPECT_TRUE(comes_true([&] { return own.handled && own.options_alive.expired(); }));
+  EXPECT_TRUE(comes_true([] { return loader_threads() == 0; }));
+}
+
+TEST(ClipLoader, APassMayBeDestroyedByItsWarningHandler) {
+  std::optional<ClipLoader::Pass> pass;
+  pass = ClipLoader({SUREREEL_CASES_DIR "/truncated.mkv"}, {.frames = 1, .clips = 4},
+                    {.on_warning = [&](const Warning& /*warning*/) { pass.reset(); }})
+             .start();
+  EXPECT_THAT(pass->next(), testing::Optional(testing::Field(&Batch::valid, testing::Each(true))));
+  EXPECT_FALSE(pass.has_value());
+}
+
+TEST(ClipLoader, APassMayBeClosedByTheDeleterOfABatchThatClosingFrees) {
+  std::optional<ClipLoader::Pass> pass;
+  std::atomic<int> held = 0;
+  const Allocator allocator = [&](std::size_t bytes) {
+    ++held;
+    return std::shared_ptr<void>(std::malloc(bytes), [&](void* memory) {
+      std::free(memory);
+      pass->close();
+      --held;
+    });
+  };
+  pass = ClipLoader(copies_of_video(2), {.frames = 1}, {.allocator = allocator}).start();
+  ASSERT_TRUE(comes_true([&] { return held > 0; }));
+  pass->close();
+  EXPECT_EQ(held, 0);
+}
+
 TEST(ClipLoader, NeverSkipsAFailureThatIsNotTheFiles) {
   const Allocator failing = [](std::size_t) -> std::shared_ptr<void> { throw std::bad_alloc(); };
   ClipLoader loader(copies_of_video(2), {.frames = 1, .on_error = OnError::Skip},

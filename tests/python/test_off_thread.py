@@ -47,6 +47,11 @@ def test_close_during_another_threads_read(run):
     run("close_race", 40 * ROUNDS)
 
 
+@pytest.mark.parametrize("how", ["collected", "collected_by_a_service", "dropped", "closed"])
+def test_a_loaders_iterator_may_end_on_a_thread_that_it_waits_for(run, how):
+    run("collected_loader", how)
+
+
 def test_a_fork_while_other_threads_decode(run):
     run("fork_race", 10 * ROUNDS)
 

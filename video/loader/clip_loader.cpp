@@ -34,22 +34,40 @@ struct ClipLoader::State {
   std::vector<SkippedSource> skipped;
 };
 
+/// Each call shares the consumer, since one of its callbacks may destroy the pass.
 class ClipLoader::Pass::Run {
  public:
-  Run(std::shared_ptr<State> state, const LoaderState& place, std::uint64_t ticket)
+  class Consumer;
+
+  Run(std::shared_ptr<State> state, const LoaderState& place, std::uint64_t ticket);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  [[nodiscard]] std::shared_ptr<Consumer> consumer() const { return consumer_; }
+
+ private:
+  std::shared_ptr<Consumer> consumer_;
+};
+
+class ClipLoader::Pass::Run::Consumer {
+ public:
+  Consumer(std::shared_ptr<State> state, const LoaderState& place, std::uint64_t ticket)
       : state_(std::move(state)),
         settings_(state_->settings),
         ticket_(ticket),
         step_(place.step),
-        prefetcher_(std::make_unique<loader::Prefetcher>(
-            settings_,
+        prefetcher_(std::make_shared<loader::Prefetcher>(
+            std::shared_ptr<const loader::Settings>(state_, &settings_),
             loader::Schedule(settings_.sources.size(), settings_.clips, place.seed, place.epoch),
-            step_)) {}
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
-  ~Run() {
-    // A child has none of the threads to join.
-    if (generation_.inherited()) std::ignore = prefetcher_.release();
+            step_)) {
+    prefetcher_->start();
+  }
+  Consumer(const Consumer&) = delete;
+  Consumer& operator=(const Consumer&) = delete;
+  ~Consumer() {
+    // A child has none of the threads, so it must neither join nor detach them.
+    if (generation_.inherited()) std::ignore = new std::shared_ptr(prefetcher_);
   }
 
   std::optional<Batch> next(const Stop& stop) {
@@ -110,15 +128,22 @@ class ClipLoader::Pass::Run {
   detail::PatientMutex consuming_;
   std::int64_t step_;
   detail::FrameSpecs blank_;
-  std::unique_ptr<loader::Prefetcher> prefetcher_;
+  std::shared_ptr<loader::Prefetcher> prefetcher_;
 };
+
+ClipLoader::Pass::Run::Run(std::shared_ptr<State> state, const LoaderState& place,
+                           std::uint64_t ticket)
+    : consumer_(std::make_shared<Consumer>(std::move(state), place, ticket)) {}
+ClipLoader::Pass::Run::~Run() { consumer_->close(); }
 
 ClipLoader::Pass::Pass(std::unique_ptr<Run> run) : run_(std::move(run)) {}
 ClipLoader::Pass::Pass(Pass&&) noexcept = default;
 ClipLoader::Pass& ClipLoader::Pass::operator=(Pass&&) noexcept = default;
 ClipLoader::Pass::~Pass() = default;
-std::optional<Batch> ClipLoader::Pass::next(const Stop& stop) { return run_->next(stop); }
-void ClipLoader::Pass::close() { run_->close(); }
+std::optional<Batch> ClipLoader::Pass::next(const Stop& stop) {
+  return run_->consumer()->next(stop);
+}
+void ClipLoader::Pass::close() { run_->consumer()->close(); }
 
 ClipLoader::ClipLoader(SourceList sources, const ClipOptions& clips, Options options)
     : state_(std::make_shared<State>(std::move(sources), clips, std::move(options))) {}

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "loader/may_block_loaders.h"
 #include "os/threads.h"
 
 namespace surereel::detail::loader {
@@ -33,19 +34,28 @@ std::int64_t window_for(const ClipOptions& clips, std::int64_t threads) {
 
 }  // namespace
 
-Prefetcher::Prefetcher(const Settings& settings, Schedule schedule, std::int64_t first_step)
-    : settings_(settings),
+Prefetcher::Prefetcher(std::shared_ptr<const Settings> settings, Schedule schedule,
+                       std::int64_t first_step)
+    : settings_(std::move(settings)),
       schedule_(std::move(schedule)),
       first_step_(first_step),
-      next_slot_(std::min(first_step * settings.clips.batch_size, schedule_.slots())) {
-  const ClipOptions& clips = settings.clips;
+      next_slot_(std::min(first_step * settings_->clips.batch_size, schedule_.slots())) {}
+
+Prefetcher::~Prefetcher() {
+  // Any that were not joined have let go of this and are ending. This thread may be one of them.
+  for (std::thread& thread : threads_) thread.detach();
+}
+
+void Prefetcher::start() {
   const std::int64_t threads = std::min<std::int64_t>(
-      schedule_.slots() - next_slot_, settings.requested_threads > 0
-                                          ? settings.requested_threads
+      schedule_.slots() - next_slot_, settings_->requested_threads > 0
+                                          ? settings_->requested_threads
                                           : std::min(usable_cores(), kMostDefaultThreads));
-  window_ = window_for(clips, threads);
+  window_ = window_for(settings_->clips, threads);
   try {
-    while (std::ssize(threads_) < threads) threads_.emplace_back([this] { work(); });
+    while (std::ssize(threads_) < threads) {
+      threads_.emplace_back([self = shared_from_this()] { self->work(); });
+    }
   } catch (...) {
     close();
     throw;
@@ -74,12 +84,15 @@ void Prefetcher::pop(const Tensor& delivered) {
 }
 
 void Prefetcher::close() {
-  const std::scoped_lock only_closer(joining_);
   {
     const std::scoped_lock lock(mutex_);
     closing_.request_stop();
     room_.notify_all();
   }
+  if (MayBlockLoaders::active()) return;
+  const MayBlockLoaders in_deleters;
+  interrupting_.request_stop();
+  const std::scoped_lock only_closer(joining_);
   for (std::thread& thread : std::exchange(threads_, {})) thread.join();
   // Freed after the lock is let go, since an allocator's deleter may wait.
   std::deque<Entry> unwanted;
@@ -89,21 +102,21 @@ void Prefetcher::close() {
 }
 
 std::int64_t Prefetcher::job_end() const {
-  const int crops = settings_.clips.crops;
+  const int crops = settings_->clips.crops;
   return std::min(schedule_.slots(), (next_slot_ / crops + 1) * crops);
 }
 
 ClipJob Prefetcher::take_job() {
-  const ClipOptions& clips = settings_.clips;
+  const ClipOptions& clips = settings_->clips;
   const std::int64_t source = schedule_.source(next_slot_);
-  if (!current_ && source != kPadding) current_ = std::make_shared<SharedVideo>(settings_, source);
+  if (!current_ && source != kPadding) current_ = std::make_shared<SharedVideo>(*settings_, source);
   const auto clip = static_cast<int>(schedule_.view(next_slot_) / clips.crops);
   ClipJob job{current_, schedule_.dice(source, clip), {}};
   for (const std::int64_t end = job_end(); next_slot_ < end; ++next_slot_) {
     const std::int64_t entry = next_slot_ % clips.batch_size;
     if (entry == 0) {
       const auto size = std::min<std::int64_t>(clips.batch_size, schedule_.slots() - next_slot_);
-      queue_.push_back({std::make_shared<PendingBatch>(settings_, size), size});
+      queue_.push_back({std::make_shared<PendingBatch>(*settings_, size), size});
     }
     Slot& slot =
         job.destinations.emplace_back(Destination{queue_.back().batch.get(), entry}).slot();
@@ -116,8 +129,9 @@ ClipJob Prefetcher::take_job() {
 
 void Prefetcher::work() try {
   pthread_setname_np(pthread_self(), "surereel-clips");
-  const std::int64_t batch_size = settings_.clips.batch_size;
-  const Stop stop{.token = closing_.get_token()};
+  const MayBlockLoaders in_callbacks;
+  const std::int64_t batch_size = settings_->clips.batch_size;
+  const Stop stop{.token = interrupting_.get_token()};
   const auto over = [&] {
     return closing_.stop_requested() || failure_ || next_slot_ == schedule_.slots();
   };
@@ -134,7 +148,7 @@ void Prefetcher::work() try {
       while (!handover.memory.expired() && Clock::now() < handover.deadline) {
         std::this_thread::sleep_for(std::chrono::microseconds(100));
       }
-      run_job(settings_, job, stop);
+      run_job(*settings_, job, stop);
     }
     lock.lock();
     for (std::int64_t slot = first; slot < end; ++slot) {

@@ -19,18 +19,20 @@
 namespace surereel::detail::loader {
 
 /// Threads that fill an epoch's batches in order, a bounded number ahead of the one consumer.
-class Prefetcher {
+/// They share the ownership of it, so the consumer must close it, and may then let go at any time.
+class Prefetcher : public std::enable_shared_from_this<Prefetcher> {
  public:
-  /// `settings` must outlive it.
-  Prefetcher(const Settings& settings, Schedule schedule, std::int64_t first_step);
+  Prefetcher(std::shared_ptr<const Settings> settings, Schedule schedule, std::int64_t first_step);
   Prefetcher(const Prefetcher&) = delete;
   Prefetcher& operator=(const Prefetcher&) = delete;
-  ~Prefetcher() { close(); }
+  ~Prefetcher();
 
+  void start();
   /// Waits for the oldest batch, which stays in place until `pop`. There must be one to come.
   [[nodiscard]] std::shared_ptr<PendingBatch> front(Call& call);
   void pop(const Tensor& delivered);
-  /// Returns when the threads have ended.
+  /// Returns when the threads have ended, or at once within a MayBlockLoaders, in which case they
+  /// end after the clips in hand.
   void close();
   [[nodiscard]] std::stop_token closed() const { return closing_.get_token(); }
 
@@ -51,10 +53,13 @@ class Prefetcher {
   [[nodiscard]] std::int64_t job_end() const;
   [[nodiscard]] ClipJob take_job();
 
-  const Settings& settings_;
+  const std::shared_ptr<const Settings> settings_;
   const Schedule schedule_;
   std::int64_t window_ = 0;
   std::stop_source closing_;
+  /// Cuts short the clips in hand. That makes a demuxer log an error, so it is done only for a
+  /// closer that waits.
+  std::stop_source interrupting_;
 
   std::mutex mutex_;
   std::condition_variable room_;

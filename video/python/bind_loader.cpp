@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "api/option_table.h"
+#include "loader/may_block_loaders.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
 #include "python/errors.h"
@@ -133,11 +135,20 @@ py::list skipped_by(const ClipLoader& loader) {
   return list;
 }
 
+/// The cycle collector can interrupt any thread, even one that a file object's `read` waits for.
+struct DeleteWithoutWaiting {
+  void operator()(ClipLoader::Pass* pass) const {
+    const detail::loader::MayBlockLoaders in_collector;
+    DeleteWithoutGil()(pass);
+  }
+};
+
 }  // namespace
 
 void bind_loader(py::module_& module) {
   using Pass = ClipLoader::Pass;
-  py::class_<Pass, Holder<Pass>>(module, "Pass", py::module_local())
+  module.attr("CLIP_OPTIONS") = clip_option_names();
+  py::class_<Pass, std::unique_ptr<Pass, DeleteWithoutWaiting>>(module, "Pass", py::module_local())
       .def("next", &next_batch)
       .def("close", &Pass::close, py::call_guard<WithoutGil>());
   py::class_<ClipLoader, Holder<ClipLoader>>(module, "ClipLoader", py::module_local())

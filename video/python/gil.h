@@ -9,6 +9,7 @@
 #include <memory>
 #include <utility>
 
+#include "loader/may_block_loaders.h"
 #include "surereel/stop.h"
 
 namespace surereel::python {
@@ -40,6 +41,8 @@ class WithGil {
   ~WithGil();
 
  private:
+  /// Python may close a loader's iterator here, while that loader waits for the same file object.
+  detail::loader::MayBlockLoaders callback_;
   bool resumed_;
   PyGILState_STATE ensured_ = PyGILState_UNLOCKED;
 };

@@ -188,8 +188,14 @@ class Pass:
 
     def __init__(self, native: _native.Pass, output: Output, pinned: PinnedMemory | None) -> None:
         self._pass, self._output, self._pinned = native, output, pinned
-        # Also at exit, while a thread that is reading a file object can still return from it.
-        weakref.finalize(self, native.close)
+        # At exit, while a thread that is reading a file object can still return from it.
+        self._finalizer = weakref.finalize(self, _close_if_alive, weakref.ref(self))
+
+    def __del__(self) -> None:
+        # Only the cycle collector runs the finalizer first. It may have interrupted a thread that
+        # ours are waiting for, so it leaves them to the native pass, which does not wait.
+        if self._finalizer.alive:
+            self.close()
 
     def __iter__(self) -> Pass:
         return self
@@ -205,6 +211,11 @@ class Pass:
     def close(self) -> None:
         """Stop the threads, from any thread."""
         self._pass.close()
+
+
+def _close_if_alive(reference: weakref.ref[Pass]) -> None:
+    if (alive := reference()) is not None:
+        alive.close()
 
 
 def _pinned_memory(options: Mapping[str, Any]) -> PinnedMemory | None:
