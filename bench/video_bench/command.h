@@ -15,9 +15,11 @@ namespace surereel::bench {
 enum class Job { Help, Measure, Doctor, Compare, Sheet };
 enum class Pattern { Stream, Sample, Random, Reverse };
 
+inline constexpr std::array<std::string_view, 4> kPatternNames{"stream", "sample", "random",
+                                                               "reverse"};
+
 [[nodiscard]] constexpr std::string_view name_of(Pattern pattern) {
-  constexpr std::array kNames = {"stream", "sample", "random", "reverse"};
-  return kNames.at(static_cast<std::size_t>(pattern));
+  return kPatternNames.at(static_cast<std::size_t>(pattern));
 }
 
 /// What a command line asks for.

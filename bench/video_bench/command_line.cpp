@@ -22,7 +22,7 @@ struct Usage {
   std::vector<FlagGroup> groups;
 };
 
-std::vector<Usage> usages() {
+std::vector<Usage> usages(Options& options) {
   return {
       {Job::Measure,
        "",
@@ -30,7 +30,7 @@ std::vector<Usage> usages() {
        "paths, URLs, or - for standard input; with none, it makes a sample clip",
        0,
        SIZE_MAX,
-       {pattern_flags(), result_flags(), picture_flags(), reading_flags()}},
+       {pattern_flags(), result_flags(), picture_flags(options), reading_flags(options)}},
       {Job::Doctor,
        "doctor",
        "Report on FFmpeg, the CPU and the kernels.",
@@ -51,7 +51,7 @@ std::vector<Usage> usages() {
        "one video",
        1,
        1,
-       {sheet_flags(), picture_flags(), reading_flags()}},
+       {sheet_flags(), picture_flags(options), reading_flags(options)}},
   };
 }
 
@@ -68,11 +68,11 @@ std::string footer(const std::vector<Usage>& all) {
 
 void add_flag(CLI::App& app, const FlagGroup& group, const Flag& flag, Command& command) {
   const auto apply = [&command, flag, recorded = group.recorded](const std::string& value) {
-    if (recorded) command.settings[std::string(flag.name).substr(2)] = value;
+    if (recorded) command.settings[flag.name.substr(2)] = value;
     try {
       flag.apply(command, value);
     } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(std::string(flag.name) + ": " + error.what());
+      throw std::invalid_argument(flag.name + ": " + error.what());
     }
   };
   CLI::Option* const option = flag.value == nullptr
@@ -111,8 +111,9 @@ void check_together(const Command& command, const Usage& usage) {
 }  // namespace
 
 Command parse_command_line(std::span<const std::string> arguments) {
+  Command command;
   // Not CLI11's subcommands, which would take a later file named "sheet" for one.
-  const std::vector<Usage> all = usages();
+  const std::vector<Usage> all = usages(command.options);
   const Usage* usage = all.data();
   for (const Usage& other : all) {
     if (!other.word.empty() && !arguments.empty() && arguments[0] == other.word) usage = &other;
@@ -120,7 +121,7 @@ Command parse_command_line(std::span<const std::string> arguments) {
   const bool named = !usage->word.empty();
   if (named) arguments = arguments.subspan(1);
 
-  Command command{.job = usage->job};
+  command.job = usage->job;
   CLI::App app(std::string(usage->summary) + "\nIt takes " + usage->files_help + ".\n",
                named ? "video-bench " + usage->word : "video-bench");
   if (!named) {

@@ -1,7 +1,8 @@
 #include "video_bench/flag_values.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <climits>
 #include <cmath>
@@ -75,6 +76,13 @@ Crop parse_crop(std::string_view text) {
   const std::vector<int> numbers = list_of<int>(text);
   if (numbers.size() != 4) throw_expected("TOP,LEFT,HEIGHT,WIDTH", text);
   return {numbers[0], numbers[1], numbers[2], numbers[3]};
+}
+
+int parse_choice(std::string_view text, std::span<const std::string_view> choices) {
+  const auto found = std::ranges::find(choices, text);
+  if (found == choices.end())
+    throw_expected(fmt::format("one of {}", fmt::join(choices, ", ")), text);
+  return static_cast<int>(found - choices.begin());
 }
 
 }  // namespace surereel::bench

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "surereel/picture.h"
@@ -26,16 +25,7 @@ namespace surereel::bench {
 [[nodiscard]] Extent parse_extent(std::string_view text);
 /// "top,left,height,width".
 [[nodiscard]] Crop parse_crop(std::string_view text);
-
-template <class Value>
-[[nodiscard]] Value parse_choice(
-    std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
-  std::string names;
-  for (const auto& [name, value] : choices) {
-    if (name == text) return value;
-    names.append(names.empty() ? "one of " : ", ").append(name);
-  }
-  throw_expected(names, text);
-}
+/// The place of a word among the choices.
+[[nodiscard]] int parse_choice(std::string_view text, std::span<const std::string_view> choices);
 
 }  // namespace surereel::bench

@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from program import CASES, CLIP, measured, results, run
 
+from clips import ffmpeg
+
 
 def test_the_table_shows_both_contenders():
     done = run(CLIP, "--rounds", 2, "--threads", 1)
@@ -128,6 +130,14 @@ def test_the_bare_decode_reads_the_chosen_stream():
     runs = [measured(CASES / "two_videos.mp4", "--stream", f"video:{n}") for n in (0, 1)]
     assert runs[0]["shape"] != runs[1]["shape"]
     assert all(only["bare"]["frames"] == only["surereel"]["frames"] for only in runs)
+
+
+@pytest.mark.parametrize("pattern", ["stream", "sample"])
+def test_the_best_stream_heeds_the_default_flag(tmp_path, pattern):
+    flags = "-map 0 -c copy -disposition:0 0 -disposition:1 default"
+    ffmpeg("-i", CASES / "two_videos.mp4", flags, clip := tmp_path / "second.mp4")
+    runs = [measured(clip, "--pattern", pattern, "--stream", s) for s in ("video", "video:best")]
+    assert [only["width"] for only in runs] == [320, 160]
 
 
 def test_index_cache_is_filled(tmp_path):

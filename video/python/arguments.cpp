@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "api/option_table.h"
+
 namespace surereel::python {
 namespace {
 
@@ -34,7 +36,7 @@ bool flag_from(py::handle value, std::string_view name) {
 }
 
 int choice_from(py::handle value, std::string_view name,
-                std::initializer_list<std::string_view> choices) {
+                const std::vector<std::string_view>& choices) {
   int place = 0;
   for (const std::string_view choice : choices) {
     if (py::str(choice).equal(value)) return place;
@@ -45,7 +47,7 @@ int choice_from(py::handle value, std::string_view name,
 }
 
 DType dtype_from(py::handle value, std::string_view name) {
-  return enum_from<DType>(value, name, {"uint8", "uint16", "float32", "float16", "bfloat16"});
+  return static_cast<DType>(choice_from(value, name, detail::dtype_words()));
 }
 
 std::string text_from(py::handle value, std::string_view name, std::string_view wanted) {

@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "python/gil.h"
 #include "surereel/tensor.h"
@@ -44,7 +45,7 @@ auto unless_none(Read read, py::handle value, std::string_view name) {
 
 /// The place of a word among the choices.
 [[nodiscard]] int choice_from(py::handle value, std::string_view name,
-                              std::initializer_list<std::string_view> choices);
+                              const std::vector<std::string_view>& choices);
 
 /// The choices are in the enum's order.
 template <class Enum>

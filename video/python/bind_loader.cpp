@@ -47,32 +47,40 @@ std::uint64_t seed_from(py::handle value, std::string_view name) {
   return PyLong_AsUnsignedLongLongMask(value.ptr());
 }
 
+/// Sets a field from a value, by the field's type.
+struct ClipFieldSetter {
+  py::object value;
+  std::string_view name;
+
+  void operator()(const detail::OptionChoice& field) const {
+    field.choose(choice_from(value, name, field.words));
+  }
+  void operator()(bool* field) const { *field = flag_from(value, name); }
+  void operator()(int* field) const { *field = int_from(value, name); }
+  void operator()(std::uint64_t* field) const { *field = seed_from(value, name); }
+  void operator()(double* field) const { *field = number_from(value, name); }
+  void operator()(std::pair<double, double>* field) const { *field = range_from(value, name); }
+  void operator()(std::optional<double>* field) const {
+    *field = unless_none(number_from, value, name);
+  }
+};
+
 ClipOptions clip_options_from(const py::dict& given) {
-  const auto read = [&](const char* name, auto from) { return from(given[name], name); };
-  ClipOptions clips{
-      .frames = read("frames", int_from),
-      .stride = read("stride", int_from),
-      .whole_video = read("whole_video", flag_from),
-      .batch_size = read("batch_size", int_from),
-      .start = enum_from<ClipStart>(given["start"], "start", {"random", "center", "spread"}),
-      .clips = read("clips", int_from),
-      .crops = read("crops", int_from),
-      .random_flip = read("random_flip", number_from),
-      .shuffle = read("shuffle", flag_from),
-      .seed = read("seed", seed_from),
-      .drop_last = read("drop_last", flag_from),
-      .on_short =
-          enum_from<OnShort>(given["on_short"], "on_short", {"raise", "repeat_last", "skip"}),
-      .on_error = enum_from<OnError>(given["on_error"], "on_error", {"raise", "skip"}),
-      .rank = read("rank", int_from),
-      .world_size = read("world_size", int_from),
-      .prefetch = read("prefetch", int_from)};
-  clips.fps = unless_none(number_from, given["fps"], "fps");
-  if (!given["random_resized_crop"].is_none()) {
-    clips.random_resized_crop = {read("random_resized_crop", range_from),
-                                 read("crop_ratio", range_from)};
+  ClipOptions clips;
+  if (!given["random_resized_crop"].is_none()) clips.random_resized_crop.emplace();
+  for (const auto& [name, field] : detail::clip_option_table(clips)) {
+    // A pickle lacks the options that came after it.
+    const py::str key(name);
+    if (given.contains(key)) std::visit(ClipFieldSetter{given[key], name}, field);
   }
   return clips;
+}
+
+py::tuple clip_option_names() {
+  ClipOptions clips{.random_resized_crop = RandomResizedCrop()};
+  py::list names;
+  for (const auto& option : detail::clip_option_table(clips)) names.append(option.name);
+  return {names};
 }
 
 /// `allocate(bytes)` gives an object that owns the memory, and the memory's address.

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "api/option_table.h"
 #include "os/threads.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
@@ -48,68 +49,44 @@ std::vector<float> floats_from(py::handle value, Name name) {
   return numbers;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define OPTION(name, field, read)                                                                \
-  {                                                                                              \
-    name, [](Options& options, py::handle value, Name key) { options.field = read(value, key); } \
-  }
-#define CHOICE(name, field, ...)                                                     \
-  {                                                                                  \
-    name, [](Options& options, py::handle value, Name key) {                         \
-      options.field = enum_from<decltype(options.field)>(value, key, {__VA_ARGS__}); \
-    }                                                                                \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-
-std::string stream_from(py::handle value, Name name) { return text_from(value, name, "a string"); }
-std::string path_from(py::handle value, Name name) { return text_from(value, name, "a path"); }
-Seconds seconds_from(py::handle value, Name name) { return Seconds(number_from(value, name)); }
-
-struct Setter {
+/// Sets a field from a value, by the field's type.
+struct ReaderFieldSetter {
+  py::handle value;
   Name name;
-  void (*set)(Options&, py::handle, Name);
-};
 
-constexpr auto kSetters = std::to_array<Setter>({
-    OPTION("stream", stream, stream_from),
-    OPTION("num_threads", num_threads, int_from),
-    CHOICE("on_damage", on_damage, "warn", "raise"),
-    OPTION("timeout", timeout, seconds_from),
-    OPTION("pixel_limit", pixel_limit, integer_from),
-    OPTION("byte_limit", byte_limit, integer_from),
-    OPTION("follow_links", follow_links, flag_from),
-    OPTION("ffmpeg_options", ffmpeg_options, ffmpeg_options_from),
-    OPTION("index_cache", index_cache, path_from),
-    OPTION("cache_bytes", cache_bytes, integer_from),
-    OPTION("rotate", picture.rotate, flag_from),
-    OPTION("crop", picture.crop, crop_from),
-    OPTION("size", picture.size, extent_from),
-    OPTION("max_size", picture.max_size, int_from),
-    CHOICE("interpolation", picture.interpolation, "bilinear", "bicubic"),
-    OPTION("center_crop", picture.center_crop, extent_from),
-    OPTION("flip", picture.flip, flag_from),
-    CHOICE("pixels", picture.pixels, "rgb", "bgr", "gray", "yuv"),
-    OPTION("borrow", picture.borrow, flag_from),
-    OPTION("tone_map", picture.tone_map, flag_from),
-    OPTION("dtype", picture.dtype, dtype_from),
-    OPTION("mean", picture.mean, floats_from),
-    OPTION("std", picture.std, floats_from),
-    CHOICE("layout", picture.layout, "CHW", "HWC"),
-});
-#undef OPTION
-#undef CHOICE
+  void operator()(const detail::OptionChoice& field) const {
+    field.choose(choice_from(value, name, field.words));
+  }
+  void operator()(bool* field) const { *field = flag_from(value, name); }
+  void operator()(int* field) const { *field = int_from(value, name); }
+  void operator()(std::optional<int>* field) const { *field = int_from(value, name); }
+  void operator()(std::int64_t* field) const { *field = integer_from(value, name); }
+  void operator()(std::optional<Seconds>* field) const { field->emplace(number_from(value, name)); }
+  void operator()(std::string* field) const { *field = text_from(value, name, "a string"); }
+  void operator()(std::optional<Crop>* field) const { *field = crop_from(value, name); }
+  void operator()(Extent* field) const { *field = extent_from(value, name); }
+  void operator()(std::vector<float>* field) const { *field = floats_from(value, name); }
+  void operator()(std::optional<std::filesystem::path>* field) const {
+    *field = text_from(value, name, "a path");
+  }
+  void operator()(std::map<std::string, std::string>* field) const {
+    *field = ffmpeg_options_from(value, name);
+  }
+};
 
 Options options_from(const py::dict& given) {
   Options options{.on_warning = warn_in_python};
+  std::vector table = detail::reading_option_table(options);
+  std::ranges::move(detail::picture_option_table(options.picture), std::back_inserter(table));
   for (const auto [key, value] : given) {
     const auto name = key.cast<std::string>();
-    const auto* setter = std::ranges::find(kSetters, name, &Setter::name);
-    if (setter == kSetters.end()) {
+    const auto option = std::ranges::find(table, name, &detail::ReaderOption::name);
+    if (option == table.end()) {
       std::string known;
-      for (const Setter& each : kSetters) known += fmt::format("{}, ", each.name);
+      for (const auto& each : table) known += fmt::format("{}, ", each.name);
       throw py::type_error(fmt::format("there is no option '{}'; there are {}output", name, known));
     }
-    if (!value.is_none()) setter->set(options, value, name);
+    if (!value.is_none()) std::visit(ReaderFieldSetter{value, name}, option->field);
   }
   return options;
 }

@@ -88,17 +88,10 @@ class ClipLoader:
             random_resized_crop = (0.08, 1.0) if random_resized_crop else None
         if isinstance(random_flip, bool):
             random_flip = 0.5 * random_flip
-        choices = {
-            "frames": frames, "stride": stride, "fps": fps, "whole_video": whole_video,
-            "batch_size": batch_size, "start": start, "clips": clips, "crops": crops,
-            "random_resized_crop": random_resized_crop, "crop_ratio": crop_ratio,
-            "random_flip": random_flip, "shuffle": shuffle, "seed": seed, "drop_last": drop_last,
-            "on_short": on_short, "on_error": on_error, "rank": rank, "world_size": world_size,
-            "prefetch": prefetch,
-        }  # fmt: skip
+        arguments = dict(locals())
         own = {"stream": stream, "num_threads": num_threads, "index_cache": index_cache}
         self._sources = tuple(sources)
-        self._choices: dict[str, Any] = plain(choices)
+        self._choices = {name: plain(arguments[name]) for name in _native.CLIP_OPTIONS}
         self._options = plain_options({**own, **options})
         self._pin_memory = pin_memory
         self._build(epoch=0)

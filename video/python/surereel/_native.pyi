@@ -45,6 +45,8 @@ class Source:
     @property
     def file_path(self) -> bytes | None: ...
 
+CLIP_OPTIONS: tuple[str, ...]
+
 class Options:
     def __init__(self, given: dict[str, Any], /) -> None: ...
 

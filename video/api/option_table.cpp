@@ -1,0 +1,70 @@
+#include "api/option_table.h"
+
+namespace surereel::detail {
+
+std::vector<ReaderOption> reading_option_table(Options& options) {
+  return {
+      {"stream", &options.stream, "The N-th video stream, from 0, or video:best"},
+      {"num_threads", &options.num_threads, "0 (default) is every core that the process may use"},
+      {"on_damage", OptionChoice(options.on_damage, {"warn", "raise"})},
+      {"timeout", &options.timeout, "Allowed for each call to the reader"},
+      {"pixel_limit", &options.pixel_limit, "The most pixels in one picture", 1},
+      {"byte_limit", &options.byte_limit, "The most bytes in one result", 1},
+      {"follow_links", &options.follow_links, "Let a file open the files and URLs that it names"},
+      {"ffmpeg_options", &options.ffmpeg_options, "For the protocol or demuxer; may be repeated"},
+      {"index_cache", &options.index_cache, "Keep the indexes that take a full scan here"},
+      {"cache_bytes", &options.cache_bytes, "Decoded pictures kept for going backwards"},
+  };
+}
+
+std::vector<ReaderOption> picture_option_table(PictureOptions& picture) {
+  return {
+      {"rotate", &picture.rotate, "Ignore the file's rotation and mirroring"},
+      {"crop", &picture.crop, "Top, left, height and width, before resizing"},
+      {"size", &picture.size, "The shorter side, or the height and width"},
+      {"max_size", &picture.max_size, "A cap on the longer side", 1},
+      {"interpolation", OptionChoice(picture.interpolation, {"bilinear", "bicubic"})},
+      {"center_crop", &picture.center_crop, "Keep the centre, after resizing"},
+      {"flip", &picture.flip, "Left to right"},
+      {"pixels", OptionChoice(picture.pixels, {"rgb", "bgr", "gray", "yuv"})},
+      {"borrow", &picture.borrow, "With yuv: the decoder's own planes, not copied"},
+      {"tone_map", &picture.tone_map, "Map PQ and HLG to SDR"},
+      {"dtype", OptionChoice(picture.dtype, dtype_words())},
+      {"mean", &picture.mean, "Subtracted from floats"},
+      {"std", &picture.std, "Divides floats"},
+      {"layout", OptionChoice(picture.layout, {"CHW", "HWC"})},
+  };
+}
+
+std::vector<ClipOption> clip_option_table(ClipOptions& clips) {
+  std::vector<ClipOption> table{
+      {"frames", &clips.frames},
+      {"stride", &clips.stride},
+      {"fps", &clips.fps},
+      {"whole_video", &clips.whole_video},
+      {"batch_size", &clips.batch_size},
+      {"start", OptionChoice(clips.start, {"random", "center", "spread"})},
+      {"clips", &clips.clips},
+      {"crops", &clips.crops},
+      {"random_flip", &clips.random_flip},
+      {"shuffle", &clips.shuffle},
+      {"seed", &clips.seed},
+      {"drop_last", &clips.drop_last},
+      {"on_short", OptionChoice(clips.on_short, {"raise", "repeat_last", "skip"})},
+      {"on_error", OptionChoice(clips.on_error, {"raise", "skip"})},
+      {"rank", &clips.rank},
+      {"world_size", &clips.world_size},
+      {"prefetch", &clips.prefetch},
+  };
+  if (clips.random_resized_crop) {
+    table.push_back({"random_resized_crop", &clips.random_resized_crop->scale});
+    table.push_back({"crop_ratio", &clips.random_resized_crop->ratio});
+  }
+  return table;
+}
+
+std::vector<std::string_view> dtype_words() {
+  return {"uint8", "uint16", "float32", "float16", "bfloat16"};
+}
+
+}  // namespace surereel::detail
