@@ -1,0 +1,163 @@
+"""Makes a file from a seed, by joining, cutting, thinning and remuxing random encodings."""
+
+import functools
+import re
+import shlex
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import barcode
+from encoders import MP4_LAYOUTS, av1, h264, hevc, mpeg2, mpeg4, vp8, vp9
+
+BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
+BT2020 = "-colorspace bt2020nc -color_primaries bt2020 -color_trc bt2020-10 -color_range tv"
+TAGS = ["", "", BT709, BT2020, "-color_range pc"]
+SIZES = ["160x96", "128x80", "192x96"]
+
+# The containers of the parts, in which a join keeps each part's headers; those of the whole; and
+# the tags that the encoder writes into the bitstream.
+FORMS = {
+    h264: (["ts", "mp4", "mkv"], ["mp4", "mp4", "mkv", "ts", "mov", "flv", "nut", "h264"], TAGS),
+    hevc: (["ts"], ["mp4", "mp4", "mkv", "ts", "hevc"], TAGS),
+    mpeg2: (["ts", "mkv"], ["ts", "mkv", "mpg", "mov", "m2v"], ["", "", BT709]),
+    mpeg4: (["ts", "avi"], ["avi", "mp4", "mkv", "ts"], [""]),
+    vp8: (["webm", "ivf"], ["webm", "ivf"], [""]),
+    vp9: (["webm", "ivf"], ["webm", "mp4", "ivf"], TAGS),
+    av1: (["mkv", "ivf"], ["mp4", "mkv", "ivf"], TAGS),
+}
+
+
+class Part(NamedTuple):
+    path: Path
+    frames: int
+    size: str
+    tags: str
+
+
+@functools.cache
+def _picture(number):
+    return barcode.draw(number, 160, 96).tobytes()
+
+
+class Splice:
+    """`path` is the result, `parts` the encodings that it came from, and `recipe` the commands."""
+
+    def __init__(self, codec, rng, folder):
+        self.rng, self.folder, self.recipe = rng, folder, []
+        inner, self.containers, tags = FORMS[codec]
+        self.thinned = False
+        self.parts = self._encode(codec, rng.choice(inner), tags)
+        self.frames = sum(part.frames for part in self.parts)
+        pieces = [part.path for part in self.parts]
+        if rng.random() < 0.3:
+            place = rng.randrange(len(pieces))
+            piece, frames = pieces[place], self.parts[place].frames
+            pieces[place] = rng.choice([self._cut, self._drop])(piece, frames, piece.suffix[1:])
+        self.path = self._join(pieces)
+        for _ in range(rng.choice([0, 0, 1, 1, 2])):
+            operation = rng.choice([self._cut, self._drop, self._remux, self._remux])
+            self.path = operation(self.path, self.frames, rng.choice(self.containers))
+
+    def _ffmpeg(self, arguments, stdin=b""):
+        command = ["ffmpeg", "-v", "error", "-y", *shlex.split(arguments)]
+        return subprocess.run(command, input=stdin, capture_output=True, cwd=self.folder)
+
+    def _encode(self, codec, container, tags):
+        """All in one run, since starting ffmpeg costs more than encoding."""
+        rng, parts, first = self.rng, [], 0
+        arguments = "-f rawvideo -pix_fmt rgb24 -s 160x96 -framerate 25 -i -"
+        sizes = SIZES if rng.random() < 0.25 else SIZES[:1]
+        for place in range(rng.choice([2, 2, 3])):
+            name = f"part{place}.{container}"
+            part = Part(self.folder / name, rng.randint(9, 26), rng.choice(sizes), rng.choice(tags))
+            options, _ = codec(rng, rng.choice([1, 2, 5, 7, 7, 12, 250]))
+            trim = f"trim=start_frame={first}:end_frame={first + part.frames},setpts=PTS-STARTPTS"
+            arguments += f"\n  -vf {trim} -s {part.size} -r 25 -pix_fmt yuv420p -threads 1"
+            arguments += f" {options} {part.tags} {name}"
+            parts.append(part)
+            first += part.frames
+        self.recipe.append(f"ffmpeg {arguments}")
+        done = self._ffmpeg(arguments, b"".join(map(_picture, range(first))))
+        assert done.returncode == 0, done.stderr.decode()
+        return parts
+
+    def _copy(self, source, options, container):
+        """The new file, or None if the muxer refuses, as some do packets with no times."""
+        name = f"step{len(self.recipe)}.{container}"
+        if container == "mp4":
+            options += f" -movflags {self.rng.choice(MP4_LAYOUTS)}"
+        arguments = f"{source} -c copy {options} {name}"
+        done = self._ffmpeg(arguments)
+        made = done.returncode == 0 and (self.folder / name).stat().st_size > 0
+        self.recipe.append(f"ffmpeg {arguments}{'' if made else '  # refused, and left out'}")
+        return self.folder / name if made else None
+
+    def _join(self, pieces):
+        names = [piece.name for piece in pieces]
+        if pieces[0].suffix == ".ts" and self.rng.random() < 0.2:
+            # The clock starts again at each part.
+            self.recipe.append(f"cat {' '.join(names)} >joined.ts")
+            (self.folder / "joined.ts").write_bytes(b"".join(map(Path.read_bytes, pieces)))
+            return self.folder / "joined.ts"
+        self.recipe.append(f"printf 'file %s\\n' {' '.join(names)} >list")
+        (self.folder / "list").write_text("".join(f"file {name}\n" for name in names))
+        for container in (self.rng.choice(self.containers), pieces[0].suffix[1:]):
+            if joined := self._copy("-f concat -i list", "", container):
+                return joined
+        return pieces[0]
+
+    def _remux(self, path, frames, container):
+        return self._copy(f"-i {path.name}", "", container) or path
+
+    def _cut(self, path, frames, container):
+        start = self.rng.randint(1, frames // 2) / 25
+        source, options = self.rng.choice(
+            [
+                (f"-ss {start} -i {path.name}", ""),  # from the keyframe before
+                (f"-i {path.name}", f"-ss {start} -copyinkf"),  # from between keyframes
+                (f"-i {path.name}", f"-frames:v {self.rng.randint(frames // 2, frames - 1)}"),
+            ]
+        )
+        return self._copy(source, options, container) or path
+
+    def _drop(self, path, frames, container):
+        self.thinned = True
+        first = self.rng.randrange(frames)
+        packets = f"between(n,{first},{first + self.rng.choice([0, 0, 2])})"
+        if self.rng.random() < 0.4:
+            packets = f"key*between(n,{first},{first + 6})"
+        escaped = packets.replace(",", r"\,")
+        return self._copy(f"-i {path.name}", f"-bsf:v 'noise=drop={escaped}'", container) or path
+
+    def origins(self):
+        """The (part, index) of each frame if the file is sound, and otherwise None.
+
+        It is sound if the ffmpeg program, which converts no colours here, finds in it the very
+        planes of the parts, from some frame on to the last.
+        """
+        # Where transport streams are put end to end, the counter jumps as it does at a loss.
+        if self.thinned or self.path.name == "joined.ts":
+            return None
+        paths = [self.path, *(part.path for part in self.parts)]
+        arguments = [f"-threads 1 -i {path.name}" for path in paths]
+        for place in range(len(paths)):
+            arguments.append(f"-map {place}:v -autoscale 0 -fps_mode passthrough -threads 1")
+            arguments.append(f"-f framemd5 {place}.md5")
+        if self._ffmpeg(" ".join(arguments)).returncode != 0:
+            return None
+        whole, *alone = (
+            re.findall(r", (\w{32})$", (self.folder / f"{place}.md5").read_text(), re.MULTILINE)
+            for place in range(len(paths))
+        )
+        assert [len(each) for each in alone] == [part.frames for part in self.parts]
+        if not whole or whole != [planes for each in alone for planes in each][-len(whole) :]:
+            return None
+        return [(part, i) for part in self.parts for i in range(part.frames)][-len(whole) :]
+
+    def container_has_tags(self):
+        """Whether it states a matrix or a full range, which an untagged part would inherit."""
+        data = self.path.read_bytes()
+        if self.path.suffix in (".mkv", ".webm"):
+            return bool(re.search(rb"\x55\xb1\x81[^\x02]|\x55\xb9\x81\x02", data[:1000]))
+        return bool(re.search(rb"colrncl|vpcC.{9}[^\x02]", data, re.DOTALL))
