@@ -6,7 +6,7 @@ import pytest
 
 import surereel
 from clips import encode, ffmpeg, numbers_of
-from encoders import CODECS, MP4_LAYOUTS, av1, need_av1, seeds
+from encoders import CODECS, MP4_LAYOUTS, seeds
 from exactness import assert_exact
 
 
@@ -16,8 +16,6 @@ def test_every_route_gives_the_pictures_of_a_linear_decode(seed, tmp_path):
     rng = random.Random(seed)
     count = rng.randint(30, 80)
     codec = CODECS[seed % len(CODECS)]
-    if codec is av1:
-        need_av1()
     options, containers = codec(rng, rng.choice([1, 2, 7, 12, 25, 250]))
     container = rng.choice(containers)
     if container == "mp4":

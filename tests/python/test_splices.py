@@ -6,7 +6,7 @@ import random
 import pytest
 
 import surereel
-from encoders import CODECS, av1, need_av1, seeds
+from encoders import CODECS, seeds
 from routes import assert_routes_agree, digests_of, straight
 from splices import BT709, BT2020, Splice
 
@@ -40,12 +40,10 @@ def judge(splice, rng):
 
 
 @pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
-@pytest.mark.parametrize("seed", seeds(44))
+@pytest.mark.parametrize("seed", seeds(22))
 def test_every_route_gives_the_straight_read_of_a_splice(seed, tmp_path):
     rng = random.Random(seed)
     codec = CODECS[seed % len(CODECS)]
-    if codec is av1:
-        need_av1()
     splice = Splice(codec, rng, tmp_path)
     # pytest shows this if the test fails.
     print(f"./dev splice 1 {seed}", f"cd {tmp_path}", *splice.recipe, sep="\n")

@@ -2,8 +2,6 @@
 
 import os
 
-import pytest
-
 import surereel
 
 
@@ -51,14 +49,16 @@ def vp9(rng, gop):
 
 def av1(rng, gop):
     encoders = [
-        "libsvtav1 -preset 12 -svtav1-params lp=1",
+        "libsvtav1 -preset 12 -crf 20 -svtav1-params lp=1:enable-tf=0",
         "libaom-av1 -cpu-used 8 -crf 30 -usage realtime",
         "libaom-av1 -cpu-used 6 -crf 30 -lag-in-frames 8",
     ]
     return f"-c:v {rng.choice(encoders)} -g {gop}", ["mp4", "mkv", "webm", "ivf"]
 
 
-CODECS = [h264, hevc, h264, mpeg2, av1, h264, mpeg4, vp9, hevc, h264, vp8]
+#: Builds of FFmpeg differ in whether they can decode it.
+HAS_AV1 = surereel.probe().decoders.get("av1", "unlisted") is not None
+CODECS = [h264, hevc, h264, mpeg2, av1 if HAS_AV1 else vp9, h264, mpeg4, vp9, hevc, h264, vp8]
 MP4_LAYOUTS = ["faststart", "frag_keyframe+empty_moov", "negative_cts_offsets", "0"]
 
 
@@ -66,9 +66,3 @@ def seeds(count):
     """SUREREEL_SEEDS and SUREREEL_FIRST_SEED choose others than the first `count`."""
     first = int(os.environ.get("SUREREEL_FIRST_SEED", "0"))
     return range(first, first + int(os.environ.get("SUREREEL_SEEDS", count)))
-
-
-def need_av1():
-    """Builds of FFmpeg differ in whether they can decode it."""
-    if surereel.probe().decoders.get("av1", "unlisted") is None:
-        pytest.skip("this FFmpeg has no AV1 decoder")
