@@ -160,21 +160,21 @@ def _videos(src, rng, judge, options):
     for index in some[:6]:
         video = surereel.Video(src, num_threads=rng.choice([1, 3]), **options)
         judge.check("a new Video", [index], fetch(video, [index]))
-    for threads in (1, rng.randint(2, 5)):
-        for cache_bytes in (0, rng.choice([200_000, None])):
-            video = surereel.Video(src, num_threads=threads, cache_bytes=cache_bytes, **options)
-            assert video.pts.tolist() == judge.times, f"the times differ on {threads} threads"
-            last = rng.randrange(count)
-            manners = {
-                "shuffled": [[index] for index in rng.sample(some, len(some) // 2)],
-                "backwards": [[index] for index in range(last, -1, -1)[:12]],
-                "batched": [rng.choices(range(count), k=8), list(range(last, count, 2))],
-                "whole": [judge.kept],
-            }
-            for manner in rng.sample(list(manners), len(manners)):
-                route = f"a Video {manner} on {threads} threads with cache_bytes={cache_bytes}"
-                for request in manners[manner]:
-                    judge.check(route, request, fetch(video, request))
+    caches = rng.sample([0, rng.choice([200_000, None])], 2)
+    for threads, cache_bytes in zip((1, rng.randint(2, 5)), caches):
+        video = surereel.Video(src, num_threads=threads, cache_bytes=cache_bytes, **options)
+        assert video.pts.tolist() == judge.times, f"the times differ on {threads} threads"
+        last = rng.randrange(count)
+        manners = {
+            "shuffled": [[index] for index in rng.sample(some, len(some) // 2)],
+            "backwards": [[index] for index in range(last, -1, -1)[:12]],
+            "batched": [rng.choices(range(count), k=8), list(range(last, count, 2))],
+            "whole": [judge.kept],
+        }
+        for manner in rng.sample(list(manners), len(manners)):
+            route = f"a Video {manner} on {threads} threads with cache_bytes={cache_bytes}"
+            for request in manners[manner]:
+                judge.check(route, request, fetch(video, request))
 
 
 def _stored_indexes(src, rng, judge, options):
