@@ -1,0 +1,92 @@
+"""A clip joined to others gives the pixels that it gives alone."""
+
+import random
+
+import pytest
+
+import surereel
+from clips import ffmpeg, numbers_of
+from encoders import HAS_AV1
+from routes import assert_routes_agree, digests_of
+from splices import BT709, BT2020
+from surgery import ODD, OPEN, TENS, encoded, join, with_edits
+
+
+def sound_digests(src):
+    return assert_routes_agree(src, random.Random(0), sound=True).digests
+
+
+def assert_parts_are_kept(folder, encodings, inner, outer):
+    # Equal settings give the same clip, and others give other pictures.
+    parts = [
+        encoded(folder / f"{place}.{inner}", options, 24, 100 * encodings.index(options))
+        for place, options in enumerate(encodings)
+    ]
+    alone = [digest for part in parts for digest in digests_of(part)]
+    assert sound_digests(join(parts, folder / f"joined.{outer}")) == alone
+
+
+@pytest.mark.parametrize(
+    ("codec", "inner", "outer", "tags"),
+    [
+        ("h264", "mp4", "mp4", ["", BT709, ""]),
+        ("h264", "ts", "mkv", ["", "-color_range pc", ""]),
+        ("h264", "ts", "ts", [BT2020, "", BT709]),
+        ("hevc", "ts", "mp4", ["", BT709, ""]),
+        ("mpeg2", "ts", "ts", [BT709, "", BT709]),
+        ("vp9", "webm", "webm", ["", BT709, "-color_range pc"]),
+        *[("av1", "mkv", "mp4", ["", BT709, ""])] * HAS_AV1,
+    ],
+)
+def test_colour_tags_end_with_their_clip(tmp_path, codec, inner, outer, tags):
+    assert_parts_are_kept(tmp_path, [f"{TENS[codec]} {each}" for each in tags], inner, outer)
+
+
+@pytest.mark.parametrize(("outer", "change"), [("mp4", "-crf 30"), ("mkv", "-coder cavlc")])
+def test_parameter_sets_that_come_once_hold_for_later_open_gops(tmp_path, outer, change):
+    encodings = [OPEN["h264"], f"{OPEN['h264']} {change}", f"{OPEN['h264']} -crf 15"]
+    assert_parts_are_kept(tmp_path, encodings, "mp4", outer)
+
+
+@pytest.mark.parametrize(
+    ("codec", "outer", "change"),
+    [("mpeg2", "mkv", "-s 128x80"), ("mpeg2", "m2v", "-s 160x112"), ("mpeg4", "ts", "-s 128x80")],
+)
+def test_the_picture_held_at_a_change_of_size_is_a_frame(tmp_path, codec, outer, change):
+    parts = [
+        encoded(tmp_path / f"{place}.ts", f"{TENS[codec]} {options}", 24, 24 * place)
+        for place, options in enumerate(["", change])
+    ]
+    path = join([*parts, parts[0]], tmp_path / f"joined.{outer}")
+    assert numbers_of(surereel.Video(path, output="numpy")) == [*range(48), *range(24)]
+    digests = sound_digests(path)
+    assert digests[:24] == digests[48:] == digests_of(parts[0])
+
+
+def test_the_picture_held_at_a_change_of_chroma_is_a_frame(tmp_path):
+    encodings = [TENS["mpeg2"], f"{TENS['mpeg2']} -pix_fmt yuv422p", TENS["mpeg2"]]
+    assert_parts_are_kept(tmp_path, encodings, "ts", "ts")
+
+
+@pytest.mark.parametrize(
+    ("codec", "edits"),
+    [("hevc", [(0, 14), (16, 20)]), ("h264", [(3, 10), (25, 12)]), ("h264", [(22, 12), (4, 12)])],
+    ids=["close", "apart", "backwards"],
+)
+def test_two_edits_show_what_each_names(tmp_path, codec, edits):
+    path = encoded(tmp_path / "clip.mp4", TENS[codec], 40)
+    whole = digests_of(path)
+    shown = [digest for first, count in edits for digest in whole[first : first + count]]
+    assert sound_digests(with_edits(path.read_bytes(), edits)) == shown
+
+
+def test_a_second_edit_in_the_open_gop_of_the_first_loses_nothing():
+    path = ODD / "two_edits_hevc.mp4"
+    whole = digests_of(path, ffmpeg_options={"ignore_editlist": "1"})
+    assert sound_digests(path) == whole[:15] + whole[18:43]
+
+
+def test_a_clip_looped_by_stream_copy_repeats_exactly(tmp_path):
+    part = encoded(tmp_path / "part.mp4", OPEN["hevc"])
+    ffmpeg("-stream_loop 2 -i", part, "-c copy", tmp_path / "looped.mp4")
+    assert sound_digests(tmp_path / "looped.mp4") == 3 * digests_of(part)
