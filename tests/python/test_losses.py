@@ -1,0 +1,138 @@
+"""Every reader reports a lost picture, and a Video keeps its number."""
+
+import random
+
+import pytest
+
+import surereel
+from clips import packets_of
+from encoders import HAS_AV1
+from routes import assert_routes_agree, digests_of, one_by_one, straight
+from surgery import ODD, OPEN, TENS, encoded, patched, remux, with_lost_picture
+
+pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
+
+
+def outcome_of(src, **options):
+    return assert_routes_agree(src, random.Random(0), **options)
+
+
+def assert_harm_is_within(outcome, intact, gop):
+    """Frames of the GOP are lost, flagged or right, and all the others are right."""
+    assert len(outcome.frames) == len(intact)
+    assert outcome.warnings
+    for index, frame in enumerate(outcome.frames):
+        if frame is None or frame.damaged:
+            assert index in gop
+        else:
+            assert frame.digest == intact[index], f"frame {index} is wrong, and not flagged"
+
+
+@pytest.mark.parametrize(
+    ("codec", "container", "number"),
+    [("h264", "h264", 29), ("h264", "avi", 19), ("h264", "mkv", 14), ("hevc", "hevc", 14)],
+)
+def test_a_lost_picture_keeps_its_number_however_the_file_is_indexed(
+    tmp_path, codec, container, number
+):
+    bare = encoded(tmp_path / f"bare.{codec}", f"{TENS[codec]}:bframes=0")
+    intact = digests_of(bare)
+    path = bare
+    if container == "mkv":
+        path = encoded(tmp_path / "clip.mkv", f"{TENS[codec]}:bframes=0")
+        # After the block's header, the unit's length and the unit's header.
+        data = patched(path.read_bytes(), packets_of(path)[number]["pos"] + 9, b"\x98\x9f")
+    else:
+        if container != codec:
+            path = remux(bare, tmp_path / f"clip.{container}")
+        data = with_lost_picture(path.read_bytes(), codec, number)
+    outcome = outcome_of(data)
+    assert number in outcome.lost
+    assert_harm_is_within(outcome, intact, range(number, number // 10 * 10 + 10))
+
+
+def test_a_lost_picture_keeps_its_number_in_an_avi_of_jpegs(tmp_path):
+    path = encoded(tmp_path / "clip.avi", "-c:v mjpeg -pix_fmt yuvj420p", frames=20)
+    data = path.read_bytes()
+    start = [i for i in range(len(data)) if data.startswith(b"\xff\xd8\xff", i)][7]
+    outcome = outcome_of(patched(data, start, bytes(data.index(b"\xff\xd9", start) - start)))
+    assert outcome.lost == [7]
+    assert_harm_is_within(outcome, digests_of(path), [7])
+
+
+@pytest.mark.parametrize(
+    ("codec", "container"), [("h264", "mp4"), ("h264", "ts"), ("hevc", "mp4"), ("hevc", "mkv")]
+)
+def test_a_keyframe_whose_packet_is_gone_is_reported(tmp_path, codec, container):
+    whole = encoded(tmp_path / f"whole.{container}", TENS[codec])
+    path = remux(whole, tmp_path / f"clip.{container}", r"-bsf:v 'noise=drop=eq(n\,10)'")
+    intact = digests_of(whole)
+    assert_harm_is_within(outcome_of(path), intact[:10] + intact[11:], range(10, 19))
+
+
+@pytest.mark.parametrize("container", ["mp4", "hevc"])
+def test_the_leading_pictures_of_a_broken_link_are_lost(tmp_path, container):
+    path = encoded(tmp_path / f"clip.{container}", OPEN["hevc"])
+    data = path.read_bytes()
+    # The first CRA picture becomes a BLA picture, as at a splice.
+    start = 0 if container == "hevc" else packets_of(path)[1]["pos"]
+    at = data.index(b"\0\0\1\x2a\x01") + 3 if start == 0 else data.index(b"\x2a\x01\xac", start)
+    outcome = outcome_of(patched(data, at, b"\x20"))
+    assert outcome.lost
+    assert outcome.lost == list(range(outcome.lost[0], 10))
+    assert_harm_is_within(outcome, digests_of(path), range(7, 10))
+
+
+def test_a_clip_whose_parameter_sets_are_missing_keeps_its_numbers():
+    outcome = outcome_of(ODD / "joined_undecodable.mp4")
+    assert len(outcome.frames) == 100
+    assert outcome.lost and outcome.lost[0] >= 50
+    assert not any(frame.damaged for frame in outcome.frames[:50])
+
+
+@pytest.mark.parametrize(
+    ("codec", "options", "container"),
+    [
+        ("h264", TENS, "ts"),
+        ("h264", OPEN, "mkv"),
+        ("hevc", OPEN, "mkv"),
+        ("mpeg2", TENS, "mkv"),
+        ("mpeg4", TENS, "mkv"),
+        ("vp8", TENS, "ivf"),
+        ("vp9", TENS, "webm"),
+        *[("av1", TENS, "mkv")] * HAS_AV1,
+    ],
+    ids=lambda value: value if isinstance(value, str) else "open" if value is OPEN else "closed",
+)
+def test_pictures_before_the_first_decodable_one_are_no_loss(tmp_path, codec, options, container):
+    whole = encoded(tmp_path / "whole.mkv", options[codec])
+    second_key = surereel.Video(whole).keyframes[1]
+    path = remux(whole, tmp_path / f"late.{container}", r"-bsf:v 'noise=drop=lt(n\,3)'")
+    assert outcome_of(path, sound=True).digests == digests_of(whole)[second_key:]
+
+
+def harmed(frames, times):
+    """The times of the frames that are flagged or lost."""
+    return set(times) - {frame.pts for frame in frames if frame and not frame.damaged}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [TENS["h264"], f"{TENS['h264']}:bframes=0", TENS["mpeg2"]],
+    ids=["h264", "h264-no-b", "mpeg2"],
+)
+def test_damage_found_on_one_thread_is_found_on_several(tmp_path, options):
+    path = encoded(tmp_path / "clip.mp4", f"{options} -vf noise=alls=20:allf=t", frames=24)
+    packets, times = packets_of(path), surereel.Video(path).pts.tolist()
+    shown_last = max(packets, key=lambda packet: packet["pts"])
+    noticed = []
+    for packet in [*packets[10:13], *packets[-2:], shown_last]:
+        half = packet["size"] // 2
+        data = patched(path.read_bytes(), packet["pos"] + half, bytes(packet["size"] - half))
+        wanted = harmed(straight(data), times)
+        noticed.append(bool(wanted))
+        for threads in (2, 5):
+            video = surereel.Video(data, num_threads=threads, output="numpy")
+            assert wanted <= harmed(straight(data, threads), times), (packet, threads)
+            assert wanted <= harmed(one_by_one(video), times), (packet, threads)
+    assert noticed[-1] and sum(noticed) > 3
