@@ -15,7 +15,7 @@ namespace surereel {
 
 enum class OnDamage { Warn, Raise };
 
-enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder };
+enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder, EditRate };
 
 struct Warning {
   WarningCode code;

@@ -40,6 +40,21 @@ struct SampleOptions {
   double tolerance = 0;
 };
 
+/// Clips that go through a video from its start. Give at most one of `stride`, `fps` and
+/// `whole_video`.
+struct Tiling {
+  int frames = 1;
+  /// Clips are cut from every `stride`-th frame, or from the frames on screen `fps` times a second.
+  int stride = 1;
+  std::optional<double> fps{};
+  /// One clip, from the centres of equal spans.
+  bool whole_video = false;
+  /// How many of those frames part the start of one clip from that of the next.
+  int step = 1;
+  /// A video that is too short gives one clip that repeats its last frame, and otherwise none.
+  bool repeat_last = false;
+};
+
 /// A sequence of frames, in which frame i is the i-th picture of a start-to-end decode however it
 /// is asked for. A copyable handle that threads may share and that works after a fork.
 /// Negative indices count from the end; one out of range throws std::out_of_range.
@@ -71,20 +86,26 @@ class SUREREEL_API Video {
   [[nodiscard]] std::vector<std::int64_t> indices_at(const std::vector<double>& seconds,
                                                      const TimeOptions& options = {}) const;
   [[nodiscard]] std::vector<std::int64_t> sample_indices(const SampleOptions& options) const;
+  /// The frames of each clip, one clip after another.
+  [[nodiscard]] std::vector<std::int64_t> clip_indices(const Tiling& tiling) const;
 
   /// Each frame's time in seconds, as in the file, or rebuilt where that is unusable.
   [[nodiscard]] const std::vector<double>& pts() const;
   /// When the last frame leaves the screen.
   [[nodiscard]] double end_time() const;
+  /// The frames that decode on their own. For an MP4, the first call reads the start of each.
   [[nodiscard]] std::vector<std::int64_t> keyframes() const;
-  /// Upright unless `rotate` is off, and before cropping and resizing.
+  [[nodiscard]] std::vector<std::int64_t> keyframes(const Stop& stop) const;
+  /// Whether the file stops early, as an unfinished download or recording does.
+  [[nodiscard]] bool truncated() const;
+  /// As players show it, or as it is stored if `rotate` is off; before `crop` and `size`.
   [[nodiscard]] Size picture_size() const;
   /// The first call reads the stream's parameters, which opening leaves out.
   [[nodiscard]] Info info(const Stop& stop = {}) const;
   [[nodiscard]] Stats stats() const;
   [[nodiscard]] const Options& options() const;
 
-  /// Another view that shares the index, with its own decoders and stats.
+  /// Another view that shares the index and idle decoders, with stats of its own.
   [[nodiscard]] Video with_options(Options options, const Stop& stop = {}) const;
   /// Cancels calls in progress and frees the decoders, for every copy of this handle.
   void close() const;

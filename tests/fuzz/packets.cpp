@@ -1,7 +1,7 @@
-// The packet inspection stays inside any codec record and any packet, and so do its results.
+// The packet inspection stays inside any codec record and any packet.
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "bitstream/packet_facts.h"
+#include "bitstream/inspector.h"
 #include "fuzz/require.h"
 
 namespace surereel::fuzz {
@@ -13,16 +13,11 @@ std::vector<std::uint8_t> consume_piece(FuzzedDataProvider& input) {
   return {piece.begin(), piece.end()};
 }
 
-void check_facts(const detail::PacketFacts& facts, detail::ByteSpan packet) {
-  for (const auto* units : {&facts.headers, &facts.signatures}) {
-    for (const detail::ByteSpan unit : *units) {
-      require(unit.data() >= packet.data() &&
-              unit.data() + unit.size() <= packet.data() + packet.size());
-    }
-  }
+void check_facts(const detail::PacketFacts& facts) {
   require(facts.pictures >= 0);
   // Leaving out such a packet would change later pictures.
-  require(!facts.disposable || facts.headers.empty());
+  require(!facts.disposable || !(facts.sets_state || facts.restarts));
+  require(facts.orientation.quarter_turns >= 0 && facts.orientation.quarter_turns < 4);
   require(!facts.size || (facts.size->width >= 0 && facts.size->height >= 0));
 }
 
@@ -36,10 +31,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto syntax =
       static_cast<Syntax>(input.ConsumeIntegralInRange(0, static_cast<int>(Syntax::Opaque)));
   const bool flagged_key = input.ConsumeBool();
-  surereel::detail::PacketInspector inspector(syntax, consume_piece(input));
+  surereel::detail::PacketInspector inspector(syntax, {});
+  inspector.replace_record(consume_piece(input));
   while (input.remaining_bytes() > 0) {
     const std::vector<std::uint8_t> packet = consume_piece(input);
-    check_facts(inspector.inspect(packet, flagged_key), packet);
+    check_facts(inspector.inspect(packet, flagged_key));
   }
+  const surereel::detail::PacketInspector resumed(syntax, inspector.headers());
+  require(resumed.state().transfer == inspector.state().transfer);
   return 0;
 }

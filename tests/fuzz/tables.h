@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "fuzz/require.h"
+#include "index/frame_clock.h"
 #include "index/table_builder.h"
 #include "plan/planner.h"
 #include "plan/selection.h"
@@ -32,8 +33,10 @@ inline std::optional<FrameTable> consume_table(FuzzedDataProvider& input) {
   }
   const Rational time_base{input.ConsumeIntegralInRange(1, INT32_MAX),
                            input.ConsumeIntegralInRange(1, INT32_MAX)};
-  return table_from_times(std::move(packets), roles, time_base,
-                          input.ConsumeIntegral<std::int64_t>());
+  const double last_duration = detail::to_seconds(input.ConsumeIntegral<std::int64_t>(), time_base);
+  std::optional<FrameTable> table = table_from_times(std::move(packets), roles, time_base);
+  if (table) set_end_time(*table, last_duration, count % 2 == 0);
+  return table;
 }
 
 /// A time in or around the stream, or any double at all.
@@ -45,45 +48,46 @@ inline double consume_time(FuzzedDataProvider& input, const FrameTable& table) {
 
 /// No frame is shown after a key but coded before it, as holds for every codec.
 inline bool keys_are_sound(const FrameTable& table) {
-  return std::ranges::all_of(table.keys, [&](const detail::Key& key) {
+  return std::ranges::all_of(table.gops, [&](const detail::Gop& key) {
     return *std::min_element(table.packet_of.begin() + key.first_frame, table.packet_of.end()) >=
            key.packet;
   });
 }
 
 inline void check_plan(FuzzedDataProvider& input, const FrameTable& table) {
-  std::vector<FrameNumber> wanted;
+  std::vector<detail::Want> wanted;
   for (FrameNumber frame = -1;
        (frame += input.ConsumeIntegralInRange(1, 24)) < table.frame_count();) {
-    wanted.push_back(frame);
+    wanted.push_back({0, frame});
   }
-  detail::PlanOptions options{.keys_back = input.PickValueInArray({0, 1, 2, 4, INT32_MAX}),
-                              .join_adjacent = input.ConsumeBool()};
+  const detail::PlanOptions options{.gops_back = input.PickValueInArray({0, 1, 2, 4, INT32_MAX}),
+                                    .join_adjacent = input.ConsumeBool()};
+  detail::PlannedStream stream{&table};
   if (input.ConsumeBool()) {
-    options.position = {input.ConsumeIntegralInRange(0, table.frame_count()),
-                        input.ConsumeIntegralInRange(0, table.packet_count()), input.ConsumeBool()};
+    stream.position = {input.ConsumeIntegralInRange(0, table.frame_count()),
+                       input.ConsumeIntegralInRange(0, table.packet_count()), input.ConsumeBool()};
   }
   const auto distrusted = input.ConsumeIntegral<std::uint16_t>();
-  options.trusts_key = [&](std::size_t key) { return (distrusted >> (key % 16) & 1U) == 0; };
+  stream.trusts_gop = [&](std::size_t gop) { return (distrusted >> (gop % 16) & 1U) == 0; };
 
-  const std::vector<detail::Step> steps = plan_steps(table, wanted, options);
+  const std::vector<detail::Step> steps = detail::plan_steps({&stream, 1}, wanted, options);
   const bool sound = keys_are_sound(table);
-  std::vector<FrameNumber> planned;
+  std::vector<detail::Want> planned;
   detail::PacketNumber reached = -1;
   for (const detail::Step& step : steps) {
-    require(step.entry || (options.position && planned.empty()));
-    require(step.last_packet < table.packet_count());
-    if (step.entry) {
-      const auto key = std::ranges::find(table.keys, *step.entry) - table.keys.begin();
-      require(key < std::ssize(table.keys) && (key == 0 || options.trusts_key(key)));
+    require(step.gop || (stream.position && planned.empty()));
+    require(step.last_packet < table.packet_count() && step.bytes.begin <= step.bytes.end);
+    const detail::Gop* gop = step.gop ? &table.gops.at(*step.gop) : nullptr;
+    if (gop != nullptr) {
+      require(step.gop == 0 || stream.trusts_gop(*step.gop));
       require(step.first_packet > reached);
       reached = step.last_packet;
     }
-    for (const FrameNumber frame : step.frames) {
-      require(table.packet_of[frame] <= step.last_packet);
-      require(frame >= (step.entry ? step.entry->first_frame : options.position->next_frame));
-      require(!sound || !step.entry || step.entry->packet <= table.packet_of[frame]);
-      planned.push_back(frame);
+    for (const auto [frame, want] : step.fills) {
+      require(want == planned.size() && table.packet_of[frame] <= step.last_packet);
+      require(frame >= (gop != nullptr ? gop->first_frame : stream.position->next_frame));
+      require(!sound || gop == nullptr || gop->packet <= table.packet_of[frame]);
+      planned.push_back({0, frame});
     }
   }
   require(planned == wanted);

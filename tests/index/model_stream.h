@@ -37,7 +37,8 @@ struct ModelStream {
       anchor = next;
       shown += between + 1;
     }
-    model.table = table_from_times(packets, roles, {1, 25}, 1).value();
+    model.table = table_from_times(packets, roles, {1, 25}).value();
+    set_end_time(model.table, 0.04, true);
     return model;
   }
 

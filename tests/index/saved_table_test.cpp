@@ -7,11 +7,14 @@
 namespace surereel::detail {
 namespace {
 
-const Provenance kSavedFrom{1000, 2000, 3000, 1, 4};
+const Provenance kSavedFrom{1000, 2000, 3000, 1, 4, 5};
 
 FrameTable table_to_save() {
   std::mt19937 random(1);
-  return ModelStream::random(random, 12).table;
+  FrameTable table = ModelStream::random(random, 40).table;
+  table.headers.push_back({"record", "units", 18});
+  table.gops.back().headers = 1;
+  return table;
 }
 
 TEST(SavedTable, ComesBackWhole) {
@@ -34,6 +37,9 @@ TEST(SavedTable, NoticesAnyCutOrChangedByte) {
 TEST(SavedTable, RefusesATableThatContradictsItself) {
   FrameTable table = table_to_save();
   table.packet_of.back() = table.packet_count();
+  EXPECT_FALSE(decode_table(encode_table(kSavedFrom, {9, 16}, table)));
+  table = table_to_save();
+  table.headers.clear();
   EXPECT_FALSE(decode_table(encode_table(kSavedFrom, {9, 16}, table)));
 }
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "loader/choose.h"
+#include "loader/crops.h"
 #include "surereel/source_list.h"
 
 namespace surereel::detail::loader {

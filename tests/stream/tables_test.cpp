@@ -28,12 +28,12 @@ std::map<std::string, Tables> make_all_tables() {
     Call call(name, options, stop, counters);
     av::Demuxer demuxer(av::open_input(file.path(), options, call), {"video"},
                         av::Probing::IfNeeded, options.pixel_limit, call);
-    const VideoParameters coding(demuxer.stream());
-    if (av::software_decoder(coding.parameters->codec_id) == nullptr) continue;
+    const VideoParameters video(demuxer, demuxer.peek(call));
+    if (av::software_decoder(video.codec->codec_id) == nullptr) continue;
     Tables& tables = all[name];
-    tables.sampled = table_from_samples(demuxer, coding, call);
+    tables.sampled = table_from_samples(demuxer, video, call);
     demuxer.rewind(call);
-    tables.scanned = table_from_scan(demuxer, coding, call);
+    tables.scanned = table_from_scan(demuxer, video, call);
     demuxer.rewind(call);
     Size size;
     tables.decoded = table_from_decode(demuxer, {.pixel_limit = options.pixel_limit}, size, call);

@@ -3,11 +3,14 @@
 #include <cmath>
 #include <utility>
 
-#include "api/delivery.h"
+#include "api/results.h"
+#include "api/setup.h"
 #include "api/track.h"
+#include "av/decoder_choice.h"
+#include "av/mp4_edits.h"
 #include "base/file_warnings.h"
 #include "decode/linear_decode.h"
-#include "fetch/fetcher.h"
+#include "fetch/fetch.h"
 #include "os/threads.h"
 #include "plan/selection.h"
 #include "surereel/error.h"
@@ -15,52 +18,67 @@
 namespace surereel::detail {
 namespace {
 
+/// Options that cannot fit fail before any packet is read, unless the first may turn the picture.
+void check_fit(av::Demuxer& demuxer, const Options& options, Call& call) {
+  const auto fit = [&](const av::PictureFormat& format) {
+    if (format.size.width <= 0 || format.size.height <= 0 || format.pixel_format < 0) return;
+    const Recipe recipe(options.picture, format, options.pixel_limit, call.source());
+  };
+  try {
+    fit(av::picture_format_of(demuxer.stream()));
+  } catch (const MisfitError&) {
+    fit(VideoParameters(demuxer, demuxer.peek(call)).first_format);
+  }
+}
+
 /// Decodes from start to end with no index, until a seek calls for one.
 class PictureTrack final : public Track {
  public:
   PictureTrack(av::Demuxer& demuxer, const Options& options, const DecoderSettings& settings,
                Call& call)
-      : demuxer_(demuxer),
-        options_(options),
-        settings_(settings),
-        format_(av::picture_format_of(demuxer.stream())),
-        warnings_(options) {
+      : demuxer_(demuxer), options_(options), settings_(settings), warnings_(options) {
     av::require_decoder(demuxer.stream().codecpar->codec_id, call.source());
-    // Options that cannot fit fail now. The first picture has the last word on the size.
-    if (format_.size.width > 0 && format_.size.height > 0 && format_.pixel_format >= 0) {
-      static_cast<void>(Delivery(options, format_, call.source()));
-    }
+    check_fit(demuxer, options, call);
+    if (av::has_edit_rate(demuxer, call)) warn_of_edit_rate(call);
   }
 
   std::optional<Frame> next(Call& call) override {
-    return fetcher_ ? next_indexed(call) : next_linear(call);
+    while (std::optional<TimedPicture> picture = stream_ ? next_indexed(call) : next_linear(call)) {
+      const std::int64_t index = next_index_++;
+      last_time_ = picture->time;
+      if (picture->time < skip_before_ - kTimeEpsilon) continue;
+      if (picture->fate != Fate::Lost) return deliver(*picture, index, call);
+      warnings_.report_damage(fmt::format("frame {} is lost", index), call);
+    }
+    return std::nullopt;
   }
 
   void seek(double seconds, SeekTo target, Call& call) override {
     if (!demuxer_.input().seekable()) return skip_until(seconds, target, call);
-    if (!fetcher_) open_index(call);
-    const FrameTable& table = index_->table();
+    if (!stream_) open_index(call);
+    const StreamIndex& index = *stream_->index();
+    const FrameTable& table = index.table();
     next_index_ = first_frame_from_time(table, seconds);
     if (target == SeekTo::Keyframe && seconds < table.end_time) {
-      const FrameNumber shown = last_frame_until(table, seconds);
-      next_index_ = shown < 0 ? 0 : table.keys[table.key_before(shown)].first_frame;
+      const FrameNumber shown = std::max(last_frame_until(table, seconds), 0);
+      next_index_ = table.gops[index.gops().true_gop_until(table.gop_of(shown), call)].first_frame;
     }
   }
 
   [[nodiscard]] bool truncated() const override {
-    return index_ ? index_->table().truncated : demuxer_.truncated();
+    return stream_ ? stream_->index()->table().truncated : demuxer_.truncated();
   }
 
  private:
   void open_index(Call& call) {
-    index_ = std::make_shared<StreamIndex>(
+    auto index = std::make_shared<const StreamIndex>(
         IndexRequest{demuxer_.input(), demuxer_.choice(), settings_, options_.index_cache}, call);
-    format_.size = index_->first_format().size;
-    if (!delivery_) delivery_.emplace(options_, format_, call.source());
-    fetcher_.emplace(index_, settings_, 0);
-    waiting_.reset();
+    av::PictureFormat format = index->video().first_format;
+    format.pixel_format = demuxer_.stream().codecpar->format;
+    if (!recipe_) recipe_.emplace(options_.picture, format, options_.pixel_limit, call.source());
+    stream_.emplace(std::move(index), settings_, make_pool(settings_.threads), 0,
+                    StreamOwner{call.source(), call.counters()});
     linear_.reset();
-    threads_.reset();
   }
 
   void skip_until(double seconds, SeekTo target, const Call& call) {
@@ -72,84 +90,60 @@ class PictureTrack final : public Track {
     skip_before_ = seconds;
   }
 
-  Frame deliver(const Picture& picture, double time, double duration, Call& call) {
-    const std::int64_t index = next_index_++;
-    warnings_.review(index, picture.damaged, av::hdr_name(*picture.frame), call);
-    Frame frame = delivery_->single(picture, call);
+  Frame deliver(const TimedPicture& picture, std::int64_t index, Call& call) {
+    const bool damaged = picture.fate == Fate::Damaged;
+    warnings_.review(index, damaged, av::hdr_name(*picture.frame), call);
+    Frame frame = make_frame(*picture.frame, *recipe_, options_, call);
     frame.index = index;
-    frame.pts = time;
-    frame.duration = duration;
+    frame.pts = picture.time;
+    frame.duration = picture.duration;
+    frame.damaged = damaged;
     return frame;
   }
 
-  std::optional<Frame> next_linear(Call& call) {
+  std::optional<TimedPicture> next_linear(Call& call) {
+    // Its decoder keeps the threads that it was made with, but they count only during a call.
+    const ThreadLease threads(linear_ ? linear_threads_ : settings_.threads);
     if (!linear_) {
       DecoderSettings settings = settings_;
-      settings.threads = threads_.emplace(settings_.threads).count();
+      settings.threads = linear_threads_ = threads.count();
       settings.live = !demuxer_.input().bytes;
-      linear_.emplace(demuxer_, settings, call.source());
+      linear_.emplace(demuxer_, video_.emplace(demuxer_, demuxer_.peek(call)), settings);
     }
-    for (;; ++next_index_) {
-      if (!waiting_) waiting_ = linear_->next(call);
-      // The picture waits, so that it still comes if the loss before it is raised.
-      if (std::exchange(losses_, linear_->losses()) != linear_->losses()) {
-        warnings_.report_damage(fmt::format("a picture is lost near frame {}", next_index_), call);
-      }
-      const std::optional<TimedPicture> picture = std::exchange(waiting_, std::nullopt);
-      if (!picture) {
-        threads_.reset();
-        return std::nullopt;
-      }
-      if (!delivery_) {
-        format_.size = {picture->frame->height, picture->frame->width};
-        format_.pixel_format = picture->frame->format;
-        delivery_.emplace(options_, format_, call.source());
-      }
-      last_time_ = picture->time;
-      if (picture->time >= skip_before_ - kTimeEpsilon) {
-        return deliver(*picture, picture->time, picture->duration, call);
-      }
+    std::optional<TimedPicture> picture = linear_->next(call);
+    if (!picture && demuxer_.input().bytes) demuxer_.input().bytes->check_unchanged(call);
+    if (picture && picture->frame && !recipe_) {
+      av::PictureFormat format = video_->first_format;
+      format.size = {picture->frame->height, picture->frame->width};
+      format.pixel_format = picture->frame->format;
+      recipe_.emplace(options_.picture, format, options_.pixel_limit, call.source());
     }
+    return picture;
   }
 
-  std::optional<Frame> next_indexed(Call& call) {
-    const FrameTable& table = index_->table();
-    while (next_index_ < table.frame_count()) {
-      const auto number = static_cast<FrameNumber>(next_index_);
-      std::optional<Picture> found;
-      try {
-        fetcher_->fetch(
-            {&number, 1},
-            [&](std::size_t /*place*/, const Picture& picture) {
-              found = {av::share(*picture.frame), picture.packet, picture.damaged};
-            },
-            call);
-      } catch (const DamageError&) {
-        warnings_.report_damage(fmt::format("frame {} is lost", next_index_++), call);
-        continue;
-      }
-      return deliver(*found, table.times[number], table.duration_of(number), call);
-    }
-    return std::nullopt;
+  std::optional<TimedPicture> next_indexed(Call& call) {
+    const FrameTable& table = stream_->index()->table();
+    if (next_index_ >= table.frame_count()) return std::nullopt;
+    const Request request{&*stream_, static_cast<FrameNumber>(next_index_)};
+    Outcome outcome = std::move(fetch({&request, 1}, settings_.threads, call).front());
+    return TimedPicture{{{{}, outcome.fate}, std::move(outcome.picture)},
+                        table.times[request.frame],
+                        table.duration_of(request.frame)};
   }
 
   av::Demuxer& demuxer_;
   const Options& options_;
   DecoderSettings settings_;
-  av::PictureFormat format_;
   FileWarnings warnings_;
-  std::optional<Delivery> delivery_;
+  std::optional<Recipe> recipe_;
   std::int64_t next_index_ = 0;
-
-  std::optional<ThreadLease> threads_;
-  std::optional<LinearDecode> linear_;
-  std::optional<TimedPicture> waiting_;
-  std::int64_t losses_ = 0;
   double last_time_ = -HUGE_VAL;
   double skip_before_ = -HUGE_VAL;
 
-  std::shared_ptr<const StreamIndex> index_;
-  std::optional<Fetcher> fetcher_;
+  std::optional<VideoParameters> video_;
+  std::optional<LinearDecode> linear_;
+  int linear_threads_ = 0;
+  std::optional<OpenStream> stream_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "api/results.h"
 #include "api/setup.h"
 #include "api/video_view.h"
 #include "audio/audio_range.h"
@@ -42,10 +43,7 @@ struct ProbedFile {
   }
 
   [[nodiscard]] std::shared_ptr<const detail::StreamIndex> index(Call& call) const {
-    auto made = std::make_shared<const detail::StreamIndex>(
-        detail::IndexRequest{input, choice, settings, options.index_cache}, call);
-    detail::warn_of_losses(made->table(), call);
-    return made;
+    return detail::open_index(input, options, settings, call);
   }
 
   const Options& options;
@@ -67,7 +65,9 @@ auto with_probed_file(const Source& source, const Options& options, const Stop& 
 }
 
 double stated_or_mean_fps(const StreamInfo& stream, const detail::FrameTable& table) {
-  return stream.fps.value_or(table.frame_count() / (table.end_time - table.times.front()));
+  // A header may give the rate of fields, or of its clock's ticks.
+  const double mean = table.mean_fps();
+  return stream.fps && *stream.fps < 1.5 * mean ? *stream.fps : mean;
 }
 
 Recording read_recording(ProbedFile& file, const TimeRange& range, Call& call) {
@@ -78,11 +78,11 @@ Recording read_recording(ProbedFile& file, const TimeRange& range, Call& call) {
   std::vector<detail::FrameNumber> numbers;
   double video_bytes = 0;
   if (video != nullptr) {
-    view.emplace(file.index(call), file.options, file.settings, call);
-    numbers = detail::frames_in(view->index()->table(), range, video->time_base);
-    view->delivery().check_batch(std::ssize(numbers), call.source());
-    video_bytes = view->delivery().frame_bytes() * static_cast<double>(numbers.size());
-    recording.fps = stated_or_mean_fps(*video, view->index()->table());
+    view.emplace(file.index(call), file.options, file.settings, nullptr, call);
+    numbers = detail::frames_in(view->index().table(), range, video->time_base);
+    detail::check_result_size(view->recipe(), std::ssize(numbers), file.options, call.source());
+    video_bytes = detail::bytes_in(view->recipe().specs()) * static_cast<double>(numbers.size());
+    recording.fps = stated_or_mean_fps(*video, view->index().table());
   }
   // The audio goes first, so that nothing large is allocated for a result that is refused. A
   // broadcast may list an audio stream that it never sends, which has no rate.
@@ -94,7 +94,7 @@ Recording read_recording(ProbedFile& file, const TimeRange& range, Call& call) {
         detail::read_audio_range(demuxer, detail::audio_in(range, clock, *audio->sample_rate),
                                  file.options, video_bytes, call);
     recording.audio = std::move(sound);
-    if (truncated && !(view && view->index()->table().truncated)) {
+    if (truncated && !(view && view->index().table().truncated)) {
       detail::warn_truncated(call);
     }
   }

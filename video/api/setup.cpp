@@ -1,7 +1,11 @@
 #include "api/setup.h"
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "base/limits.h"
 #include "convert/cpu/converter.h"
+#include "os/threads.h"
 #include "probe/gate.h"
 
 namespace surereel::detail {
@@ -16,16 +20,43 @@ DecoderSettings prepare_to_read(const Options& options, Call& call) {
           .no_hevc_slice_threads = clearance.workarounds.no_hevc_slice_threads};
 }
 
+av::StreamChoice video_choice(const Options& options) {
+  auto choice = av::StreamChoice::parse(options.stream);
+  if (choice.type == "video") return choice;
+  throw std::invalid_argument("stream must be a video stream; read audio with read_audio");
+}
+
+std::shared_ptr<const StreamIndex> open_index(av::Input input, const Options& options,
+                                              const DecoderSettings& settings, Call& call,
+                                              std::string_view saved) {
+  auto index = std::make_shared<const StreamIndex>(
+      IndexRequest{std::move(input), video_choice(options), settings, options.index_cache, saved},
+      call);
+  if (!saved.empty()) return index;
+  const FrameTable& table = index->table();
+  if (table.truncated) warn_truncated(call);
+  if (index->has_edit_rate()) warn_of_edit_rate(call);
+  if (std::ranges::count(table.digests, kLostDigest) > 0) {
+    call.warn(
+        WarningCode::Damage,
+        "some of its pictures do not decode; they keep their numbers, and asking for one raises");
+  }
+  return index;
+}
+
+std::shared_ptr<const DecoderPool> make_pool(int threads) {
+  return std::make_shared<const DecoderPool>(1 + (threads > 0 ? threads : usable_cores()));
+}
+
 void warn_truncated(Call& call) {
   call.warn(WarningCode::Truncated,
             "it is truncated, as an unfinished download is; every whole frame is given");
 }
 
-void warn_of_losses(const FrameTable& table, Call& call) {
-  if (table.truncated) warn_truncated(call);
-  if (table.lost_pictures) {
-    call.warn(WarningCode::Damage, "some of its pictures do not decode, and have no number");
-  }
+void warn_of_edit_rate(Call& call) {
+  call.warn(
+      WarningCode::EditRate,
+      "its edit list plays it at another speed; times are those of the media as it is stored");
 }
 
 }  // namespace surereel::detail

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/call.h"
-#include "decode/software/software_decoder.h"
-#include "index/frame_table.h"
+#include "decode/decoder_pool.h"
+#include "stream/stream_index.h"
 #include "surereel/options.h"
 
 namespace surereel::detail {
@@ -11,8 +11,20 @@ namespace surereel::detail {
 /// judge the build.
 DecoderSettings prepare_to_read(const Options& options, Call& call);
 
+/// Throws std::invalid_argument unless `options.stream` is a video stream.
+[[nodiscard]] av::StreamChoice video_choice(const Options& options);
+
+/// Indexes a video stream, and warns of what it was found to lack. With a `saved` index there are
+/// no such warnings, since its maker has had them.
+[[nodiscard]] std::shared_ptr<const StreamIndex> open_index(av::Input input, const Options& options,
+                                                            const DecoderSettings& settings,
+                                                            Call& call,
+                                                            std::string_view saved = {});
+
+/// With room for the decoders of so many threads, counted as in `Options::num_threads`.
+[[nodiscard]] std::shared_ptr<const DecoderPool> make_pool(int threads);
+
 void warn_truncated(Call& call);
-/// Of whatever a stream was found to lack while it was indexed.
-void warn_of_losses(const FrameTable& table, Call& call);
+void warn_of_edit_rate(Call& call);
 
 }  // namespace surereel::detail

@@ -5,7 +5,7 @@
 
 #include "av/demuxer.h"
 #include "base/call.h"
-#include "decode/software/software_decoder.h"
+#include "decode/decoder.h"
 #include "surereel/video_reader.h"
 
 namespace surereel::detail {

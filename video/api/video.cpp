@@ -2,9 +2,11 @@
 
 #include <stdexcept>
 
+#include "api/results.h"
 #include "api/setup.h"
 #include "api/video_view.h"
 #include "base/closable.h"
+#include "plan/clips.h"
 #include "plan/selection.h"
 #include "surereel/error.h"
 
@@ -20,30 +22,22 @@ class Video::State {
       : name(std::move(source_name)), options(std::move(view_options)) {}
 
   /// `get_index` takes the decoder settings and the call.
-  void open(const Stop& stop, auto get_index) {
+  void open(const Stop& stop, std::shared_ptr<const detail::DecoderPool> pool, auto get_index) {
     Call call(name, options, stop, counters);
     call.run([&] {
       const detail::DecoderSettings settings = detail::prepare_to_read(options, call);
       const std::shared_ptr<const detail::StreamIndex> index = get_index(settings, call);
       table = index->shared_table();
-      format = index->first_format();
-      view.open(index, options, settings, call);
+      format = index->video().first_format;
+      view.open(index, options, settings, std::move(pool), call);
     });
   }
 
   void open_source(const Source& source, std::string_view saved, const Stop& stop) {
-    const auto choice = av::StreamChoice::parse(options.stream);
-    if (choice.type != "video") {
-      throw std::invalid_argument("stream must be a video stream; read audio with read_audio");
-    }
-    open(stop, [&](const detail::DecoderSettings& settings, Call& call) {
-      auto index = std::make_shared<const detail::StreamIndex>(
-          detail::IndexRequest{av::open_input(source, options, call), choice, settings,
-                               options.index_cache, saved},
-          call);
-      if (!saved.empty()) return index;  // its maker has had the warnings
-      detail::warn_of_losses(index->table(), call);
-      return index;
+    static_cast<void>(detail::video_choice(options));
+    open(stop, nullptr, [&](const detail::DecoderSettings& settings, Call& call) {
+      return detail::open_index(av::open_input(source, options, call), options, settings, call,
+                                saved);
     });
   }
 
@@ -98,15 +92,18 @@ Video Video::with_options(Options options, const Stop& stop) const {
         "stream, follow_links and ffmpeg_options belong to the index, so "
         "changing one takes a new Video");
   }
-  auto index = state_->run(stop, [](VideoView& view, Call& /*call*/) { return view.index(); });
+  const auto shared = state_->run(stop, [](VideoView& view, Call& /*call*/) {
+    return std::pair(view.stream().index(), view.stream().pool());
+  });
   auto state = std::make_shared<State>(state_->name, std::move(options));
-  state->open(stop,
-              [&](const detail::DecoderSettings& /*settings*/, Call& /*call*/) { return index; });
+  state->open(
+      stop, shared.second,
+      [&](const detail::DecoderSettings& /*settings*/, Call& /*call*/) { return shared.first; });
   return Video(std::move(state));
 }
 
 std::string Video::saved_index() const {
-  return state_->run({}, [](VideoView& view, Call& call) { return view.index()->save(call); });
+  return state_->run({}, [](VideoView& view, Call& call) { return view.index().save(call); });
 }
 
 Frame Video::frame(std::int64_t index, const Stop& stop) const {
@@ -146,6 +143,10 @@ std::vector<std::int64_t> Video::sample_indices(const SampleOptions& options) co
   return {numbers.begin(), numbers.end()};
 }
 
+std::vector<std::int64_t> Video::clip_indices(const Tiling& tiling) const {
+  return detail::tile_clips(*state_->table, tiling, state_->name);
+}
+
 Frames Video::at(const std::vector<double>& seconds, const TimeOptions& options,
                  const Stop& stop) const {
   return frames(indices_at(seconds, options), stop);
@@ -154,7 +155,8 @@ Frames Video::at(const std::vector<double>& seconds, const TimeOptions& options,
 Frames Video::sample(const SampleOptions& options, const Stop& stop) const {
   return state_->run(stop, [&](VideoView& view, Call& call) {
     return state_->select([&](const auto& table) {
-      view.delivery().check_batch(detail::sample_count(table, options), call.source());
+      detail::check_result_size(view.recipe(), detail::sample_count(table, options),
+                                state_->options, call.source());
       return view.frames(detail::sample_frames(table, options), {}, call);
     });
   });
@@ -163,13 +165,19 @@ Frames Video::sample(const SampleOptions& options, const Stop& stop) const {
 std::int64_t Video::size() const { return state_->table->frame_count(); }
 const std::vector<double>& Video::pts() const { return state_->table->times; }
 double Video::end_time() const { return state_->table->end_time; }
+bool Video::truncated() const { return state_->table->truncated; }
 Stats Video::stats() const { return state_->counters.snapshot(); }
 const Options& Video::options() const { return state_->options; }
 
-std::vector<std::int64_t> Video::keyframes() const {
-  std::vector<std::int64_t> frames;
-  for (const detail::Key& key : state_->table->keys) frames.push_back(key.first_frame);
-  return frames;
+std::vector<std::int64_t> Video::keyframes() const { return keyframes({}); }
+
+std::vector<std::int64_t> Video::keyframes(const Stop& stop) const {
+  const detail::Closable<VideoView>::Use use(state_->view);
+  // Once it is closed, the container's word is all that there is.
+  if (!use) return state_->table->keyframes([](std::size_t /*gop*/) { return true; });
+  const detail::GopInspection& gops = (*use).index().gops();
+  Call call(state_->name, state_->options, stop, state_->counters);
+  return state_->table->keyframes([&](std::size_t gop) { return gops.is_true(gop, call); });
 }
 
 Size Video::picture_size() const {

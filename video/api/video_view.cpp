@@ -1,14 +1,18 @@
 #include "api/video_view.h"
 
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <cmath>
-#include <numeric>
+
+#include "api/results.h"
+#include "api/setup.h"
+#include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
 
 av::PictureFormat format_for(const StreamIndex& index, const PictureOptions& picture, Call& call) {
-  av::PictureFormat format = index.first_format();
+  av::PictureFormat format = index.video().first_format;
   if (picture.pixels == Pixels::Yuv && format.pixel_format < 0) {
     format.pixel_format = index.open_demuxer(av::Probing::Always, call)->stream().codecpar->format;
   }
@@ -18,73 +22,74 @@ av::PictureFormat format_for(const StreamIndex& index, const PictureOptions& pic
 }  // namespace
 
 VideoView::VideoView(std::shared_ptr<const StreamIndex> index, const Options& options,
-                     const DecoderSettings& settings, Call& call)
-    : index_(std::move(index)),
+                     const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool,
+                     Call& call)
+    : options_(options),
+      stream_(std::move(index), settings, pool ? std::move(pool) : make_pool(options.num_threads),
+              options.cache_bytes, {call.source(), call.counters()}),
       warnings_(options),
-      delivery_(options, format_for(*index_, options.picture, call), call.source()),
-      fetcher_(index_, settings, options.cache_bytes) {}
+      format_(format_for(*stream_.index(), options.picture, call)),
+      recipe_(options.picture, format_, options.pixel_limit, call.source()) {}
+
+void VideoView::ask(std::span<const FrameNumber> numbers, const Recipe& recipe,
+                    const std::vector<Tensor>& parts, std::vector<Request>& requests) {
+  for (std::int64_t row = 0; row < std::ssize(numbers); ++row) {
+    requests.push_back({&stream_, numbers[row], &recipe, slot_in(parts, row)});
+  }
+}
+
+Frames VideoView::report(std::span<const FrameNumber> numbers, std::span<const Outcome> outcomes,
+                         Call& call) {
+  Frames frames;
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    const FrameNumber number = numbers[row];
+    const Outcome& outcome = outcomes[row];
+    if (outcome.fate == Fate::Lost) {
+      throw DamageError(call.source(), fmt::format("frame {} is lost: its data gives no picture; "
+                                                   "the other frames keep their numbers",
+                                                   number));
+    }
+    warnings_.review(number, outcome.fate == Fate::Damaged, outcome.hdr, call);
+    frames.index.push_back(number);
+    frames.damaged.push_back(outcome.fate == Fate::Damaged);
+    frames.pts.push_back(index().table().times[number]);
+    frames.duration.push_back(index().table().duration_of(number));
+  }
+  return frames;
+}
 
 Frame VideoView::frame(FrameNumber number, Call& call) {
-  Frame frame;
-  const auto sink = [&](std::size_t /*place*/, const Picture& picture) {
-    warnings_.review(number, picture.damaged, av::hdr_name(*picture.frame), call);
-    frame = delivery_.single(picture, call);
-  };
-  fetcher_.fetch({&number, 1}, sink, call);
+  const Request request{&stream_, number};
+  const std::vector<Outcome> outcomes = fetch({&request, 1}, options_.num_threads, call);
+  const Frames facts = report({&number, 1}, outcomes, call);
+  Frame frame = make_frame(*outcomes.front().picture, recipe_, options_, call);
   frame.index = number;
-  frame.pts = index_->table().times[number];
-  frame.duration = index_->table().duration_of(number);
+  frame.pts = facts.pts.front();
+  frame.duration = facts.duration.front();
+  frame.damaged = facts.damaged.front();
   return frame;
 }
 
-Frames VideoView::frames(const std::vector<FrameNumber>& numbers, const Tensor& out, Call& call) {
-  std::vector<Tensor> batch = delivery_.batch(std::ssize(numbers), out, call.source());
-  // The rows of the result, grouped by the frame that they show.
-  std::vector<std::int64_t> rows(numbers.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::sort(rows, {}, [&](std::int64_t row) { return numbers[row]; });
-  std::vector<FrameNumber> distinct;
-  std::vector<std::size_t> group_starts;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (!distinct.empty() && distinct.back() == numbers[rows[i]]) continue;
-    distinct.push_back(numbers[rows[i]]);
-    group_starts.push_back(i);
-  }
-  group_starts.push_back(rows.size());
-
-  std::vector<std::uint8_t> damaged(numbers.size());
-  const auto sink = [&](std::size_t place, const Picture& picture) {
-    const std::span group(rows.data() + group_starts[place], rows.data() + group_starts[place + 1]);
-    warnings_.review(distinct[place], picture.damaged, av::hdr_name(*picture.frame), call);
-    delivery_.write(picture, batch, group, call);
-    for (const std::int64_t row : group) damaged[row] = picture.damaged ? 1 : 0;
-  };
-  fetcher_.fetch(distinct, sink, call);
-
-  Frames result;
-  delivery_.place(std::move(batch), result);
-  result.index.assign(numbers.begin(), numbers.end());
-  result.damaged.assign(damaged.begin(), damaged.end());
-  for (const FrameNumber number : numbers) {
-    result.pts.push_back(index_->table().times[number]);
-    result.duration.push_back(index_->table().duration_of(number));
-  }
-  return result;
+Frames VideoView::frames(std::span<const FrameNumber> numbers, const Tensor& out, Call& call) {
+  std::vector<Tensor> parts =
+      make_batch(recipe_, std::ssize(numbers), out, options_, call.source());
+  std::vector<Request> requests;
+  ask(numbers, recipe_, parts, requests);
+  Frames frames = report(numbers, fetch(requests, options_.num_threads, call), call);
+  set_pixels(frames, std::move(parts), options_);
+  return frames;
 }
 
 Info VideoView::info(Call& call) const {
-  if (const auto known = std::static_pointer_cast<Info>(info_.find(0))) return *known;
-  index_->input().bytes->check_unchanged(call);
-  const auto demuxer = index_->open_demuxer(av::Probing::Always, call);
-  Info info = av::describe_video(demuxer->container(), demuxer->stream());
-  const FrameTable& table = index_->table();
-  info.height = index_->first_format().upright_size().height;
-  info.width = index_->first_format().upright_size().width;
+  if (const std::shared_ptr<Info> known = info_.find(0)) return *known;
+  index().input().bytes->check_unchanged(call);
+  Info info = describe_video(*index().open_demuxer(av::Probing::Always, call), index().video());
+  const FrameTable& table = index().table();
   info.num_frames = table.frame_count();
   info.duration = table.end_time - table.times.front();
   info.pts_repaired = table.times_repaired;
   // The header's rate is exact where times were rounded, but may also be plain wrong.
-  const double measured = table.frame_count() / *info.duration;
+  const double measured = table.mean_fps();
   if (!info.fps || std::abs(*info.fps - measured) > 0.01 * measured) info.fps = measured;
   info_.put(0, std::make_shared<Info>(info),
             sizeof info + info.streams.size() * sizeof(StreamInfo));

@@ -1,39 +1,51 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
-#include "api/delivery.h"
 #include "base/file_warnings.h"
-#include "fetch/fetcher.h"
+#include "fetch/fetch.h"
 #include "surereel/frame.h"
 #include "surereel/info.h"
 
 namespace surereel::detail {
 
-/// An indexed stream seen through one set of options. It is thread-safe.
+/// An indexed stream seen through one set of options: it turns frame numbers into requests, and
+/// their outcomes into results, warnings and errors. It is thread-safe.
 class VideoView {
  public:
-  /// The options must outlive it.
+  /// The options must outlive it, as must the name and the counters of the call. With no pool it
+  /// makes its own.
   VideoView(std::shared_ptr<const StreamIndex> index, const Options& options,
-            const DecoderSettings& settings, Call& call);
+            const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool, Call& call);
 
   [[nodiscard]] Frame frame(FrameNumber number, Call& call);
   /// In the order given, repeats included. `out` may be undefined.
-  [[nodiscard]] Frames frames(const std::vector<FrameNumber>& numbers, const Tensor& out,
-                              Call& call);
+  [[nodiscard]] Frames frames(std::span<const FrameNumber> numbers, const Tensor& out, Call& call);
   [[nodiscard]] Info info(Call& call) const;
 
-  [[nodiscard]] const std::shared_ptr<const StreamIndex>& index() const { return index_; }
-  [[nodiscard]] const Delivery& delivery() const { return delivery_; }
+  /// Adds a request for each frame, to fill one row of `parts` after another.
+  void ask(std::span<const FrameNumber> numbers, const Recipe& recipe,
+           const std::vector<Tensor>& parts, std::vector<Request>& requests);
+  /// All but the pixels of these frames, whose outcomes come first. Throws DamageError for a
+  /// picture that is lost.
+  [[nodiscard]] Frames report(std::span<const FrameNumber> numbers,
+                              std::span<const Outcome> outcomes, Call& call);
+
+  [[nodiscard]] const StreamIndex& index() const { return *stream_.index(); }
+  [[nodiscard]] const OpenStream& stream() const { return stream_; }
+  [[nodiscard]] const av::PictureFormat& format() const { return format_; }
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
 
  private:
-  std::shared_ptr<const StreamIndex> index_;
+  const Options& options_;
+  OpenStream stream_;
   FileWarnings warnings_;
-  Delivery delivery_;
-  Fetcher fetcher_;
+  av::PictureFormat format_;
+  Recipe recipe_;
   /// Holds the one Info, so that no lock is needed here.
-  Shelf info_{std::size_t{1} << 20};
+  Shelf<Info> info_{std::size_t{1} << 20};
 };
 
 }  // namespace surereel::detail

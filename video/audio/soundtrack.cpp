@@ -36,7 +36,7 @@ av::FramePtr samples_between(const AVFrame& whole, int first, int last) {
 }  // namespace
 
 Soundtrack::Soundtrack(av::Demuxer& demuxer, const Options& options, Call& call)
-    : edits_(several_sound_edits(demuxer, call)),
+    : edits_(av::several_edits(demuxer, call)),
       unedited_(edits_.empty() ? nullptr : open_unedited(demuxer, options, call)),
       demuxer_(unedited_ ? *unedited_ : demuxer),
       decode_(demuxer_, call.source()) {}
@@ -44,7 +44,7 @@ Soundtrack::Soundtrack(av::Demuxer& demuxer, const Options& options, Call& call)
 std::optional<TimedSound> Soundtrack::next(Call& call) {
   if (edits_.empty()) return decode_.next(call);
   for (; current_ < edits_.size(); call.check()) {
-    const SoundEdit& edit = edits_[current_];
+    const av::Edit& edit = edits_[current_];
     hold_next_of(edit, call);
     std::optional<TimedSound> part = held_part_of(edit);
     if (held_ && held_->end() < edit.media_end()) {
@@ -65,13 +65,13 @@ void Soundtrack::move_before(double seconds, Call& call) {
   }
   // Past the end it stays in the last edit, so that a range there is clamped to the stream.
   const auto edit =
-      std::ranges::upper_bound(edits_.begin(), edits_.end() - 1, seconds, {}, &SoundEdit::end);
+      std::ranges::upper_bound(edits_.begin(), edits_.end() - 1, seconds, {}, &av::Edit::end);
   current_ = edit - edits_.begin();
   pending_offset_ = std::clamp(seconds - edit->start, 0.0, edit->duration);
   given_until_ = -HUGE_VAL;
 }
 
-void Soundtrack::hold_next_of(const SoundEdit& edit, Call& call) {
+void Soundtrack::hold_next_of(const av::Edit& edit, Call& call) {
   if (pending_offset_) {
     const double wanted = edit.media_start + *pending_offset_;
     if (!held_ || wanted < held_->time || wanted >= held_->end()) {
@@ -83,7 +83,7 @@ void Soundtrack::hold_next_of(const SoundEdit& edit, Call& call) {
   if (!held_) held_ = decode_.next(call);
 }
 
-std::optional<TimedSound> Soundtrack::held_part_of(const SoundEdit& edit) {
+std::optional<TimedSound> Soundtrack::held_part_of(const av::Edit& edit) {
   if (!held_) return std::nullopt;
   const TimedSound& whole = *held_;
   const double rate = whole.frame->sample_rate;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "audio/audio_decode.h"
-#include "audio/edit_list.h"
+#include "av/mp4_edits.h"
 
 namespace surereel::detail {
 
@@ -28,10 +28,10 @@ class Soundtrack {
 
  private:
   /// Puts the decoder's next sound for this edit in `held_`, or nothing at the media's end.
-  void hold_next_of(const SoundEdit& edit, Call& call);
-  [[nodiscard]] std::optional<TimedSound> held_part_of(const SoundEdit& edit);
+  void hold_next_of(const av::Edit& edit, Call& call);
+  [[nodiscard]] std::optional<TimedSound> held_part_of(const av::Edit& edit);
 
-  const std::vector<SoundEdit> edits_;
+  const std::vector<av::Edit> edits_;
   /// Reads the stream on the media's own clock, if there are edits.
   const std::unique_ptr<av::Demuxer> unedited_;
   av::Demuxer& demuxer_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <climits>
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 #include "av/handles.h"
 
@@ -23,6 +25,37 @@ inline constexpr int kQuietLogOffset = AV_LOG_TRACE + 8;
   if (avcodec_parameters_to_context(context.get(), &parameters) < 0) throw std::bad_alloc();
   context->log_level_offset = kQuietLogOffset;
   return context;
+}
+
+inline void set_extradata(AVCodecContext& context, std::string_view bytes) {
+  av_freep(static_cast<void*>(&context.extradata));
+  context.extradata_size = 0;
+  if (bytes.empty()) return;
+  context.extradata = static_cast<std::uint8_t*>(
+      allocated(av_mallocz(bytes.size() + AV_INPUT_BUFFER_PADDING_SIZE)));
+  context.extradata_size = static_cast<int>(bytes.size());
+  std::ranges::copy(bytes, context.extradata);
+}
+
+/// Makes `into` a new packet with these bytes.
+inline void join_into(AVPacket& into, std::span<const std::uint8_t> first,
+                      std::span<const std::uint8_t> second) {
+  av_packet_unref(&into);
+  if (av_new_packet(&into, static_cast<int>(first.size() + second.size())) < 0) {
+    throw std::bad_alloc();
+  }
+  std::ranges::copy(second, std::ranges::copy(first, into.data).out);
+}
+
+/// Makes `into` the packet with `prefix` before its bytes.
+inline void copy_packet(const AVPacket& packet, std::span<const std::uint8_t> prefix,
+                        AVPacket& into) {
+  av_packet_unref(&into);
+  if (!prefix.empty())
+    join_into(into, prefix, {packet.data, static_cast<std::size_t>(packet.size)});
+  if ((prefix.empty() ? av_packet_ref : av_packet_copy_props)(&into, &packet) < 0) {
+    throw std::bad_alloc();
+  }
 }
 
 }  // namespace surereel::av

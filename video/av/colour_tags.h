@@ -29,6 +29,31 @@ void mend_colour_tags(auto& tagged, AVColorSpace& matrix) {
   mend_tag(tagged.chroma_location, AVCHROMA_LOC_NB, AVCHROMA_LOC_UNSPECIFIED);
 }
 
+struct ColourTags {
+  AVColorSpace matrix = AVCOL_SPC_UNSPECIFIED;
+  AVColorRange range = AVCOL_RANGE_UNSPECIFIED;
+  AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
+  AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
+  AVChromaLocation siting = AVCHROMA_LOC_UNSPECIFIED;
+};
+
+inline AVColorSpace& matrix_in(AVFrame& frame) { return frame.colorspace; }
+inline AVColorSpace& matrix_in(AVCodecParameters& parameters) { return parameters.color_space; }
+
+ColourTags tags_of(auto& tagged) {
+  mend_colour_tags(tagged, matrix_in(tagged));
+  return {matrix_in(tagged), tagged.color_range, tagged.color_primaries, tagged.color_trc,
+          tagged.chroma_location};
+}
+
+void set_tags(auto& tagged, const ColourTags& tags) {
+  matrix_in(tagged) = tags.matrix;
+  tagged.color_range = tags.range;
+  tagged.color_primaries = tags.primaries;
+  tagged.color_trc = tags.transfer;
+  tagged.chroma_location = tags.siting;
+}
+
 /// "PQ", "HLG", or null for a picture that is not HDR.
 [[nodiscard]] inline const char* hdr_name(const AVFrame& picture) {
   if (picture.color_trc == AVCOL_TRC_SMPTE2084) return "PQ";

@@ -116,8 +116,9 @@ inline void declare_thread_safe_callbacks([[maybe_unused]] AVCodecContext& conte
 #endif
 }
 
-/// Nine numbers, or null.
-inline const std::int32_t* display_matrix(const AVStream& stream) {
+/// A stream's side data of one type, if it has at least so many bytes; or null.
+inline const std::uint8_t* side_data_of(const AVStream& stream, AVPacketSideDataType type,
+                                        std::size_t bytes) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
   const AVPacketSideData* entries = stream.codecpar->coded_side_data;
   const int count = stream.codecpar->nb_coded_side_data;
@@ -126,12 +127,20 @@ inline const std::int32_t* display_matrix(const AVStream& stream) {
   const int count = stream.nb_side_data;
 #endif
   for (int i = 0; i < count; ++i) {
-    if (entries[i].type == AV_PKT_DATA_DISPLAYMATRIX &&
-        static_cast<std::size_t>(entries[i].size) >= 9 * sizeof(std::int32_t)) {
-      return reinterpret_cast<const std::int32_t*>(entries[i].data);
+    if (entries[i].type == type && static_cast<std::size_t>(entries[i].size) >= bytes) {
+      return entries[i].data;
     }
   }
   return nullptr;
+}
+
+/// Four little-endian 32-bit numbers (top, bottom, left, right), or null. It came with FFmpeg 7.1.
+inline const std::uint8_t* container_crop([[maybe_unused]] const AVStream& stream) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
+  return side_data_of(stream, AV_PKT_DATA_FRAME_CROPPING, 16);
+#else
+  return nullptr;
+#endif
 }
 
 }  // namespace surereel::av

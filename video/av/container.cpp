@@ -65,6 +65,9 @@ Container::Container(const Input& input, Call& call) {
   if (input.bytes) io_ = std::make_unique<IoContext>(input.bytes, guard_);
   open(input, call);
   check_stream_limit(*context_, call.source());
+  for (AVStream* stream : streams()) {
+    claims_.push_back({tags_of(*stream->codecpar), stream->codecpar->video_delay});
+  }
 }
 
 const AVInputFormat& Container::identify(const Input& input, Call& call) {

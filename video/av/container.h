@@ -5,13 +5,22 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "av/callback_guard.h"
+#include "av/colour_tags.h"
 #include "av/handles.h"
 #include "av/input.h"
 #include "av/io_context.h"
 
 namespace surereel::av {
+
+/// What a container's own header says of a video stream. Probing overwrites it with what the first
+/// pictures say.
+struct StreamClaims {
+  ColourTags tags;
+  int reorder_depth = 0;
+};
 
 /// An open format context: a file's headers, with its errors turned into ours.
 class Container {
@@ -27,8 +36,11 @@ class Container {
 
   /// Runs a function of FFmpeg's that may read from the source.
   template <class Function>
-  auto enter(detail::Call& call, Function&& function) {
-    return guard_.enter(call, std::forward<Function>(function));
+  int enter(detail::Call& call, Function&& function) {
+    errno = 0;
+    const int status = guard_.enter(call, std::forward<Function>(function));
+    if (status < 0) throw_if_out_of_memory();
+    return status;
   }
 
   [[nodiscard]] AVFormatContext& context() const noexcept { return *context_; }
@@ -39,6 +51,9 @@ class Container {
   [[nodiscard]] bool is_matroska() const { return format_name().starts_with("matroska"); }
   /// Null when FFmpeg's own protocols do the reading.
   [[nodiscard]] const IoContext* io() const noexcept { return io_.get(); }
+  [[nodiscard]] StreamClaims claims_of(const AVStream& stream) const {
+    return stream.index < std::ssize(claims_) ? claims_[stream.index] : StreamClaims{};
+  }
   [[nodiscard]] bool probed() const noexcept { return probed_; }
   /// Whether the packets come from the source's own bytes, and not from files that it names.
   [[nodiscard]] bool self_contained() const;
@@ -54,6 +69,7 @@ class Container {
   std::unique_ptr<IoContext> io_;
   InputPtr context_;
   decltype(AVFormatContext::io_open) ffmpegs_open_ = nullptr;
+  std::vector<StreamClaims> claims_;
   bool probed_ = false;
 };
 

@@ -16,7 +16,9 @@ const AVCodec& require_decoder(AVCodecID codec, const std::string& source) {
 
 void open_decoder(AVCodecContext& context, const std::string& source) {
   const AVCodec* codec = context.codec;  // a failure clears it
+  errno = 0;
   if (const int status = avcodec_open2(&context, codec, nullptr); status < 0) {
+    throw_if_out_of_memory();
     throw FormatError(source, fmt::format("the {} decoder refuses its parameters ({}); the header "
                                           "may be damaged",
                                           codec->name, error_text(status)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <memory>
 #include <new>
 #include <string>
@@ -40,6 +41,12 @@ template <class T>
 T* allocated(T* object) {
   if (object == nullptr) throw std::bad_alloc();
   return object;
+}
+
+/// For after a call that failed, with `errno` cleared before it. FFmpeg's own status does not tell:
+/// it often calls a lack of memory invalid data, and an absurd size a lack of memory.
+inline void throw_if_out_of_memory() {
+  if (errno == ENOMEM) throw std::bad_alloc();
 }
 
 inline FramePtr make_frame() { return FramePtr(allocated(av_frame_alloc())); }

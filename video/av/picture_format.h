@@ -1,16 +1,20 @@
 #pragma once
 
+#include "bitstream/orientation.h"
 #include "surereel/picture.h"
 
 namespace surereel::av {
 
-/// What makes a stored picture upright: a turn, and then a mirroring from left to right.
-struct Orientation {
-  /// Counter-clockwise, 0 to 3.
-  int quarter_turns = 0;
-  bool mirrored = false;
+using detail::Orientation;
 
-  bool operator==(const Orientation&) const = default;
+/// The border of a stored picture that its container leaves out.
+struct Margins {
+  int top = 0;
+  int bottom = 0;
+  int left = 0;
+  int right = 0;
+
+  bool operator==(const Margins&) const = default;
 };
 
 /// What is known of a stream's pictures before any is converted.
@@ -20,9 +24,19 @@ struct PictureFormat {
   Orientation orientation;
   /// An AVPixelFormat. It may be unknown (-1) unless planes are asked for.
   int pixel_format = -1;
+  Margins margins{};
 
+  /// Margins that would leave nothing are ignored.
+  [[nodiscard]] Margins usable_margins() const {
+    const bool fit =
+        margins.top + margins.bottom < size.height && margins.left + margins.right < size.width;
+    return fit ? margins : Margins{};
+  }
+  /// As players show it.
   [[nodiscard]] Size upright_size() const {
-    return orientation.quarter_turns % 2 == 0 ? size : Size{size.width, size.height};
+    const auto [top, bottom, left, right] = usable_margins();
+    const Size kept{size.height - top - bottom, size.width - left - right};
+    return orientation.quarter_turns % 2 == 0 ? kept : Size{kept.width, kept.height};
   }
   bool operator==(const PictureFormat&) const = default;
 };

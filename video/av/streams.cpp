@@ -1,26 +1,16 @@
 #include "av/streams.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "av/colour_tags.h"
 #include "av/compat.h"
 
 namespace surereel::av {
 namespace {
 
-template <class Number>
-std::optional<Number> if_positive(Number value) {
-  return value > 0 && std::isfinite(static_cast<double>(value)) ? std::optional(value)
-                                                                : std::nullopt;
-}
-
-std::optional<std::string> if_known(const char* name) {
-  if (name == nullptr || std::string_view(name) == "unknown") return std::nullopt;
-  return name;
-}
-
 Orientation orientation_of(const AVStream& stream) {
-  const std::int32_t* matrix = display_matrix(stream);
+  const auto* matrix = reinterpret_cast<const std::int32_t*>(
+      side_data_of(stream, AV_PKT_DATA_DISPLAYMATRIX, 9 * sizeof(std::int32_t)));
   if (matrix == nullptr) return {};
   // The matrix sends (x, y) to (ax + cy, bx + dy), with y pointing down.
   double a = matrix[0];
@@ -29,6 +19,16 @@ Orientation orientation_of(const AVStream& stream) {
   if (mirrored) a = -a;
   const long clockwise_quarters = std::lround(std::atan2(b, a) / M_PI_2);
   return {static_cast<int>((4 - clockwise_quarters) % 4), mirrored};
+}
+
+Margins margins_of(const AVStream& stream) {
+  const std::uint8_t* crop = container_crop(stream);
+  if (crop == nullptr) return {};
+  const auto side = [&](std::size_t place) {
+    return static_cast<int>(
+        std::min<std::uint64_t>(detail::little_endian({crop + 4 * place, 4}), INT32_MAX / 2));
+  };
+  return {side(0), side(1), side(2), side(3)};
 }
 
 StreamInfo describe_stream(AVFormatContext& context, const AVStream& stream) {
@@ -75,36 +75,7 @@ std::optional<double> frame_rate_of(const AVStream& stream) {
 
 PictureFormat picture_format_of(const AVStream& stream) {
   const AVCodecParameters& codec = *stream.codecpar;
-  return {{codec.height, codec.width}, orientation_of(stream), codec.format};
-}
-
-Info describe_video(const Container& container, AVStream& stream) {
-  mend_colour_tags(*stream.codecpar, stream.codecpar->color_space);
-  const AVCodecParameters& codec = *stream.codecpar;
-  const PictureFormat format = picture_format_of(stream);
-  Info info;
-  info.streams = describe_streams(container);
-  info.stream_index = stream.index;
-  info.height = if_positive(format.upright_size().height);
-  info.width = if_positive(format.upright_size().width);
-  info.fps = info.streams[stream.index].fps;
-  info.duration = info.streams[stream.index].duration;
-  info.num_frames = if_positive(stream.nb_frames);
-  info.codec = avcodec_get_name(codec.codec_id);
-  if (const auto* pixels = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(codec.format))) {
-    info.pixel_format = pixels->name;
-    info.bit_depth = pixels->comp[0].depth;
-  }
-  info.color_space = if_known(av_color_space_name(codec.color_space));
-  info.color_range = if_known(av_color_range_name(codec.color_range));
-  info.color_primaries = if_known(av_color_primaries_name(codec.color_primaries));
-  info.color_transfer = if_known(av_color_transfer_name(codec.color_trc));
-  info.rotation = 90 * format.orientation.quarter_turns;
-  info.mirrored = format.orientation.mirrored;
-  const double aspect =
-      av_q2d(av_guess_sample_aspect_ratio(&container.context(), &stream, nullptr));
-  info.pixel_aspect = if_positive(format.orientation.quarter_turns % 2 == 0 ? aspect : 1 / aspect);
-  return info;
+  return {{codec.height, codec.width}, orientation_of(stream), codec.format, margins_of(stream)};
 }
 
 }  // namespace surereel::av

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,19 @@
 
 namespace surereel::av {
 
+template <class Number>
+[[nodiscard]] std::optional<Number> if_positive(Number value) {
+  return value > 0 && std::isfinite(static_cast<double>(value)) ? std::optional(value)
+                                                                : std::nullopt;
+}
+
+/// For one of FFmpeg's names.
+[[nodiscard]] inline std::optional<std::string> if_known(const char* name) {
+  if (name == nullptr || std::string_view(name) == "unknown") return std::nullopt;
+  return name;
+}
+
 [[nodiscard]] std::vector<StreamInfo> describe_streams(const Container& container);
-[[nodiscard]] Info describe_video(const Container& container, AVStream& stream);
 [[nodiscard]] std::optional<double> frame_rate_of(const AVStream& stream);
 [[nodiscard]] PictureFormat picture_format_of(const AVStream& stream);
 

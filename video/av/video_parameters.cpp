@@ -22,13 +22,14 @@ Syntax syntax_of(AVCodecID codec) {
       return Syntax::Vp9;
     case AV_CODEC_ID_AV1:
       return Syntax::Av1;
+    case AV_CODEC_ID_MJPEG:
+      return Syntax::Jpeg;
     case AV_CODEC_ID_DNXHD:
     case AV_CODEC_ID_DVVIDEO:
     case AV_CODEC_ID_FFV1:
     case AV_CODEC_ID_FFVHUFF:
     case AV_CODEC_ID_HUFFYUV:
     case AV_CODEC_ID_JPEG2000:
-    case AV_CODEC_ID_MJPEG:
     case AV_CODEC_ID_PRORES:
     case AV_CODEC_ID_RAWVIDEO:
     case AV_CODEC_ID_UTVIDEO:
@@ -39,56 +40,96 @@ Syntax syntax_of(AVCodecID codec) {
   }
 }
 
-}  // namespace
-
-VideoParameters::VideoParameters(const AVStream& stream)
-    : parameters(av::allocated(avcodec_parameters_alloc())),
-      time_base{stream.time_base.num, stream.time_base.den},
-      fps(av::frame_rate_of(stream)),
-      syntax(syntax_of(stream.codecpar->codec_id)) {
-  if (avcodec_parameters_copy(parameters.get(), stream.codecpar) < 0) throw std::bad_alloc();
-}
-
-PacketInspector VideoParameters::inspector() const {
-  return {syntax, {parameters->extradata, static_cast<std::size_t>(parameters->extradata_size)}};
-}
-
-HeaderParser::HeaderParser(const VideoParameters& coding) {
-  if (coding.syntax != Syntax::H264 && coding.syntax != Syntax::Hevc &&
-      coding.syntax != Syntax::Av1) {
-    return;
+/// By FFmpeg's parser, for the codecs whose containers are not probed.
+std::optional<Size> parsed_size(const VideoParameters& video, const AVPacket& packet) {
+  if (video.syntax != Syntax::H264 && video.syntax != Syntax::Hevc && video.syntax != Syntax::Av1) {
+    return std::nullopt;
   }
-  parser_.reset(av_parser_init(coding.parameters->codec_id));
-  if (!parser_) return;
-  parser_->flags |= PARSER_FLAG_COMPLETE_FRAMES;
-  context_ = av::make_quiet_context(*coding.parameters);
-}
-
-void HeaderParser::parse(const AVPacket& packet) {
-  if (!parser_) return;
+  const av::CodecContextPtr context = av::make_quiet_context(*video.codec);
+  const av::ParserPtr parser(av_parser_init(video.codec->codec_id));
+  if (!parser) return std::nullopt;
+  parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
   std::uint8_t* data = nullptr;
   int size = 0;
-  av_parser_parse2(parser_.get(), context_.get(), &data, &size, packet.data, packet.size,
+  av_parser_parse2(parser.get(), context.get(), &data, &size, packet.data, packet.size,
                    AV_NOPTS_VALUE, AV_NOPTS_VALUE, -1);
-}
-
-std::optional<Size> HeaderParser::size() const {
-  if (!parser_ || parser_->width <= 0 || parser_->height <= 0) return std::nullopt;
-  const Size coded{parser_->height, parser_->width};
+  if (parser->width <= 0 || parser->height <= 0) return std::nullopt;
+  const Size coded{parser->height, parser->width};
   // The H.264 decoder lets the container trim what is left of the last macroblocks.
-  const Size stated{context_->height, context_->width};
+  const Size stated{context->height, context->width};
   const auto trims = [](int whole, int part) {
     return part <= whole && FFALIGN(part, 16) == FFALIGN(whole, 16);
   };
-  const bool trimmed = context_->codec_id == AV_CODEC_ID_H264 &&
-                       trims(coded.height, stated.height) && trims(coded.width, stated.width);
+  const bool trimmed = video.syntax == Syntax::H264 && trims(coded.height, stated.height) &&
+                       trims(coded.width, stated.width);
   return trimmed ? stated : coded;
 }
 
-bool HeaderParser::is_field() const {
-  return parser_ && context_->codec_id == AV_CODEC_ID_H264 &&
-         (parser_->picture_structure == AV_PICTURE_STRUCTURE_TOP_FIELD ||
-          parser_->picture_structure == AV_PICTURE_STRUCTURE_BOTTOM_FIELD);
+}  // namespace
+
+VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* first)
+    : codec(av::allocated(avcodec_parameters_alloc())),
+      time_base{demuxer.stream().time_base.num, demuxer.stream().time_base.den},
+      fps(av::frame_rate_of(demuxer.stream())),
+      syntax(syntax_of(demuxer.stream().codecpar->codec_id)),
+      first_format(av::picture_format_of(demuxer.stream())) {
+  if (avcodec_parameters_copy(codec.get(), demuxer.stream().codecpar) < 0) throw std::bad_alloc();
+  const av::StreamClaims claims = demuxer.container().claims_of(demuxer.stream());
+  container_tags = claims.tags;
+  if (has_own_headers(syntax)) av::set_tags(*codec, claims.tags);
+  if (syntax == Syntax::H264 && demuxer.input().bytes) codec->video_delay = claims.reorder_depth;
+
+  initial_headers.record =
+      text_of({codec->extradata, static_cast<std::size_t>(codec->extradata_size)});
+  PacketInspector inspector(syntax, initial_headers);
+  if (first != nullptr) {
+    first_facts = inspect(inspector, *first);
+    first_format.size =
+        first_facts.size.value_or(parsed_size(*this, *first).value_or(first_format.size));
+  }
+  if (first_facts.orientation != Orientation{}) first_format.orientation = first_facts.orientation;
+  first_headers = inspector.headers();
+  first_state = inspector.state();
+}
+
+av::ColourTags tags_in_force(const VideoParameters& video, av::ColourTags decoded,
+                             ColourCorrection correction) {
+  const av::ColourTags none;
+  const av::ColourTags& container = video.container_tags;
+  const auto prefer = [](auto& tag, auto other, auto unspecified) {
+    if (other != unspecified) tag = other;
+  };
+  if (video.syntax == Syntax::Vp8) {
+    // It has no tags. FFmpeg takes its clamping type for a range, and only on some threads.
+    decoded = {AVCOL_SPC_BT470BG, AVCOL_RANGE_MPEG};
+    prefer(decoded.matrix, container.matrix, none.matrix);
+  }
+  if (video.syntax == Syntax::Vp8 || !correction.states_range) {
+    prefer(decoded.range, container.range, none.range);
+  }
+  if (correction.transfer != 0 && correction.transfer < AVCOL_TRC_NB) {
+    decoded.transfer = static_cast<AVColorTransferCharacteristic>(correction.transfer);
+  }
+  av::ColourTags tags = container;
+  prefer(tags.matrix, decoded.matrix, none.matrix);
+  prefer(tags.range, decoded.range, none.range);
+  prefer(tags.primaries, decoded.primaries, none.primaries);
+  prefer(tags.transfer, decoded.transfer, none.transfer);
+  prefer(tags.siting, decoded.siting, none.siting);
+  return tags;
+}
+
+PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet) {
+  bool new_record = false;
+  for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
+    if (side.type != AV_PKT_DATA_NEW_EXTRADATA) continue;
+    inspector.replace_record({side.data, static_cast<std::size_t>(side.size)});
+    new_record = true;
+  }
+  PacketFacts facts = inspector.inspect(bytes_of(packet), has_flag(packet, AV_PKT_FLAG_KEY));
+  facts.sets_state = facts.sets_state || new_record;
+  facts.disposable = facts.disposable && !new_record;
+  return facts;
 }
 
 }  // namespace surereel::detail

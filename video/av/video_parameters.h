@@ -2,23 +2,49 @@
 
 #include <optional>
 
+#include "av/colour_tags.h"
 #include "av/demuxer.h"
-#include "bitstream/packet_facts.h"
+#include "bitstream/inspector.h"
 #include "surereel/info.h"
 
 namespace surereel::detail {
 
-/// How a video stream is coded: all that a decoder needs, kept apart from any demuxer.
+/// How a video stream is coded and shown, by its container and its first packet. It is all that a
+/// decoder needs, kept apart from any demuxer.
 struct VideoParameters {
-  explicit VideoParameters(const AVStream& stream);
+  /// `first` is null if there is no packet to be had.
+  VideoParameters(const av::Demuxer& demuxer, const AVPacket* first);
 
-  [[nodiscard]] PacketInspector inspector() const;
-
-  av::ParametersPtr parameters;
+  /// For a decoder. They have nothing that probing learnt from the first pictures and that would
+  /// be wrong for later ones.
+  av::ParametersPtr codec;
   Rational time_base;
   std::optional<double> fps;
   Syntax syntax;
+  av::ColourTags container_tags;
+  /// What is in force before the first packet, and after it.
+  Headers initial_headers;
+  Headers first_headers;
+  StreamState first_state;
+  PacketFacts first_facts;
+  av::PictureFormat first_format;
 };
+
+/// What the bitstream says of a picture's colours that its decoder may not report rightly.
+struct ColourCorrection {
+  std::uint8_t transfer = 0;
+  bool states_range = true;
+};
+
+[[nodiscard]] inline ColourCorrection correction_in(const StreamState& state) {
+  return {state.transfer, state.sequence.states_range};
+}
+
+/// A picture's tags: the bitstream's, as a decoder with no past reports them, or the container's.
+[[nodiscard]] av::ColourTags tags_in_force(const VideoParameters& video, av::ColourTags decoded,
+                                           ColourCorrection correction);
+
+[[nodiscard]] Info describe_video(const av::Demuxer& probed, const VideoParameters& video);
 
 [[nodiscard]] inline ByteSpan bytes_of(const AVPacket& packet) {
   return {packet.data, static_cast<std::size_t>(packet.size)};
@@ -28,24 +54,7 @@ struct VideoParameters {
   return (packet.flags & flag) != 0;
 }
 
-[[nodiscard]] inline PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet) {
-  return inspector.inspect(bytes_of(packet), has_flag(packet, AV_PKT_FLAG_KEY));
-}
-
-/// FFmpeg's reading of a packet's headers, for the fields that need its parameter sets.
-class HeaderParser {
- public:
-  explicit HeaderParser(const VideoParameters& coding);
-
-  void parse(const AVPacket& packet);
-  /// Of the last picture parsed.
-  [[nodiscard]] std::optional<Size> size() const;
-  [[nodiscard]] int order_count() const { return parser_ ? parser_->output_picture_number : 0; }
-  [[nodiscard]] bool is_field() const;
-
- private:
-  av::CodecContextPtr context_;
-  av::ParserPtr parser_;
-};
+/// It heeds a new codec record that comes with the packet.
+[[nodiscard]] PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet);
 
 }  // namespace surereel::detail

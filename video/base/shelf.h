@@ -1,39 +1,45 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
+#include "base/storeroom.h"
 
 namespace surereel::detail {
 
 /// Keeps idle things for reuse: buffers, decoders, decoded pictures. Each shelf has a capacity,
 /// all the shelves of a process share one more, and the oldest things go first.
 /// Shelves are thread-safe, and are empty in a forked child.
+template <class T>
 class Shelf {
  public:
-  using Item = std::shared_ptr<void>;
+  using Item = std::shared_ptr<T>;
 
-  /// What all shelves may hold together, unless one has a greater capacity of its own.
-  static constexpr std::size_t kProcessCapacity = std::size_t{512} << 20;
-
-  explicit Shelf(std::size_t capacity);
+  explicit Shelf(std::size_t bytes = kShelvedBytes, std::size_t count = SIZE_MAX)
+      : allowance_{bytes, count} {}
   Shelf(const Shelf&) = delete;
   Shelf& operator=(const Shelf&) = delete;
-  ~Shelf() { clear(); }
+  ~Shelf() { storeroom::clear(allowance_); }
 
   /// Several things may have one key.
-  void put(std::int64_t key, Item item, std::size_t bytes) const;
+  void put(std::int64_t key, Item item, std::size_t bytes) const {
+    storeroom::put(allowance_, key, std::move(item), bytes);
+  }
   /// Removes the newest thing with this key, or returns null.
-  [[nodiscard]] Item take(std::int64_t key) const;
+  [[nodiscard]] Item take(std::int64_t key) const { return get(key, Match::Exact, true); }
   /// Removes the thing with the greatest key that is not above this one, or failing that any.
-  [[nodiscard]] Item take_nearest(std::int64_t key) const;
+  [[nodiscard]] Item take_nearest(std::int64_t key) const { return get(key, Match::Nearest, true); }
   /// These share a thing and leave it in place.
-  [[nodiscard]] Item find(std::int64_t key) const;
-  [[nodiscard]] Item find_at_or_below(std::int64_t key) const;
-  void clear() const;
+  [[nodiscard]] Item find(std::int64_t key) const { return get(key, Match::Exact, false); }
+  [[nodiscard]] Item find_at_or_below(std::int64_t key) const {
+    return get(key, Match::AtOrBelow, false);
+  }
 
  private:
-  std::size_t capacity_;
+  using Match = storeroom::Match;
+
+  [[nodiscard]] Item get(std::int64_t key, Match match, bool remove) const {
+    return std::static_pointer_cast<T>(storeroom::get(allowance_, key, match, remove));
+  }
+
+  storeroom::Allowance allowance_;
 };
 
 }  // namespace surereel::detail

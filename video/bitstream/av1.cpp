@@ -6,7 +6,7 @@
 
 namespace surereel::detail {
 
-PacketFacts inspect_av1(ByteSpan packet) {
+PacketFacts inspect_av1(ByteSpan packet, StreamState& state) {
   enum : std::uint8_t { kSequenceHeader = 1, kFrameHeader = 3, kFrame = 6 };
   PacketFacts facts;
   bool still_picture = false;
@@ -25,8 +25,8 @@ PacketFacts inspect_av1(ByteSpan packet) {
     if (!sized) size = packet.size() - header;
     BitReader bits(packet.subspan(header, size));
     if (type == kSequenceHeader) {
-      facts.headers.push_back(packet.first(header + size));
-      facts.self_sufficient = true;
+      if (sized) state.keep({HeaderKind::Sequence, 0}, packet.first(header + size), facts);
+      facts.has_headers = true;
       still_picture = (bits.read(5) & 1U) != 0;  // reduced_still_picture_header
     } else if (type == kFrameHeader || type == kFrame) {
       const bool shows_existing = !still_picture && bits.flag();

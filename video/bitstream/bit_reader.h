@@ -29,6 +29,20 @@ class BitReader {
     while (zeros < 32 && !flag()) ++zeros;
     return (std::uint64_t{1} << zeros) - 1 + read(zeros);
   }
+  std::int64_t signed_golomb() {
+    const auto code = static_cast<std::int64_t>(golomb());
+    return code % 2 == 1 ? (code + 1) / 2 : -code / 2;
+  }
+  /// A code that may not be above `most`. One that is spoils the reading, as an overrun does.
+  int golomb_up_to(int most) {
+    const std::uint64_t value = golomb();
+    if (value <= static_cast<std::uint64_t>(most)) return static_cast<int>(value);
+    position_ += 8 * bytes_.size() + 1;
+    return 0;
+  }
+  void skip_golombs(int count) {
+    while (count-- > 0) golomb();
+  }
   void skip(std::size_t count) { position_ += count; }
 
   [[nodiscard]] std::size_t position() const { return position_; }
@@ -43,6 +57,12 @@ class BitReader {
 [[nodiscard]] inline std::uint64_t big_endian(ByteSpan bytes) {
   std::uint64_t value = 0;
   for (const std::uint8_t byte : bytes) value = value << 8U | byte;
+  return value;
+}
+
+[[nodiscard]] inline std::uint64_t little_endian(ByteSpan bytes) {
+  std::uint64_t value = 0;
+  for (std::size_t i = bytes.size(); i-- > 0;) value = value << 8U | bytes[i];
   return value;
 }
 

@@ -1,8 +1,11 @@
-// Field names and their order are those of ITU-T H.264, clause 7.3 and annex D.
+// Pictures are counted and ordered as in ITU-T H.264, clauses 7.4.3 and 8.2.1.
 
 #include <algorithm>
-#include <array>
+#include <numeric>
+#include <utility>
 
+#include "bitstream/order_count.h"
+#include "bitstream/sei.h"
 #include "bitstream/syntax.h"
 
 namespace surereel::detail {
@@ -10,114 +13,122 @@ namespace {
 
 enum H264Unit : std::uint8_t { kSlice = 1, kIdrSlice = 5, kSei = 6, kSps = 7, kPps = 8 };
 
-void skip_scaling_list(BitReader& bits, int size) {
-  std::int64_t scale = 8;
-  for (int i = 0; i < size && scale != 0; ++i) {
-    const auto code = static_cast<std::int64_t>(bits.golomb());
-    scale = (scale + (code % 2 == 1 ? (code + 1) / 2 : -code / 2)) % 256;
-  }
-}
-
-void read_h264_sps(ByteSpan payload, SequenceFacts& sequence) {
-  constexpr std::uint64_t kBaseline = 66;
-  constexpr std::array<std::uint64_t, 3> kWithoutChromaFormat{kBaseline, 77, 88};
-  const std::vector<std::uint8_t> bytes = unescaped(payload, 1024);
-  BitReader bits(bytes);
-  const std::uint64_t profile = bits.read(8);
-  bits.skip(16);
-  bits.golomb();  // seq_parameter_set_id
-  if (std::ranges::count(kWithoutChromaFormat, profile) == 0) {
-    const bool chroma_444 = bits.golomb() == 3;
-    bits.skip(chroma_444 ? 1 : 0);
-    bits.golomb();  // the two bit depths
-    bits.golomb();
-    bits.skip(1);
-    const int lists = !bits.flag() ? 0 : chroma_444 ? 12 : 8;
-    for (int i = 0; i < lists; ++i) {
-      if (bits.flag()) skip_scaling_list(bits, i < 6 ? 16 : 64);
-    }
-  }
-  bits.golomb();  // log2_max_frame_num_minus4
-  const std::uint64_t order_type = bits.golomb();
-  if (order_type == 0) bits.golomb();
-  if (order_type == 1) {
-    bits.skip(1);
-    bits.golomb();
-    bits.golomb();
-    for (std::uint64_t i = std::min<std::uint64_t>(bits.golomb(), 255); i > 0; --i) bits.golomb();
-  }
-  bits.golomb();  // max_num_ref_frames
-  bits.skip(1);
-  bits.golomb();  // the width and the height
-  bits.golomb();
-  sequence.may_have_fields = !bits.flag() || bits.overran();
-  sequence.may_reorder = (order_type != 2 && profile != kBaseline) || bits.overran();
-}
-
-/// Notes the encoder's signature, and returns whether the picture is an immediate recovery point.
-bool read_h264_sei(const Unit& unit, PacketFacts& facts) {
-  constexpr std::size_t kUnregistered = 5;
-  constexpr std::size_t kRecoveryPoint = 6;
-  const std::vector<std::uint8_t> bytes = unescaped(unit.body.subspan(1), 4096);
-  std::size_t at = 0;
-  const auto number = [&] {
-    std::size_t sum = 0;
-    while (at < bytes.size() && bytes[at] == 0xFF) sum += bytes[at++];
-    return at < bytes.size() ? sum + bytes[at++] : sum;
+/// Order type 1. Unsigned, since a damaged header may overflow it.
+std::int64_t order_in_cycle(const h264::Slice& slice, std::int64_t frames) {
+  const std::vector<std::int64_t>& cycle = slice.sps->order_cycle;
+  const auto sum = [&](std::int64_t count) {
+    return static_cast<std::uint64_t>(
+        std::accumulate(cycle.begin(), cycle.begin() + count, std::int64_t{0}));
   };
-  bool recovers = false;
-  bool signed_by_encoder = false;
-  while (at + 2 < bytes.size()) {
-    const std::size_t type = number();
-    const std::size_t size = number();
-    signed_by_encoder = signed_by_encoder || type == kUnregistered;
-    // recovery_frame_cnt is 0, and exact_match_flag is set
-    recovers = recovers || (type == kRecoveryPoint && at < bytes.size() && bytes[at] >= 0xC0);
-    at += size;
-  }
-  if (signed_by_encoder) facts.signatures.push_back(unit.framed);
-  return recovers;
+  const std::int64_t passed = std::max<std::int64_t>(frames - (slice.reference ? 0 : 1), 0);
+  const std::int64_t size = std::ssize(cycle);
+  const std::uint64_t expected = size == 0 ? 0 : passed / size * sum(size) + sum(passed % size);
+  return static_cast<std::int32_t>(expected + slice.order_field +
+                                   (slice.reference ? 0 : slice.sps->non_reference_offset));
 }
 
 }  // namespace
 
-int read_avc_record(ByteSpan record, SequenceFacts& sequence) {
-  constexpr std::size_t kFirstSps = 8;
-  if (record.size() > kFirstSps + 1 && (record[5] & 0x1FU) > 0) {
-    read_h264_sps(record.subspan(kFirstSps + 1), sequence);
+int H264Reader::read_record(ByteSpan record) {
+  if (record.size() < 7) return 4;
+  ByteSpan rest = record.subspan(5);
+  for (const bool sequence : {true, false}) {
+    if (rest.empty()) break;
+    unsigned count = rest[0] & (sequence ? 0x1FU : 0xFFU);
+    for (rest = rest.subspan(1); count > 0 && rest.size() > 2; --count) {
+      const std::size_t size = std::min<std::size_t>(big_endian(rest.first(2)), rest.size() - 2);
+      const ByteSpan unit = rest.subspan(2, size);
+      if (size > 0) static_cast<void>(sequence ? sets_.read_sps(unit) : sets_.read_pps(unit));
+      rest = rest.subspan(2 + size);
+    }
   }
-  return record.size() > 4 ? (record[4] & 3) + 1 : 4;
+  return (record[4] & 3) + 1;
 }
 
-PacketFacts inspect_h264(const std::vector<Unit>& units, SequenceFacts& sequence) {
-  PacketFacts facts;
-  facts.disposable = true;
-  bool recovers = false;
+std::int64_t H264Reader::order_of(const h264::Slice& slice) {
+  const h264::Sps& sps = *slice.sps;
+  frames_ += (slice.frame_num - std::exchange(last_frame_num_, slice.frame_num)) &
+             ((std::int64_t{1} << sps.frame_num_bits) - 1);
+  if (sps.order_type == 1) return order_in_cycle(slice, frames_);
+  if (sps.order_type == 2) return highest_order_ + 1;
+  const std::int64_t order = order_near(reference_order_, slice.order_field, sps.order_bits);
+  if (slice.reference) reference_order_ = order;
+  return order;
+}
+
+bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& facts) {
+  if (slice.redundant) return false;
+  const bool partner = slice.field && lone_field_ == !slice.bottom &&
+                       slice.frame_num == last_frame_num_ && !slice.idr;
+  lone_field_ = slice.field && !partner ? std::optional(slice.bottom) : std::nullopt;
+  if (slice.idr) frames_ = last_frame_num_ = reference_order_ = 0;
+  const std::int64_t order = order_of(slice);
+  const bool running = reference_frame_num_ && !slice.idr && !partner;
+  const std::int64_t before = reference_frame_num_.value_or(0);
+  const std::int64_t mask = (std::int64_t{1} << slice.sps->frame_num_bits) - 1;
+  const std::int64_t step = (slice.frame_num - before) & mask;
+  const bool gap = running && step > 1 && !slice.sps->gaps_allowed;
+  const bool rises = order > highest_order_ || slice.resets_counts;
+  // A count that falls has wrapped around, or else has been set back by an IDR picture that is
+  // gone. FFmpeg would shuffle the pictures after that with those before.
+  const bool wrapped = step == 2 && (slice.bidirectional || rises);
+  const bool idr_gone = gap && slice.frame_num < before && !wrapped && slice.sps->order_type != 2;
+  const bool restarts = recovers ? running && (gap || !rises) : idr_gone;
+  facts.restarts = facts.restarts || restarts;
+  facts.lacks_reference = facts.lacks_reference || (gap && !recovers);
+  if (slice.reference || step > 1) {
+    reference_frame_num_ = (slice.frame_num - (slice.reference ? 0 : 1)) & mask;
+  }
+  const bool new_period = slice.idr || slice.resets_counts || restarts;
+  const std::int64_t shown_at = slice.resets_counts ? 0 : order;
+  if (slice.resets_counts) reference_frame_num_ = frames_ = last_frame_num_ = reference_order_ = 0;
+  period_ += new_period ? 1 : 0;
+  if (new_period || (!running && !partner)) highest_order_ = shown_at;
+  highest_order_ = std::max(highest_order_, shown_at);
+  if (!partner && !facts.rank) facts.rank = rank_in(period_, shown_at);
+  return !partner;
+}
+
+PacketFacts H264Reader::read(std::span<const Unit> units, StreamState& state) {
+  PacketFacts facts{.disposable = true};
+  SeiMessages messages;
+  int coded = 0;
   bool intra = true;
   bool has_sps = false;
   for (const Unit& unit : units) {
     const unsigned type = unit.body[0] & 0x1FU;
     if (type == kSlice || type == kIdrSlice) {
       BitReader bits(unit.body.subspan(1));
-      if (bits.golomb() == 0) ++facts.pictures;  // first_mb_in_slice
-      const bool intra_slice = bits.golomb() % 5 == 2;
+      const bool first = bits.golomb() == 0;  // first_mb_in_slice
+      coded += first ? 1 : 0;
       // The second field of a keyframe may be predicted from the first.
-      intra = intra && (intra_slice || facts.pictures > 1);
-      facts.resets_order = facts.resets_order || type == kIdrSlice;
+      intra = intra && (bits.golomb() % 5 == 2 || coded > 1);
       facts.disposable = facts.disposable && (unit.body[0] & 0x60U) == 0;
+      if (!first) continue;
+      const std::optional<h264::Slice> slice = sets_.read_slice(unit.body);
+      if (slice) state.sequence = slice->sps->facts;
+      const bool recovers = messages.recovers && intra && coded == 1;
+      facts.pictures += !slice || follow(*slice, recovers, facts) ? 1 : 0;
+      facts.closed = facts.closed || (slice && slice->idr);
     } else if (type == kSei) {
-      recovers = read_h264_sei(unit, facts) || recovers;
+      if (messages.read(unit.body.subspan(1)))
+        state.keep({HeaderKind::Signature, 0}, unit.framed, facts);
     } else if (type == kSps || type == kPps) {
-      facts.headers.push_back(unit.framed);
-      if (type == kSps) read_h264_sps(unit.body.subspan(1), sequence);
+      const auto number = type == kSps ? sets_.read_sps(unit.body) : sets_.read_pps(unit.body);
+      const HeaderKind kind = type == kSps ? HeaderKind::Sequence : HeaderKind::Picture;
+      state.keep({kind, number.value_or(-1)}, unit.framed, facts);
       has_sps = has_sps || type == kSps;
-      facts.self_sufficient = facts.self_sufficient || (has_sps && type == kPps);
-    } else if (type >= 2 && type <= 4) {
+      facts.has_headers = facts.has_headers || (has_sps && type == kPps);
+    } else if (type > kSlice && type < kIdrSlice) {
       facts.irregular = true;  // data partitioning
-      facts.disposable = false;
     }
   }
-  facts.entry = facts.pictures > 0 && (facts.resets_order || (recovers && intra));
+  facts.first_field = facts.pictures > 0 && lone_field_.has_value();
+  facts.second_field = facts.pictures == 0 && coded > 0;
+  facts.entry = facts.rank && (facts.closed || (messages.recovers && intra));
+  // A gap shows only in the first picture after it, and harms all that follow.
+  facts.disposable = facts.disposable && !facts.lacks_reference;
+  messages.apply(state, facts);
   return facts;
 }
 

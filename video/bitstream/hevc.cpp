@@ -1,105 +1,118 @@
-// Field names and their order are those of ITU-T H.265, clause 7.3.
+// Pictures are ordered, and their references followed, as in ITU-T H.265, clause 8.3.
 
 #include <algorithm>
+#include <utility>
 
+#include "bitstream/order_count.h"
+#include "bitstream/sei.h"
 #include "bitstream/syntax.h"
 
 namespace surereel::detail {
-namespace {
 
-enum HevcUnit : std::uint8_t {
-  kLastSubLayerNonReference = 14,
-  kFirstBla = 16,
-  kFirstIdr = 19,
-  kCra = 21,
-  kLastSliceType = 31,
-  kHevcVps = 32,
-  kHevcSps = 33,
-  kHevcPps = 34,
-  kEndOfSequence = 36,
-  kEndOfBitstream = 37,
-};
-
-void read_hevc_sps(ByteSpan payload, SequenceFacts& sequence) {
-  const std::vector<std::uint8_t> bytes = unescaped(payload, 256);
-  BitReader bits(bytes);
-  bits.skip(4);
-  const auto top_layer = static_cast<int>(bits.read(3));
-  bits.skip(1 + 96);  // the general profile, tier and level
-  std::size_t sub_layer_bits = 0;
-  for (int layer = 0; layer < top_layer; ++layer) {
-    sub_layer_bits += bits.flag() ? 88 : 0;
-    sub_layer_bits += bits.flag() ? 8 : 0;
-  }
-  bits.skip(sub_layer_bits + (top_layer > 0 ? 2 * (8 - top_layer) : 0));
-  bits.golomb();  // sps_seq_parameter_set_id
-  if (bits.golomb() == 3) bits.skip(1);
-  bits.golomb();  // the width and the height
-  bits.golomb();
-  // The conformance window if there is one, the two bit depths, and the order count's width.
-  for (int codes = (bits.flag() ? 4 : 0) + 3; codes > 0; --codes) bits.golomb();
-  std::uint64_t reordered = 0;
-  for (int layer = bits.flag() ? 0 : top_layer; layer <= top_layer; ++layer) {
-    bits.golomb();
-    reordered = bits.golomb();
-    bits.golomb();
-  }
-  // HEVC codes each field as a picture of its own, and FFmpeg gives it as one.
-  sequence = {reordered > 0 || bits.overran(), false, top_layer};
-}
-
-}  // namespace
-
-int read_hevc_record(ByteSpan record, SequenceFacts& sequence) {
+int HevcReader::read_record(ByteSpan record) {
   constexpr std::size_t kArrays = 23;
   if (record.size() < kArrays) return 4;
   for (ByteSpan rest = record.subspan(kArrays); rest.size() >= 3;) {
-    const unsigned type = rest[0] & 0x3FU;
     std::uint64_t count = big_endian(rest.subspan(1, 2));
     for (rest = rest.subspan(3); count > 0 && rest.size() >= 2; --count) {
       const std::size_t size = std::min<std::size_t>(big_endian(rest.first(2)), rest.size() - 2);
-      const bool base_layer = size > 2 && (big_endian(rest.subspan(2, 2)) & 0x1F8U) == 0;
-      if (type == kHevcSps && base_layer) read_hevc_sps(rest.subspan(4, size - 2), sequence);
+      const ByteSpan unit = rest.subspan(2, size);
+      const hevc::UnitHeader header(unit);
+      if (header.base_layer && header.type == hevc::kSps) sets_.read_sps(unit);
+      if (header.base_layer && header.type == hevc::kPps) sets_.read_pps(unit);
       rest = rest.subspan(2 + size);
     }
   }
   return (record[21] & 3) + 1;
 }
 
-PacketFacts inspect_hevc(const std::vector<Unit>& units, SequenceFacts& sequence) {
-  PacketFacts facts;
-  facts.disposable = true;
+void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
+  const hevc::UnitHeader& unit = slice.unit;
+  const int bits = slice.sps->order_bits;
+  const bool leading = unit.type >= hevc::kFirstLeading && unit.type <= hevc::kLastLeading;
+  std::int64_t order = unit.is_idr() ? 0 : order_near(base_order_, slice.order_low_bits, bits);
+  std::vector<std::int64_t> kept;
+  bool lacks_any = false;
+  bool lacks_used = false;
+  const auto look_for = [&](std::int64_t wanted, std::int64_t mask, bool used) {
+    const auto found = std::ranges::find_if(
+        held_, [&](std::int64_t each) { return ((each ^ wanted) & mask) == 0; });
+    if (found != held_.end()) return kept.push_back(*found);
+    lacks_any = true;
+    lacks_used = lacks_used || used;
+  };
+  for (const auto [delta, used] : slice.short_term) look_for(order + delta, -1, used);
+  for (const auto [low, used] : slice.long_term) look_for(low, (1 << bits) - 1, used);
+
+  const auto reaches = [&](std::int64_t each) { return each >= order; };
+  const bool ended = std::exchange(sequence_ended_, false);
+  const bool closed = unit.is_entry() && (unit.type != hevc::kCra || ended);
+  bool restarts = ended;
+  if (closed) {
+    // Draining gives the pictures that these would have a decoder drop.
+    restarts = restarts || !unit.is_idr() || slice.discards_earlier;
+  } else if (unit.is_entry()) {
+    // As at a second edit: FFmpeg would refuse pictures whose counts it has seen.
+    restarts = !held_.empty() && (lacks_any || std::ranges::any_of(held_, reaches));
+  } else if (!leading && !held_.empty() && !awaits_entry_) {
+    // The count has been set back, by an IDR picture that is gone.
+    restarts = restarts || std::ranges::count(held_, order) > 0 ||
+               (lacks_used && std::ranges::all_of(held_, reaches));
+  }
+  awaits_entry_ = !unit.is_entry() && (awaits_entry_ || restarts);
+  if (closed || restarts) {
+    ++period_;
+    kept.clear();
+    base_order_ = order = slice.order_low_bits;
+  }
+  if (unit.temporal_layer == 0 && !leading && !unit.is_leaf()) base_order_ = order;
+  held_ = std::move(kept);
+  held_.push_back(order);
+
+  facts.restarts = facts.restarts || restarts;
+  facts.lacks_reference = facts.lacks_reference || (!unit.is_entry() && (lacks_used || restarts));
+  facts.disposable =
+      facts.disposable && unit.is_leaf() && unit.temporal_layer == slice.sps->top_layer;
+  if (facts.rank) return;
+  facts.rank = rank_in(period_, order);
+  facts.entry = unit.is_entry();
+  facts.closed = closed;
+}
+
+PacketFacts HevcReader::read(std::span<const Unit> units, StreamState& state) {
+  PacketFacts facts{.disposable = true};
+  SeiMessages messages;
   bool has_sps = false;
   for (const Unit& unit : units) {
-    BitReader bits(unit.body);
-    bits.skip(1);
-    const std::uint64_t type = bits.read(6);
-    const bool base_layer = bits.read(6) == 0;
-    const int temporal_layer = static_cast<int>(bits.read(3)) - 1;
-    if (type >= kHevcVps && type <= kHevcPps) {
-      facts.headers.push_back(unit.framed);
-      if (type == kHevcSps && base_layer && !bits.overran()) {
-        read_hevc_sps(unit.body.subspan(2), sequence);
-      }
-      has_sps = has_sps || type == kHevcSps;
-      facts.self_sufficient = facts.self_sufficient || (has_sps && type == kHevcPps);
-    } else if (type == kEndOfSequence || type == kEndOfBitstream) {
-      facts.irregular = true;
+    const hevc::UnitHeader header(unit.body);
+    const int type = header.type;
+    if (unit.body.size() < 2) continue;
+    const ByteSpan payload = unit.body.subspan(2);
+    if (!header.base_layer) {
+      facts.disposable = false;  // FFmpeg gives the base layer alone
+    } else if (type == hevc::kVps) {
+      state.keep({HeaderKind::Video, BitReader(payload).read(4)}, unit.framed, facts);
+    } else if (type == hevc::kSps) {
+      state.keep({HeaderKind::Sequence, sets_.read_sps(unit.body).value_or(-1)}, unit.framed,
+                 facts);
+      has_sps = true;
+    } else if (type == hevc::kPps) {
+      state.keep({HeaderKind::Picture, sets_.read_pps(unit.body).value_or(-1)}, unit.framed, facts);
+      facts.has_headers = has_sps;
+    } else if (type == hevc::kPrefixSei) {
+      messages.read(payload);
+    } else if (type == hevc::kEndOfSequence || type == hevc::kEndOfBitstream) {
+      sequence_ended_ = true;
       facts.disposable = false;
-    } else if (type <= kLastSliceType && !base_layer) {
-      facts.disposable = false;
-    } else if (type <= kLastSliceType) {
-      if (bits.flag()) ++facts.pictures;  // first_slice_segment_in_pic_flag
-      facts.disposable = facts.disposable && type <= kLastSubLayerNonReference && type % 2 == 0 &&
-                         temporal_layer == sequence.top_layer;
-      if (type >= kFirstBla && type <= kCra) {
-        facts.entry = true;
-        facts.resets_order = type != kCra;
-        // A broken link drops its leading pictures, and no_output_of_prior_pics_flag earlier ones.
-        facts.irregular = facts.irregular || type < kFirstIdr || (type != kCra && bits.flag());
-      }
+    } else if (type <= hevc::kCra && BitReader(payload).flag()) {  // the picture's first slice
+      const std::optional<hevc::Slice> slice = sets_.read_slice(unit.body);
+      facts.pictures += !slice || slice->shown ? 1 : 0;
+      if (!slice) continue;
+      state.sequence = slice->sps->facts;
+      follow(*slice, facts);
     }
   }
+  messages.apply(state, facts);
   return facts;
 }
 

@@ -2,64 +2,63 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "bitstream/bit_reader.h"
+#include "bitstream/orientation.h"
 #include "surereel/picture.h"
 
 namespace surereel::detail {
 
-/// The codecs whose packets we can read. `Independent` has one whole picture in each packet and
-/// honest key flags; of `Opaque`, nothing is known.
-enum class Syntax { H264, Hevc, Mpeg2, Mpeg4, Vp8, Vp9, Av1, Independent, Opaque };
+/// The codecs whose packets we can read. `Jpeg` and `Independent` have one whole picture in each
+/// packet and honest key flags; of `Opaque`, nothing is known.
+enum class Syntax { H264, Hevc, Mpeg2, Mpeg4, Vp8, Vp9, Av1, Jpeg, Independent, Opaque };
+
+/// Whether its packets are made of NAL units, or of MPEG's units. Only these reorder pictures.
+[[nodiscard]] constexpr bool has_units(Syntax syntax) { return syntax <= Syntax::Mpeg4; }
+
+/// Whether its headers, and so its colour tags, may change from one GOP to the next.
+[[nodiscard]] constexpr bool has_own_headers(Syntax syntax) { return syntax <= Syntax::Av1; }
 
 /// What a packet's own headers say, as opposed to its container.
 struct PacketFacts {
+  /// Pictures to show. A pair of fields is one, counted at its first.
+  int pictures = 0;
+  /// Rises in the order in which pictures are shown. Empty if the headers cannot be read.
+  std::optional<std::int64_t> rank{};
   /// Decoding can start here, and gives this picture and all shown after it exactly.
   bool entry = false;
+  /// An entry that ends all that came before: even pictures shown before it need nothing earlier.
+  bool closed = false;
+  /// It does not follow on from the packets before, so it takes a decoder with no past.
+  bool restarts = false;
+  /// A picture that it is predicted from was not in the stream.
+  bool lacks_reference = false;
   /// No other picture depends on the packet, so it can be left out.
   bool disposable = false;
-  /// The picture order count starts again here.
-  bool resets_order = false;
-  /// An MPEG B-picture, which is shown before the picture that came before it.
-  bool bidirectional = false;
   /// It may make a decoder drop or repeat pictures, so only decoding can number them.
   bool irregular = false;
+  /// Its units cannot be told apart, as after damage.
+  bool mangled = false;
+  /// It holds the first field of a frame, or the second, and not both.
+  bool first_field = false;
+  bool second_field = false;
   /// It has every header that its pictures need.
-  bool self_sufficient = false;
-  /// Pictures to show. In H.264 a field counts as one.
-  int pictures = 0;
-  /// Parameter sets and the like, which outlast the packet, each with its framing.
-  std::vector<ByteSpan> headers;
-  /// An encoder's note of its version, by which FFmpeg chooses its workarounds.
-  std::vector<ByteSpan> signatures;
+  bool has_headers = false;
+  /// It has some header or message that outlasts it.
+  bool sets_state = false;
+  Orientation orientation{};
   /// Given by the keyframes of VP8 and VP9.
-  std::optional<Size> size;
+  std::optional<Size> size{};
 };
 
-/// What the sequence headers allow.
+/// What the sequence header in force says.
 struct SequenceFacts {
   bool may_reorder = true;
   bool may_have_fields = true;
-  /// HEVC's highest temporal layer: the only one whose non-reference pictures nothing needs.
-  int top_layer = 7;
-};
-
-/// Reads the packets of one stream. It is safe on any bytes.
-class PacketInspector {
- public:
-  PacketInspector(Syntax syntax, ByteSpan extradata);
-
-  /// The spans in the result point into `packet`.
-  [[nodiscard]] PacketFacts inspect(ByteSpan packet, bool flagged_key);
-  /// From the latest sequence header seen.
-  [[nodiscard]] const SequenceFacts& sequence() const noexcept { return sequence_; }
-
- private:
-  Syntax syntax_;
-  /// The bytes in each NAL unit's length, or 0 where start codes part the units.
-  int length_size_ = 0;
-  SequenceFacts sequence_;
+  /// False where FFmpeg would report a colour range that the stream does not give.
+  bool states_range = true;
+  /// Hashes of the whole header, and of the part that a decoder cannot change while it runs.
+  std::size_t identity = 0;
+  std::size_t shape = 0;
 };
 
 }  // namespace surereel::detail

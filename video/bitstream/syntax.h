@@ -1,34 +1,82 @@
 #pragma once
 
-#include "bitstream/packet_facts.h"
+#include <optional>
+#include <span>
+#include <vector>
 
-// One function for each codec's packets.
+#include "bitstream/h264_headers.h"
+#include "bitstream/hevc_headers.h"
+#include "bitstream/stream_state.h"
+
+// One reader for each codec's packets. Those that are classes remember the pictures before.
 namespace surereel::detail {
 
-/// A NAL unit, or a unit of an MPEG stream.
-struct Unit {
-  /// With its start code or length.
-  ByteSpan framed;
-  /// Never empty.
-  ByteSpan body;
+class H264Reader {
+ public:
+  /// Reads an avcC record, and returns the bytes in each NAL unit's length.
+  int read_record(ByteSpan record);
+  [[nodiscard]] PacketFacts read(std::span<const Unit> units, StreamState& state);
+
+ private:
+  /// Returns false for a second field, or a picture that only repeats another.
+  bool follow(const h264::Slice& slice, bool recovers, PacketFacts& facts);
+  std::int64_t order_of(const h264::Slice& slice);
+
+  h264::ParameterSets sets_;
+  /// Empty until a picture has been read.
+  std::optional<std::int64_t> reference_frame_num_;
+  std::int64_t last_frame_num_ = 0;
+  std::int64_t frames_ = 0;
+  std::int64_t reference_order_ = 0;
+  std::int64_t highest_order_ = 0;
+  std::int64_t period_ = 0;
+  /// Whether a field that has no partner yet is a bottom one.
+  std::optional<bool> lone_field_;
 };
 
-/// A `length_size` of 0 splits at start codes. Clears `intact` if the lengths do not add up.
-[[nodiscard]] std::vector<Unit> split_units(ByteSpan packet, int length_size, bool& intact);
+class HevcReader {
+ public:
+  /// Reads an hvcC record, and returns the bytes in each NAL unit's length.
+  int read_record(ByteSpan record);
+  [[nodiscard]] PacketFacts read(std::span<const Unit> units, StreamState& state);
 
-/// The start of a NAL unit's payload, without the bytes that keep start codes from appearing.
-[[nodiscard]] std::vector<std::uint8_t> unescaped(ByteSpan payload, std::size_t most);
+ private:
+  void follow(const hevc::Slice& slice, PacketFacts& facts);
 
-/// These read an avcC or hvcC record into `sequence`, and return its length size.
-int read_avc_record(ByteSpan record, SequenceFacts& sequence);
-int read_hevc_record(ByteSpan record, SequenceFacts& sequence);
+  hevc::ParameterSets sets_;
+  /// The order counts of the pictures that may be referred to.
+  std::vector<std::int64_t> held_;
+  std::int64_t base_order_ = 0;
+  std::int64_t period_ = 0;
+  bool sequence_ended_ = false;
+  /// It has started again where there was no entry, so references are bound to be missing.
+  bool awaits_entry_ = false;
+};
 
-[[nodiscard]] PacketFacts inspect_h264(const std::vector<Unit>& units, SequenceFacts& sequence);
-[[nodiscard]] PacketFacts inspect_hevc(const std::vector<Unit>& units, SequenceFacts& sequence);
-[[nodiscard]] PacketFacts inspect_mpeg2(const std::vector<Unit>& units);
-[[nodiscard]] PacketFacts inspect_mpeg4(const std::vector<Unit>& units);
+class Mpeg2Reader {
+ public:
+  [[nodiscard]] PacketFacts read(std::span<const Unit> units, StreamState& state);
+
+ private:
+  std::int64_t anchors_ = 0;
+  /// A picture has loaded quantiser matrices, which last until the next sequence header.
+  bool own_matrices_ = false;
+  bool lone_field_ = false;
+};
+
+class Mpeg4Reader {
+ public:
+  [[nodiscard]] PacketFacts read(std::span<const Unit> units, StreamState& state);
+
+ private:
+  std::int64_t anchors_ = 0;
+  bool denies_reordering_ = false;
+  /// Pictures have stopped coming out with their own packets' tags, or in their own order.
+  bool disordered_ = false;
+};
+
 [[nodiscard]] PacketFacts inspect_vp8(ByteSpan packet);
 [[nodiscard]] PacketFacts inspect_vp9(ByteSpan packet);
-[[nodiscard]] PacketFacts inspect_av1(ByteSpan packet);
+[[nodiscard]] PacketFacts inspect_av1(ByteSpan packet, StreamState& state);
 
 }  // namespace surereel::detail

@@ -7,12 +7,6 @@
 namespace surereel::detail {
 namespace {
 
-std::size_t little_endian(ByteSpan bytes) {
-  std::size_t value = 0;
-  for (std::size_t i = bytes.size(); i-- > 0;) value = value << 8U | bytes[i];
-  return value;
-}
-
 /// A superframe lists the sizes of its frames at its end.
 std::vector<ByteSpan> vp9_frames(ByteSpan packet) {
   if (packet.empty()) return {};
@@ -28,7 +22,7 @@ std::vector<ByteSpan> vp9_frames(ByteSpan packet) {
   std::vector<ByteSpan> frames;
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t size =
-        std::min(little_endian(sizes.subspan(i * width, width)), packet.size());
+        std::min<std::size_t>(little_endian(sizes.subspan(i * width, width)), packet.size());
     frames.push_back(packet.first(size));
     packet = packet.subspan(size);
   }
@@ -55,8 +49,8 @@ PacketFacts inspect_vp8(ByteSpan packet) {
   PacketFacts facts;
   if (packet.empty()) return facts;
   facts.pictures = (packet[0] & 0x10U) != 0 ? 1 : 0;
-  facts.entry = facts.self_sufficient = (packet[0] & 1U) == 0 && packet.size() >= kKeyHeader &&
-                                        big_endian(packet.subspan(3, 3)) == 0x9D012A;
+  facts.entry = facts.has_headers = (packet[0] & 1U) == 0 && packet.size() >= kKeyHeader &&
+                                    big_endian(packet.subspan(3, 3)) == 0x9D012A;
   if (facts.entry) {
     facts.size = {static_cast<int>(little_endian(packet.subspan(8, 2)) & 0x3FFFU),
                   static_cast<int>(little_endian(packet.subspan(6, 2)) & 0x3FFFU)};
@@ -79,7 +73,7 @@ PacketFacts inspect_vp9(ByteSpan packet) {
     if (bits.flag() || shows_existing || mangled) ++facts.pictures;
     bits.skip(1);
     if (first && key && bits.read(24) == kSyncCode) {
-      facts.entry = facts.self_sufficient = true;
+      facts.entry = facts.has_headers = true;
       facts.size = read_vp9_size(bits, profile);
     }
     first = false;

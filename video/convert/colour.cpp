@@ -56,9 +56,11 @@ Three<Affine> to_rgb(const PlanarFormat& format) {
     for (int c = 1; c < 3; ++c) std::swap(rgb[c].gain[0], rgb[c].gain[c]);
   } else if (format.colour.model == Colour::Model::Yuv) {
     const auto weights = chroma_weights(format.colour.matrix);
+    // ITU-T H.273 mixes YCgCo from R, G and B after they have been scaled as luma is.
+    const double span = span_of(format, format.colour.matrix == AVCOL_SPC_YCGCO ? 219 : 224);
     for (int c = 0; c < 3; ++c) {
       for (int chroma = 0; chroma < 2; ++chroma) {
-        const double gain = weights[c][chroma] / span_of(format, 224);
+        const double gain = weights[c][chroma] / span;
         rgb[c].gain[1 + chroma] = gain;
         rgb[c].bias -= gain * (1 << (format.depth - 1));
       }

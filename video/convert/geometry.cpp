@@ -71,7 +71,8 @@ void count_backwards(Axis& axis) {
 
 }  // namespace
 
-Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first) {
+Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first,
+                       const std::optional<Crop>& window) {
   if (first.size.height <= 0 || first.size.width <= 0) {
     throw std::invalid_argument("the picture has no size");
   }
@@ -91,10 +92,21 @@ Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& f
               resized.width,
               centered(kept.width, resized.width),
               options.flip};
+  if (window) {
+    down.kept = {window->top, window->height};
+    across.kept = {options.flip ? resized.width - window->left - window->width : window->left,
+                   window->width};
+  }
   const int turn = orientation.quarter_turns;
   if (turn == 1 || turn == 2) count_backwards(down);
   if ((turn >= 2) != orientation.mirrored) count_backwards(across);
-  return turn % 2 == 0 ? Geometry{down, across, false} : Geometry{across, down, true};
+  Geometry geometry = turn % 2 == 0 ? Geometry{down, across, false} : Geometry{across, down, true};
+  const av::Margins margins = turns ? first.usable_margins() : av::Margins{};
+  geometry.rows.pixels = first.size.height;
+  geometry.rows.crop.start += margins.top;
+  geometry.columns.pixels = first.size.width;
+  geometry.columns.crop.start += margins.left;
+  return geometry;
 }
 
 }  // namespace surereel::detail

@@ -47,7 +47,9 @@ struct Geometry {
   }
 };
 
+/// `window` is a part of the result to keep, in place of a centre crop.
 /// Throws std::invalid_argument, naming the option, if the options do not fit the picture.
-[[nodiscard]] Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first);
+[[nodiscard]] Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first,
+                                     const std::optional<Crop>& window = {});
 
 }  // namespace surereel::detail

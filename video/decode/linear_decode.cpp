@@ -10,45 +10,36 @@ void throw_no_pictures(const std::string& source) {
                     "damaged, encrypted or cut short");
 }
 
-SentPacket describe_packet(std::int64_t number, const AVPacket& packet, const PacketFacts& facts) {
-  constexpr int kLongestBareHeaders = 256;
-  return {.number = number,
-          .pts = packet.pts,
-          .duration = packet.duration,
-          .expect = facts.pictures == 0 && !facts.irregular ? Expect::Nothing : Expect::Maybe,
-          .entry = facts.entry,
-          .disposable = facts.disposable,
-          // Decoders call a packet of headers alone an error.
-          .excused = facts.pictures == 0 && facts.irregular && packet.size < kLongestBareHeaders,
-          .hidden = has_flag(packet, AV_PKT_FLAG_DISCARD)};
-}
-
-LinearDecode::LinearDecode(av::Demuxer& demuxer, const DecoderSettings& settings,
-                           const std::string& source, PacketObserver observer)
+LinearDecode::LinearDecode(av::Demuxer& demuxer, const VideoParameters& video,
+                           const DecoderSettings& settings, Observer observer)
     : demuxer_(demuxer),
-      coding_(demuxer.stream()),
-      inspector_(coding_.inspector()),
-      decoder_(coding_, settings, source),
-      clock_(coding_.time_base, coding_.fps),
-      observer_(std::move(observer)) {}
+      run_(video, video.initial_headers, settings, pool_),
+      clock_(video.time_base, video.fps),
+      observer_(std::move(observer)),
+      reorders_(has_units(video.syntax) || video.syntax == Syntax::Opaque) {}
 
 void LinearDecode::feed(Call& call) {
-  if (!demuxer_.read(*packet_, call)) return decoder_.drain();
-  const PacketFacts facts = inspect(inspector_, *packet_);
-  if (observer_) observer_(*packet_, facts);
-  decoder_.send(*packet_, describe_packet(demuxer_.packets_given() - 1, *packet_, facts));
+  if (!demuxer_.read(*packet_, call)) return run_.finish(call);
+  const PacketFacts facts = run_.inspect(*packet_);
+  if (observer_) observer_(*packet_, facts, run_.inspector());
+  run_.send(*packet_, facts, ticket_for(demuxer_.packets_given() - 1, *packet_, facts), call);
 }
 
 std::optional<TimedPicture> LinearDecode::next(Call& call) {
   for (;; call.check()) {
-    if (std::optional<Picture> picture = decoder_.receive(call)) {
-      if (picture->packet.hidden) continue;
-      const FrameClock::Reading reading =
-          clock_.next(picture->packet.pts, picture->frame->pkt_dts, picture->packet.duration);
-      gave_any_ = true;
+    if (std::optional<Picture> picture = run_.receive()) {
+      const Ticket& ticket = picture->ticket;
+      const std::int64_t dts = !reorders_       ? ticket.dts
+                               : picture->frame ? picture->frame->pkt_dts
+                                                : kNoTime;
+      const FrameClock::Reading reading = picture->frame
+                                              ? clock_.next(ticket.pts, dts, ticket.duration)
+                                              : clock_.next_lost(ticket.pts, dts, ticket.duration);
+      gave_any_ = gave_any_ || picture->frame;
+      retimed_ = retimed_ || ticket.retimed;
       return TimedPicture{std::move(*picture), reading.time, reading.duration};
     }
-    if (decoder_.draining()) break;
+    if (run_.finished()) break;
     feed(call);
   }
   if (!gave_any_) throw_no_pictures(call.source());

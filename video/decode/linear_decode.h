@@ -3,8 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "av/demuxer.h"
-#include "decode/software/software_decoder.h"
+#include "decode/decode_run.h"
 #include "index/frame_clock.h"
 
 namespace surereel::detail {
@@ -17,36 +16,34 @@ struct TimedPicture : Picture {
 /// A start-to-end decode, which defines what the frames of a stream are.
 class LinearDecode {
  public:
-  using PacketObserver = std::function<void(const AVPacket&, const PacketFacts&)>;
+  /// It sees each packet before the decoder does.
+  using Observer = std::function<void(const AVPacket&, const PacketFacts&, const PacketInspector&)>;
 
-  /// The demuxer must be at its start, and must outlive this.
-  LinearDecode(av::Demuxer& demuxer, const DecoderSettings& settings, const std::string& source,
-               PacketObserver observer = {});
+  /// The demuxer must be at its start. It and the parameters must outlive this.
+  LinearDecode(av::Demuxer& demuxer, const VideoParameters& video, const DecoderSettings& settings,
+               Observer observer = {});
 
-  /// Empty at the end. After a failed read or a stop it can be called again. A stream that gives
-  /// no picture at all is a FormatError.
+  /// Lost pictures come too, in their places. Empty at the end. After a failed read or a stop it
+  /// can be called again. A stream that gives no picture at all is a FormatError.
   [[nodiscard]] std::optional<TimedPicture> next(Call& call);
 
-  /// Pictures that were in the stream but never came out.
-  [[nodiscard]] std::int64_t losses() const { return decoder_.ledger().losses(); }
-  [[nodiscard]] bool repaired_times() const { return clock_.repaired(); }
+  [[nodiscard]] bool repaired_times() const { return clock_.repaired() || retimed_; }
 
  private:
   void feed(Call& call);
 
   av::Demuxer& demuxer_;
-  VideoParameters coding_;
-  PacketInspector inspector_;
-  Decoder decoder_;
+  /// It has no use for a decoder twice, and must not keep one's threads after the end.
+  DecoderPool pool_{0};
+  DecodeRun run_;
   FrameClock clock_;
-  PacketObserver observer_;
+  Observer observer_;
+  /// If not, a picture's dts is its own packet's. The one that dav1d gives depends on its threads.
+  bool reorders_;
   av::PacketPtr packet_ = av::make_packet();
   bool gave_any_ = false;
+  bool retimed_ = false;
 };
-
-/// What the ledger needs to know of a packet.
-[[nodiscard]] SentPacket describe_packet(std::int64_t number, const AVPacket& packet,
-                                         const PacketFacts& facts);
 
 [[noreturn]] void throw_no_pictures(const std::string& source);
 

@@ -2,154 +2,136 @@
 
 #include <algorithm>
 
-#include "decode/linear_decode.h"
 #include "stream/tables.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
-namespace {
 
-/// Makes `into` the packet with `prefix` before its bytes.
-void copy_packet(const AVPacket& packet, ByteSpan prefix, AVPacket& into) {
-  av_packet_unref(&into);
-  if (prefix.empty()) {
-    if (av_packet_ref(&into, &packet) < 0) throw std::bad_alloc();
-    return;
-  }
-  if (av_new_packet(&into, static_cast<int>(prefix.size()) + packet.size) < 0 ||
-      av_packet_copy_props(&into, &packet) < 0) {
-    throw std::bad_alloc();
-  }
-  std::ranges::copy(bytes_of(packet), std::ranges::copy(prefix, into.data).out);
+void throw_disordered(const std::string& source) {
+  throw FormatError(source,
+                    "its pictures come out in another order than its times say, "
+                    "so they cannot be numbered; read it with VideoReader");
 }
 
-}  // namespace
-
-Cursor::Cursor(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings)
+Cursor::Cursor(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
+               std::shared_ptr<const DecoderPool> pool)
     : index_(std::move(index)),
       table_(index_->table()),
       settings_(settings),
-      feed_(*index_),
-      inspector_(index_->coding().inspector()) {}
+      pool_(std::move(pool)),
+      feed_(*index_) {}
 
 std::optional<Position> Cursor::position() const {
-  if (!decoder_) return std::nullopt;
-  return Position{std::max({entry_.first_frame, last_out_ + 1, last_skipped_ + 1}), next_packet_,
-                  decoder_->draining()};
+  if (!run_) return std::nullopt;
+  return Position{std::max({start_.first_frame, last_out_ + 1, last_skipped_ + 1}), next_packet_,
+                  run_->finished()};
 }
 
 std::size_t Cursor::memory_bytes() const {
-  const Size size = index_->first_format().size;
-  const std::size_t threads = decoder_ ? decoder_->threads() : 1;
-  const std::size_t picture = std::size_t{2} * size.width * size.height;
-  // The pictures that a decoder refers to or has in hand, and its own tables and stacks.
-  return (8 + 2 * threads) * picture + threads * (std::size_t{2} << 20);
+  constexpr std::size_t kDemuxerBytes = std::size_t{256} << 10;
+  return kDemuxerBytes + (run_ ? run_->memory_bytes() : 0);
 }
 
-bool Cursor::start_at(const Key& key, PacketNumber last, int threads, Call& call) {
-  const PacketFacts facts = inspect(inspector_, feed_.get(key.packet, last, call));
-  if (table_.kind == TableKind::SampleTable && key.packet > 0 && !facts.entry) return false;
-  // A decoded table's streams have state that a flush does not clear, such as a canvas.
-  const bool renew = !decoder_ || decoder_->threads() != threads ||
-                     (headers_replaced_ && !facts.self_sufficient) ||
-                     (table_.kind == TableKind::Decoded && key.packet == 0);
-  if (renew) {
-    decoder_.reset();
-    settings_.threads = threads;
-    decoder_.emplace(index_->coding(), settings_, call.source());
-    headers_replaced_ = false;
-  } else {
-    decoder_->reset();
-  }
-  from_start_ = renew && key.packet == 0;
-  entry_ = key;
-  next_packet_ = key.packet;
+void Cursor::retire() {
+  if (run_) run_->retire();
+  run_.reset();
+}
+
+void Cursor::start_at(std::size_t gop, int threads, Call& call) {
+  retire();
+  settings_.threads = threads;
+  run_.emplace(index_->video(), index_->gops().headers_of(gop, call), settings_, *pool_);
+  start_ = table_.gops[gop];
+  next_packet_ = start_.packet;
   last_out_ = last_skipped_ = kNoFrame;
-  return true;
 }
 
-bool Cursor::should_drain(const Step& step, const RunOptions& options, Call& call) {
+bool Cursor::should_finish(const Step& step, const RunOptions& options) const {
   if (next_packet_ == table_.packet_count()) return true;
   // In a decoded table a picture may need packets after its own, such as its second field.
   if (next_packet_ <= step.last_packet || table_.kind == TableKind::Decoded) return false;
   if (options.ending == Ending::Stop) return true;
-  if (options.ending == Ending::Stream && decoder_->threads() >= options.threads) return false;
-  // Nothing is lost by stopping before a key whose GOP does not lean on this one.
-  const auto key = std::ranges::lower_bound(table_.keys, next_packet_, {}, &Key::packet);
-  if (key == table_.keys.end() || key->packet != next_packet_) return false;
+  if (options.ending == Ending::Stream && run_->threads() >= options.threads) return false;
+  // Nothing is lost by stopping before a GOP that does not lean on this one.
+  const auto gop = std::ranges::lower_bound(table_.gops, next_packet_, {}, &Gop::packet);
+  if (gop == table_.gops.end() || gop->packet != next_packet_) return false;
   const PacketNumber after = next_packet_ + 1;
-  const bool open_gop = after < table_.packet_count() && table_.packets[after].frame != kNoFrame &&
-                        table_.packets[after].frame < key->first_frame;
-  return !open_gop && inspect(inspector_, feed_.get(next_packet_, next_packet_, call)).entry;
+  const bool open = after < table_.packet_count() && table_.packets[after].frame != kNoFrame &&
+                    table_.packets[after].frame < gop->first_frame;
+  return !open && index_->gops().trusts(gop - table_.gops.begin());
 }
 
-void Cursor::feed(const Step& step, const RunOptions& options, Call& call) {
-  if (should_drain(step, options, call)) return decoder_->drain_everything();
+bool Cursor::feed(const Step& step, const RunOptions& options, Call& call) {
   const AVPacket& packet = feed_.get(next_packet_, step.last_packet, call);
   const PacketNumber number = next_packet_++;
   const PacketEntry& entry = table_.packets[number];
-  const PacketFacts facts = inspect(inspector_, packet);
-  SentPacket sent = describe_packet(number, packet, facts);
+  const PacketFacts facts = run_->inspect(packet);
+  Ticket ticket = ticket_for(number, packet, facts);
+  // After a seek, a demuxer may give a packet as another of an MP4's edits has it.
+  ticket.hidden = entry.frame == kNoFrame;
   if (table_.kind != TableKind::Decoded) {
-    const bool reachable = entry.frame >= entry_.first_frame;
-    const bool kept = reachable && (entry.frame >= options.keep_from ||
-                                    std::ranges::binary_search(step.frames, entry.frame));
+    if (number == start_.packet && number > 0 && !facts.entry) return false;
+    const bool kept = entry.frame >= start_.first_frame &&
+                      (entry.frame >= options.keep_from || !step.fills_of(entry.frame).empty());
     if (facts.disposable && !kept) {
       last_skipped_ = std::max(last_skipped_, entry.frame);
       ++call.counters().frames_skipped;
-      return;
+      return true;
     }
-    sent.pts = entry.timestamp;
-    if (reachable) sent.expect = Expect::Picture;
+    ticket.pts = entry.timestamp;
+    if (!ticket.hidden) ticket.expect = Expect::Picture;
   }
-  const bool primed = number == entry_.packet && number > 0;
-  copy_packet(packet, primed ? index_->primer() : ByteSpan(), *outgoing_);
-  headers_replaced_ = headers_replaced_ || (number > 0 && !facts.headers.empty());
-  decoder_->send(*outgoing_, sent);
+  run_->send(packet, facts, ticket, call);
+  return true;
 }
 
-FrameNumber Cursor::identify(const Picture& picture, Call& call) const {
+FrameNumber Cursor::identify(const Picture& picture, const Call& call) const {
   constexpr FrameNumber kFurthestSibling = 64;
-  FrameNumber frame = table_.packets[picture.packet.number].frame;
-  if (frame == kNoFrame || frame < entry_.first_frame) return kNoFrame;
+  FrameNumber frame = table_.packets[picture.ticket.number].frame;
+  if (frame < start_.first_frame) return kNoFrame;
   if (frame > last_out_) return frame;
   if (table_.kind == TableKind::Decoded) {
     // Its packet has given a frame already, and the table may list another for it.
     const FrameNumber end = std::min(last_out_ + kFurthestSibling, table_.frame_count());
     for (frame = last_out_ + 1; frame < end; ++frame) {
-      if (table_.packet_of[frame] == picture.packet.number) return frame;
+      if (table_.packet_of[frame] == picture.ticket.number) return frame;
     }
-  } else if (frame < last_out_ && !decoder_->ledger().saw_trouble()) {
-    throw FormatError(call.source(),
-                      "its pictures come out in another order than its times say, "
-                      "so they cannot be numbered; read it with VideoReader");
+  } else if (frame < last_out_ && !run_->saw_trouble()) {
+    throw_disordered(call.source());
   }
   return kNoFrame;
 }
 
-bool Cursor::is_exact(FrameNumber frame, const Picture& picture) const {
-  return table_.kind != TableKind::Decoded || from_start_ || table_.digests[frame] == 0 ||
-         table_.digests[frame] == digest_of(*picture.frame);
+bool Cursor::agrees_with_table(FrameNumber frame, Picture& picture) const {
+  if (table_.kind != TableKind::Decoded) return true;
+  const std::uint32_t digest = table_.digests[frame];
+  picture.fate = digest == kDamagedDigest ? Fate::Damaged : Fate::Sound;
+  return digest == kDamagedDigest ||
+         (digest != kLostDigest && (start_.packet == 0 || digest == digest_of(*picture.frame)));
 }
 
 RunResult Cursor::run(const Step& step, const RunOptions& options, const Sink& sink, Call& call) {
-  if (step.entry && !start_at(*step.entry, step.last_packet, options.threads, call)) {
-    return RunResult::FalseKey;
-  }
-  while (last_out_ < step.frames.back()) {
+  if (step.gop) start_at(*step.gop, options.threads, call);
+  while (last_out_ < step.fills.back().frame) {
     call.check();
-    std::optional<Picture> picture = decoder_->receive(call);
-    if (!picture && decoder_->draining()) break;
-    if (!picture) {
-      feed(step, options, call);
-    } else if (const FrameNumber frame = identify(*picture, call); frame != kNoFrame) {
-      last_out_ = frame;
-      if (frame < options.keep_from && !std::ranges::binary_search(step.frames, frame)) continue;
-      if (table_.kind == TableKind::Decoded) picture->damaged = table_.digests[frame] == 0;
-      if (is_exact(frame, *picture)) sink(frame, *picture);
+    if (std::optional<Picture> picture = run_->receive()) {
+      const FrameNumber frame = identify(*picture, call);
+      if (frame == kNoFrame) continue;
+      // Where a loss is placed is only a guess, so it passes over no other frame.
+      if (picture->frame || frame == last_out_ + 1) last_out_ = frame;
+      const bool wanted = frame >= options.keep_from || !step.fills_of(frame).empty();
+      if (wanted && picture->frame && agrees_with_table(frame, *picture)) sink(frame, *picture);
+    } else if (run_->finished()) {
+      break;
+    } else if (should_finish(step, options)) {
+      run_->finish(call);
+    } else if (!feed(step, options, call)) {
+      run_.reset();
+      index_->gops().distrust(step.gop.value_or(0), call);
+      return RunResult::FalseGop;
     }
   }
-  return decoder_->ledger().saw_trouble() ? RunResult::Troubled : RunResult::Clean;
+  return run_->saw_trouble() ? RunResult::Troubled : RunResult::Clean;
 }
 
 }  // namespace surereel::detail

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "decode/software/software_decoder.h"
+#include "decode/decode_run.h"
 #include "plan/planner.h"
 #include "stream/packet_feed.h"
 
@@ -31,47 +31,49 @@ enum class RunResult : std::uint8_t {
   Clean,
   /// The decoder met errors, which explains any frame that is missing.
   Troubled,
-  /// The key is no entry point, and nothing was decoded.
-  FalseKey,
+  /// The GOP's first packet is no entry, and nothing was decoded. It is now distrusted.
+  FalseGop,
 };
 
-/// One decoder and its supply of packets, at some place in an indexed stream. It is cheap to throw
-/// away, as it must be after it has thrown.
+/// A run of decoding and its supply of packets, at some place in an indexed stream. It is cheap to
+/// throw away, as it must be after it has thrown.
 class Cursor {
  public:
   /// Gets each picture that comes out and is known to be the frame with that number.
   using Sink = std::function<void(FrameNumber, Picture&)>;
 
-  Cursor(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings);
+  Cursor(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
+         std::shared_ptr<const DecoderPool> pool);
 
   RunResult run(const Step& step, const RunOptions& options, const Sink& sink, Call& call);
+  /// Gives its decoder back to the pool.
+  void retire();
 
   [[nodiscard]] std::optional<Position> position() const;
   /// A guess at what it keeps alive, for the process's cap on idle things.
   [[nodiscard]] std::size_t memory_bytes() const;
 
  private:
-  bool start_at(const Key& key, PacketNumber last, int threads, Call& call);
-  void feed(const Step& step, const RunOptions& options, Call& call);
-  bool should_drain(const Step& step, const RunOptions& options, Call& call);
-  [[nodiscard]] FrameNumber identify(const Picture& picture, Call& call) const;
-  [[nodiscard]] bool is_exact(FrameNumber frame, const Picture& picture) const;
+  void start_at(std::size_t gop, int threads, Call& call);
+  /// False if the run's first packet is no entry.
+  bool feed(const Step& step, const RunOptions& options, Call& call);
+  [[nodiscard]] bool should_finish(const Step& step, const RunOptions& options) const;
+  [[nodiscard]] FrameNumber identify(const Picture& picture, const Call& call) const;
+  /// A decoded table also has the last word on damage.
+  [[nodiscard]] bool agrees_with_table(FrameNumber frame, Picture& picture) const;
 
   std::shared_ptr<const StreamIndex> index_;
   const FrameTable& table_;
   DecoderSettings settings_;
+  std::shared_ptr<const DecoderPool> pool_;
   PacketFeed feed_;
-  PacketInspector inspector_;
-  std::optional<Decoder> decoder_;
-  av::PacketPtr outgoing_ = av::make_packet();
-  Key entry_;
+  std::optional<DecodeRun> run_;
+  Gop start_;
   PacketNumber next_packet_ = 0;
   FrameNumber last_out_ = kNoFrame;
   FrameNumber last_skipped_ = kNoFrame;
-  /// The decoder has had headers that may have replaced those it was opened with.
-  bool headers_replaced_ = false;
-  /// It began at the first packet with a new decoder, as a start-to-end decode does.
-  bool from_start_ = false;
 };
+
+[[noreturn]] void throw_disordered(const std::string& source);
 
 }  // namespace surereel::detail

@@ -38,4 +38,9 @@ FrameClock::Reading FrameClock::next(std::int64_t pts, std::int64_t dts, std::in
   return reading;
 }
 
+FrameClock::Reading FrameClock::next_lost(std::int64_t pts, std::int64_t dts,
+                                          std::int64_t duration) {
+  return pts == kNoTime ? next(pts, dts, duration) : FrameClock(*this).next(pts, dts, duration);
+}
+
 }  // namespace surereel::detail

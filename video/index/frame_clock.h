@@ -29,6 +29,9 @@ class FrameClock {
   /// `pts` and `duration` are those of the frame's own packet, and `dts` that of the packet which
   /// brought it out of the decoder. Times may be `kNoTime`, and the duration 0.
   Reading next(std::int64_t pts, std::int64_t dts, std::int64_t duration);
+  /// For a picture that is lost. Its place is only a guess, so a pts of its own has no say in the
+  /// times of others, and the next reading may be earlier.
+  Reading next_lost(std::int64_t pts, std::int64_t dts, std::int64_t duration);
   [[nodiscard]] bool repaired() const noexcept { return repaired_; }
 
  private:

@@ -5,25 +5,39 @@
 
 namespace surereel::detail {
 
-std::size_t FrameTable::key_before(FrameNumber frame) const {
-  const auto after = std::partition_point(keys.begin(), keys.end(), [&](const Key& key) {
-    return key.first_frame <= frame && key.packet <= packet_of[frame];
+std::size_t FrameTable::gop_of(FrameNumber frame) const {
+  const auto after = std::partition_point(gops.begin(), gops.end(), [&](const Gop& gop) {
+    return gop.first_frame <= frame && gop.packet <= packet_of[frame];
   });
-  return static_cast<std::size_t>(after - keys.begin()) - 1;
+  return static_cast<std::size_t>(after - gops.begin()) - 1;
+}
+
+std::vector<std::int64_t> FrameTable::keyframes(
+    const std::function<bool(std::size_t)>& is_true) const {
+  std::vector<std::int64_t> frames;
+  for (std::size_t place = 0; place < gops.size(); ++place) {
+    const Gop& gop = gops[place];
+    const bool shown = place == 0 ? starts_on_key : packet_of[gop.first_frame] == gop.packet;
+    if (shown && is_true(place)) frames.push_back(gop.first_frame);
+  }
+  return frames;
 }
 
 bool FrameTable::is_consistent() const {
   const auto finite = [](double time) { return std::isfinite(time); };
-  const auto out_of_order = [](const Key& left, const Key& right) {
+  const auto out_of_order = [](const Gop& left, const Gop& right) {
     return left.packet >= right.packet || left.first_frame >= right.first_frame;
   };
   if (times.empty() || packet_of.size() != times.size() || kind > TableKind::Decoded ||
       digests.size() != (kind == TableKind::Decoded ? times.size() : 0) ||
       !std::ranges::all_of(times, finite) || !std::ranges::is_sorted(times) || !finite(end_time) ||
-      end_time < times.back() || keys.empty() || keys.front() != Key{} ||
-      std::ranges::adjacent_find(keys, out_of_order) != keys.end() ||
-      keys.back().packet >= packet_count() || keys.back().first_frame >= frame_count()) {
+      end_time < times.back() || gops.empty() || gops.front() != Gop{} ||
+      std::ranges::adjacent_find(gops, out_of_order) != gops.end() ||
+      gops.back().packet >= packet_count() || gops.back().first_frame >= frame_count()) {
     return false;
+  }
+  for (const Gop& gop : gops) {
+    if (gop.headers < 0 || gop.headers > std::ssize(headers)) return false;
   }
   for (FrameNumber frame = 0; frame < frame_count(); ++frame) {
     const PacketNumber packet = packet_of[frame];
@@ -46,12 +60,12 @@ bool FrameTable::is_consistent() const {
 
 std::size_t FrameTable::memory_bytes() const {
   const auto held = [](const auto& column) { return column.capacity() * sizeof(column[0]); };
-  return held(packets) + held(keys) + held(packet_of) + held(times) + held(digests);
+  return held(packets) + held(gops) + held(packet_of) + held(times) + held(digests);
 }
 
 void FrameTable::shrink_to_fit() {
   packets.shrink_to_fit();
-  keys.shrink_to_fit();
+  gops.shrink_to_fit();
   packet_of.shrink_to_fit();
   times.shrink_to_fit();
   digests.shrink_to_fit();

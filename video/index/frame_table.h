@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <vector>
+
+#include "bitstream/stream_state.h"
 
 namespace surereel::detail {
 
@@ -26,18 +29,21 @@ struct PacketEntry {
   bool operator==(const PacketEntry&) const = default;
 };
 
-/// A place where decoding may start.
-struct Key {
+/// A run of packets that a decoder with no past can start on. It ends where the next begins.
+struct Gop {
   PacketNumber packet = 0;
-  /// Frames before this one need an earlier key, even if their packets come later.
+  /// Frames before this one need an earlier GOP, even if their packets come later.
   FrameNumber first_frame = 0;
+  /// The headers in force: 0 for those of the stream's first packet, or else 1 more than a place
+  /// in `FrameTable::headers`.
+  std::int32_t headers = 0;
 
-  bool operator==(const Key&) const = default;
+  bool operator==(const Gop&) const = default;
 };
 
 /// How a table was made, which says how far it can be trusted.
 enum class TableKind : std::uint8_t {
-  /// From an MP4's sample table. The keys are the container's word, and are checked when used.
+  /// From an MP4's sample table. Its GOPs are the container's word, and are inspected when used.
   SampleTable,
   /// From every packet's headers.
   Scanned,
@@ -46,23 +52,28 @@ enum class TableKind : std::uint8_t {
   Decoded,
 };
 
+/// These stand in for the digests of pictures whose pixels may vary, and of those that have none.
+inline constexpr std::uint32_t kDamagedDigest = 0;
+inline constexpr std::uint32_t kLostDigest = 1;
+
 /// Which packet gives which frame.
 struct FrameTable {
   TableKind kind = TableKind::Scanned;
   std::vector<PacketEntry> packets;
-  /// Rising in both fields. The first is always the start of the stream: {0, 0}.
-  std::vector<Key> keys;
+  /// Rising in packet and in frame. The first is always the start of the stream.
+  std::vector<Gop> gops;
+  std::vector<Headers> headers;
   /// One entry a frame, as are the next two.
   std::vector<PacketNumber> packet_of;
   /// Seconds; they never fall.
   std::vector<double> times;
-  /// Only in a `Decoded` table. 0 stands for a damaged picture, whose pixels may vary.
+  /// Only in a `Decoded` table.
   std::vector<std::uint32_t> digests;
   double end_time = 0;
   bool times_repaired = false;
   bool truncated = false;
-  /// Some pictures did not decode while it was made, and so have no number.
-  bool lost_pictures = false;
+  /// Frame 0 decodes on its own, which it does not if an edit list hides its key.
+  bool starts_on_key = true;
 
   [[nodiscard]] FrameNumber frame_count() const { return static_cast<FrameNumber>(times.size()); }
   [[nodiscard]] PacketNumber packet_count() const {
@@ -71,8 +82,15 @@ struct FrameTable {
   [[nodiscard]] double duration_of(FrameNumber frame) const {
     return (frame + 1 < frame_count() ? times[frame + 1] : end_time) - times[frame];
   }
-  /// The place in `keys` of the last key from which this frame can be decoded.
-  [[nodiscard]] std::size_t key_before(FrameNumber frame) const;
+  [[nodiscard]] double mean_fps() const { return frame_count() / (end_time - times.front()); }
+  [[nodiscard]] bool is_known_lost(FrameNumber frame) const {
+    return kind == TableKind::Decoded && digests[frame] == kLostDigest;
+  }
+  /// The place in `gops` of the last from which this frame can be decoded.
+  [[nodiscard]] std::size_t gop_of(FrameNumber frame) const;
+  /// The frames that decode on their own, given which of the GOPs are true ones.
+  [[nodiscard]] std::vector<std::int64_t> keyframes(
+      const std::function<bool(std::size_t)>& is_true) const;
   /// Whether everything that the comments above promise holds.
   [[nodiscard]] bool is_consistent() const;
   [[nodiscard]] std::size_t memory_bytes() const;

@@ -8,12 +8,21 @@ namespace surereel::detail {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "the format is little-endian");
-static_assert(sizeof(PacketEntry) == 24 && sizeof(Key) == 8 && sizeof(Provenance) == 32 &&
-                  sizeof(Size) == 8,
+static_assert(sizeof(PacketEntry) == 24 && sizeof(Gop) == 12 && sizeof(Size) == 8,
               "these are stored as they are, so a change needs a new version");
 
 constexpr std::string_view kMagic = "SUREREEL";
-constexpr std::uint32_t kVersion = 1;
+
+struct GopOfFormat1 {
+  PacketNumber packet;
+  FrameNumber first_frame;
+};
+
+void visit_headers(auto& visit, auto& headers) {
+  visit(headers.record);
+  visit(headers.units);
+  visit(headers.transfer);
+}
 
 class FieldWriter {
  public:
@@ -25,6 +34,15 @@ class FieldWriter {
   void operator()(const std::vector<Value>& column) {
     (*this)(std::uint64_t{column.size()});
     bytes.append(reinterpret_cast<const char*>(column.data()), column.size() * sizeof(Value));
+  }
+
+  void operator()(const std::string& text) {
+    (*this)(std::uint64_t{text.size()});
+    bytes += text;
+  }
+  void operator()(const std::vector<Headers>& list) {
+    (*this)(std::uint64_t{list.size()});
+    for (const Headers& each : list) visit_headers(*this, each);
   }
 
   std::string bytes;
@@ -43,18 +61,28 @@ class FieldReader {
   }
   template <class Value>
   void operator()(std::vector<Value>& column) {
-    std::uint64_t count = 0;
-    (*this)(count);
-    failed = failed || count > rest.size() / sizeof(Value);
-    if (failed || count == 0) return;
-    column.resize(count);
-    take(column.data(), count * sizeof(Value));
+    column.resize(read_count(sizeof(Value)));
+    if (!column.empty()) take(column.data(), column.size() * sizeof(Value));
+  }
+  void operator()(std::string& text) {
+    text.resize(read_count(1));
+    take(text.data(), text.size());
+  }
+  void operator()(std::vector<Headers>& list) {
+    list.resize(read_count(2 * sizeof(std::uint64_t)));
+    for (Headers& each : list) visit_headers(*this, each);
   }
 
   std::string_view rest;
   bool failed = false;
 
  private:
+  std::size_t read_count(std::size_t least_bytes_each) {
+    std::uint64_t count = 0;
+    (*this)(count);
+    failed = failed || count > rest.size() / least_bytes_each;
+    return failed ? 0 : count;
+  }
   void take(void* into, std::size_t size) {
     failed = failed || size > rest.size();
     if (failed) return;
@@ -63,20 +91,49 @@ class FieldReader {
   }
 };
 
-/// The order of the fields, for writing and reading alike.
-void visit_fields(auto& visit, auto& provenance, auto& picture_size, auto& table) {
-  visit(provenance);
+/// These two give the fields that all formats have, in order, for writing and reading alike.
+void visit_head(auto& visit, auto& provenance, auto& picture_size, auto& table) {
+  visit(provenance.file_size);
+  visit(provenance.modified_at);
+  visit(provenance.sample_checksum);
+  visit(provenance.stream_index);
+  visit(provenance.ffmpeg_version);
   visit(picture_size);
   visit(table.kind);
   visit(table.times_repaired);
   visit(table.truncated);
-  visit(table.lost_pictures);
-  visit(table.end_time);
-  visit(table.packets);
-  visit(table.keys);
+}
+
+void visit_frames(auto& visit, auto& table) {
   visit(table.packet_of);
   visit(table.times);
   visit(table.digests);
+}
+
+void visit_fields(auto& visit, auto& provenance, auto& picture_size, auto& table) {
+  visit_head(visit, provenance, picture_size, table);
+  visit(table.starts_on_key);
+  visit(provenance.options_checksum);
+  visit(table.end_time);
+  visit(table.packets);
+  visit(table.gops);
+  visit(table.headers);
+  visit_frames(visit, table);
+}
+
+/// Each of its keys had the first packet's headers, or all of its own.
+void read_format_1(FieldReader& read, SavedTable& saved) {
+  FrameTable& table = saved.table;
+  bool lost_pictures = false;
+  std::vector<GopOfFormat1> keys;
+  visit_head(read, saved.provenance, saved.picture_size, table);
+  read(lost_pictures);
+  read(table.end_time);
+  read(table.packets);
+  read(keys);
+  visit_frames(read, table);
+  table.starts_on_key = !table.packet_of.empty() && table.packet_of.front() == 0;
+  for (const auto [packet, first_frame] : keys) table.gops.push_back({packet, first_frame});
 }
 
 }  // namespace
@@ -89,7 +146,7 @@ std::uint64_t checksum_of(std::string_view bytes) {
 
 std::string encode_table(const Provenance& provenance, Size picture_size, const FrameTable& table) {
   FieldWriter writer{std::string(kMagic)};
-  writer(kVersion);
+  writer(kTableFormat);
   visit_fields(writer, provenance, picture_size, table);
   writer(checksum_of(writer.bytes));
   return std::move(writer.bytes);
@@ -98,11 +155,15 @@ std::string encode_table(const Provenance& provenance, Size picture_size, const 
 std::optional<SavedTable> decode_table(std::string_view bytes) {
   if (!bytes.starts_with(kMagic)) return std::nullopt;
   FieldReader reader{bytes.substr(kMagic.size())};
-  std::uint32_t version = 0;
-  reader(version);
-  if (version != kVersion) return std::nullopt;
   SavedTable saved;
-  visit_fields(reader, saved.provenance, saved.picture_size, saved.table);
+  reader(saved.format);
+  if (saved.format == 1) {
+    read_format_1(reader, saved);
+  } else if (saved.format == kTableFormat) {
+    visit_fields(reader, saved.provenance, saved.picture_size, saved.table);
+  } else {
+    return std::nullopt;
+  }
   std::uint64_t checksum = 0;
   reader(checksum);
   if (reader.failed || !reader.rest.empty() || saved.picture_size.width <= 0 ||

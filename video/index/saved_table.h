@@ -10,6 +10,8 @@
 
 namespace surereel::detail {
 
+inline constexpr std::uint32_t kTableFormat = 2;
+
 /// What a table was made from. If any of it differs, the table may not hold.
 struct Provenance {
   std::int64_t file_size = 0;
@@ -19,12 +21,15 @@ struct Provenance {
   std::int32_t stream_index = 0;
   /// Packets are cut and timed a little differently from one libavformat to the next.
   std::uint32_t ffmpeg_version = 0;
+  /// Of the demuxer's options, or 0 if it had none. Format 1 did not record them.
+  std::uint64_t options_checksum = 0;
 
   bool operator==(const Provenance&) const = default;
 };
 
 /// What an index cache or a pickle holds. docs/index-format.md gives the bytes.
 struct SavedTable {
+  std::uint32_t format = kTableFormat;
   Provenance provenance;
   /// Of the first picture, as stored.
   Size picture_size;
@@ -33,7 +38,7 @@ struct SavedTable {
 
 [[nodiscard]] std::string encode_table(const Provenance& provenance, Size picture_size,
                                        const FrameTable& table);
-/// Empty if the bytes are damaged, inconsistent, or of a version that is not known.
+/// Empty if the bytes are damaged, inconsistent, or of a format that is not known.
 [[nodiscard]] std::optional<SavedTable> decode_table(std::string_view bytes);
 
 /// 64-bit FNV-1a.

@@ -1,6 +1,7 @@
 #include "index/table_builder.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "index/frame_clock.h"
 
@@ -46,22 +47,43 @@ FrameNumber first_frame_from(const FrameTable& table, const std::vector<PacketRo
 
 }  // namespace
 
-void add_key(FrameTable& table, Key key) {
-  if (key.packet > table.keys.back().packet && key.first_frame > table.keys.back().first_frame) {
-    table.keys.push_back(key);
+std::int32_t HeaderList::number_of(Headers headers) {
+  return numbers_.try_emplace(std::move(headers), numbers_.size()).first->second;
+}
+
+std::vector<Headers> HeaderList::later_ones() const {
+  std::vector<Headers> later(std::max<std::size_t>(numbers_.size(), 1) - 1);
+  for (const auto& [headers, number] : numbers_) {
+    if (number > 0) later[number - 1] = headers;
+  }
+  return later;
+}
+
+void add_gop(FrameTable& table, Gop gop) {
+  if (gop.packet > table.gops.back().packet && gop.first_frame > table.gops.back().first_frame) {
+    table.gops.push_back(gop);
   }
 }
 
-void set_end_time(FrameTable& table, double last_duration) {
+void set_end_time(FrameTable& table, double last_duration, bool usual) {
   const std::vector<double>& times = table.times;
-  if (last_duration <= 0 && times.size() > 1)
-    last_duration = times.back() - times[times.size() - 2];
+  if (times.size() > 1) {
+    double least_gap = HUGE_VAL;
+    for (std::size_t i = 1; i < times.size(); ++i) {
+      least_gap = std::min(least_gap, times[i] - times[i - 1]);
+    }
+    const double mean_gap = (times.back() - times.front()) / static_cast<double>(times.size() - 1);
+    // Recorders give their clock's 1,000 ticks a second as a rate, and muxers a field's time.
+    const bool belied =
+        (last_duration < 0.0011 && mean_gap > 0.002) || (usual && last_duration < 0.75 * least_gap);
+    if (last_duration <= 0 || belied) last_duration = times.back() - times[times.size() - 2];
+  }
   table.end_time = times.back() + (last_duration > 0 ? last_duration : kFallbackFrameDuration);
 }
 
 std::optional<FrameTable> table_from_times(std::vector<PacketEntry> packets,
-                                           const std::vector<PacketRole>& roles, Rational time_base,
-                                           std::int64_t last_duration) {
+                                           const std::vector<PacketRole>& roles,
+                                           Rational time_base) {
   FrameTable table;
   table.packets = std::move(packets);
   if (!sort_by_time(table, roles) || !roles.front().key) return std::nullopt;
@@ -74,11 +96,12 @@ std::optional<FrameTable> table_from_times(std::vector<PacketEntry> packets,
     table.packets[packet].frame = table.frame_count();
     table.times.push_back(to_seconds(table.packets[packet].timestamp, time_base));
   }
-  table.keys.emplace_back();
+  table.starts_on_key = table.packet_of.front() == 0;
+  table.gops.emplace_back();
   for (PacketNumber packet = 1; packet < table.packet_count(); ++packet) {
-    if (roles[packet].key) add_key(table, {packet, first_frame_from(table, roles, packet)});
+    if (roles[packet].key)
+      add_gop(table, {packet, first_frame_from(table, roles, packet), roles[packet].headers});
   }
-  set_end_time(table, to_seconds(last_duration, time_base));
   table.shrink_to_fit();
   return table;
 }

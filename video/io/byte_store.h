@@ -31,7 +31,8 @@ class ByteStore {
   [[nodiscard]] virtual std::optional<std::int64_t> size() const = 0;
   /// In nanoseconds, or 0 for what is not a file.
   [[nodiscard]] virtual std::int64_t modified_at() const { return 0; }
-  /// Throws ReadError if the bytes are known to have changed since it was opened.
+  /// Throws ReadError if the bytes are known to have changed since it was opened. Appending to a
+  /// file is no change: its store keeps the size that it had.
   virtual void check_unchanged(Call& /*call*/) const {}
 
   /// Reads until `into` is full or the bytes end.
@@ -55,6 +56,9 @@ using StorePtr = std::shared_ptr<ByteStore>;
 [[nodiscard]] StorePtr open_pipe_store(Descriptor descriptor);
 [[nodiscard]] StorePtr open_memory_store(Source::Bytes bytes);
 [[nodiscard]] StorePtr open_reader_store(std::shared_ptr<Source::Reader> reader, Call& call);
+
+/// A seekable store as it was before it grew.
+[[nodiscard]] StorePtr first_bytes_of(StorePtr whole, std::int64_t size);
 
 inline constexpr std::int64_t kFirstReadAhead = std::int64_t{64} << 10;
 /// Turns the many small reads of a slow, seekable store into few large ones. `head` is as much of

@@ -32,7 +32,7 @@ class ReadAheadStore final : public ByteStore {
   std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t needed_until,
                    Call& call) override {
     if (offset >= size_ || into.empty()) return 0;
-    std::shared_ptr<Block> block = block_at_or_below(offset);
+    std::shared_ptr<Block> block = blocks_.find_at_or_below(offset);
     if (!block || block->end() <= offset) {
       const bool follows = block && offset - block->end() < std::ssize(block->bytes);
       const std::int64_t guess = std::max(follows ? 2 * block->guessed : 0, kFirstReadAhead);
@@ -49,14 +49,10 @@ class ReadAheadStore final : public ByteStore {
   void check_unchanged(Call& call) const override { slow_->check_unchanged(call); }
 
  private:
-  [[nodiscard]] std::shared_ptr<Block> block_at_or_below(std::int64_t offset) const {
-    return std::static_pointer_cast<Block>(blocks_.find_at_or_below(offset));
-  }
-
   /// It stops short of any block that is kept, so nothing is fetched twice.
   std::vector<std::byte> fetch(std::int64_t offset, std::int64_t length, Call& call) {
     std::shared_ptr<Block> next;
-    while ((next = block_at_or_below(offset + length - 1)) && next->offset > offset) {
+    while ((next = blocks_.find_at_or_below(offset + length - 1)) && next->offset > offset) {
       length = next->offset - offset;
     }
     std::vector<std::byte> bytes(length);
@@ -86,7 +82,7 @@ class ReadAheadStore final : public ByteStore {
 
   StorePtr slow_;
   std::int64_t size_;
-  Shelf blocks_{kKeptBytes};
+  Shelf<Block> blocks_{kKeptBytes};
 };
 
 }  // namespace

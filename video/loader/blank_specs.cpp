@@ -11,10 +11,11 @@ FrameSpecs blank_specs(const Settings& settings, const Stop& stop) {
     if (stop.poll) stop.poll();
     try {
       SharedVideo video(settings, source);
-      FrameSpecs specs = specs_of(video.open(stop), stop);
+      FrameSpecs specs = video.open(stop).recipe().specs();
       check_batch_bytes(settings, specs, settings.clips.batch_size, video.name());
       return specs;
-    } catch (const Error&) {  // Its own batch reports it.
+    } catch (const Error& error) {
+      if (!blames_the_source(error)) throw;  // Otherwise its own batch reports it.
     }
   }
   const PictureOptions& picture = settings.reading.picture;

@@ -2,97 +2,74 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <list>
 
-#include "loader/choose.h"
+#include "loader/crops.h"
+#include "plan/clips.h"
 
 namespace surereel::detail::loader {
 namespace {
 
-/// Both tensors are (T, C, H, W), or both are (T, H, W, C).
-void copy_window(const Tensor& from, const Crop& window, Layout layout, const Tensor& to) {
-  const int row_axis = layout == Layout::CHW ? 2 : 1;
-  const std::size_t pixel = from.strides()[row_axis + 1] * size_of(from.dtype());
-  const std::size_t row = from.shape()[row_axis + 1] * pixel;
-  const std::size_t plane = from.shape()[row_axis] * row;
-  auto* out = to.data_as<std::byte>();
-  for (std::size_t start = 0; start < from.byte_count(); start += plane) {
-    for (int y = window.top; y < window.top + window.height; ++y, out += window.width * pixel) {
-      std::memcpy(out, from.data_as<std::byte>() + start + y * row + window.left * pixel,
-                  window.width * pixel);
+void refuse_short(const Settings& settings, const ClipJob& job, const FrameTable& table) {
+  const std::string cause = describe_shortness(table, settings.clips);
+  for (const Destination& to : job.destinations) {
+    if (settings.clips.on_short == OnShort::Skip) {
+      const UnsupportedError error(job.video->name(), cause);
+      to.slot().skipped = {to.slot().source, error, std::make_exception_ptr(error)};
+    } else {
+      to.slot().failure = std::make_exception_ptr(UnsupportedError(
+          job.video->name(), cause + "; on_short=\"repeat_last\" or \"skip\" would go on"));
     }
   }
 }
 
-Frames read_crops(const Settings& settings, const ClipJob& job, const Video& video,
-                  const std::vector<std::int64_t>& indices, const Stop& stop) {
-  const Layout layout = settings.reading.picture.layout;
-  const Shape shape = specs_of(video, stop).front().shape;
-  const int row_axis = layout == Layout::CHW ? 1 : 0;
-  const Size picture{static_cast<int>(shape[row_axis]), static_cast<int>(shape[row_axis + 1])};
+/// Which part of the picture one of several crops shows.
+std::optional<Crop> window_for(const Settings& settings, const Destination& to, Size picture,
+                               const std::string& source) {
+  if (!settings.window) return std::nullopt;
   const Size window = *settings.window;
   if (window.height > picture.height || window.width > picture.width) {
-    throw UnsupportedError(job.video->name(),
+    throw UnsupportedError(source,
                            fmt::format("crops of ({}, {}) are larger than the picture, which by "
                                        "then is {} high and {} wide",
                                        window.height, window.width, picture.height, picture.width));
   }
-  Frames frames = video.frames(indices, stop);
   const int crops = settings.clips.crops;
-  for (const Destination& to : job.destinations) {
-    const Crop place =
-        place_window(picture, window, static_cast<int>(to.slot().view % crops), crops);
-    copy_window(frames.data, place, layout,
-                to.batch->claim(to.entry, settings.fixed_specs).front());
-  }
-  return frames;
+  return place_window(picture, window, static_cast<int>(to.slot().view % crops), crops);
 }
 
-Frames read_whole(const Destination& to, const Video& video,
-                  const std::vector<std::int64_t>& indices, const Stop& stop) {
-  const std::vector<Tensor> out = to.batch->claim(to.entry, specs_of(video, stop));
-  if (out.empty()) return {};
-  if (video.options().picture.pixels != Pixels::Yuv) return video.frames(indices, out[0], stop);
-  Frames frames = video.frames(indices, stop);
-  for (std::size_t plane = 0; plane < out.size(); ++plane) {
-    std::memcpy(out[plane].data(), frames.planes[plane].data(), out[plane].byte_count());
-  }
-  return frames;
-}
-
-void read_clip(const Settings& settings, ClipJob& job, const Stop& stop) {
+void read_clip(const Settings& settings, ClipJob& job, VideoView& view, Call& call) {
   const ClipOptions& clips = settings.clips;
-  Video video = job.video->open(stop);
-  if (is_short(video, clips) && clips.on_short != OnShort::RepeatLast) {
-    const std::string cause = describe_shortness(video, clips);
-    for (const Destination& to : job.destinations) {
-      if (clips.on_short == OnShort::Skip) {
-        const UnsupportedError error(job.video->name(), cause);
-        to.slot().skipped = {to.slot().source, error, std::make_exception_ptr(error)};
-      } else {
-        to.slot().failure = std::make_exception_ptr(UnsupportedError(
-            job.video->name(), cause + "; on_short=\"repeat_last\" or \"skip\" would go on"));
-      }
-    }
-    return;
+  const FrameTable& table = view.index().table();
+  if (is_short(table, clips) && clips.on_short != OnShort::RepeatLast) {
+    return refuse_short(settings, job, table);
   }
+  // A seed's batches depend on the order of these draws.
   const auto clip = static_cast<int>(job.destinations.front().slot().view / clips.crops);
-  const std::vector<std::int64_t> indices = choose_frames(video, clips, clip, job.dice);
-
+  const std::vector<FrameNumber> numbers = choose_clip(table, clips, clip, job.dice);
   PictureOptions picture = settings.reading.picture;
-  const Size full = video.picture_size();
+  const Size full = picture.rotate ? view.format().upright_size() : view.format().size;
   Crop crop = picture.crop.value_or(Crop{0, 0, full.height, full.width});
   const bool flips = job.dice.fraction() < clips.random_flip;
   picture.flip = picture.flip != flips;
   if (clips.random_resized_crop) {
     picture.crop = crop = choose_crop(crop, *clips.random_resized_crop, job.dice);
   }
-  if (flips || clips.random_resized_crop) video = job.video->view(picture, stop);
 
-  Frames frames = settings.window ? read_crops(settings, job, video, indices, stop)
-                                  : read_whole(job.destinations.front(), video, indices, stop);
-  frames.data = {};
-  frames.planes = {};
+  std::list<Recipe> recipes;
+  std::vector<Request> requests;
+  for (const Destination& to : job.destinations) {
+    const auto window = window_for(settings, to, view.recipe().output_size(), call.source());
+    const Recipe& recipe =
+        flips || clips.random_resized_crop || window
+            ? recipes.emplace_back(picture, view.format(), settings.reading.pixel_limit,
+                                   call.source(), window)
+            : view.recipe();
+    const std::vector<Tensor> parts = to.batch->claim(to.entry, recipe.specs());
+    if (parts.empty()) return;
+    view.ask(numbers, recipe, parts, requests);
+  }
+  const Frames frames = view.report(numbers, fetch(requests, 1, call), call);
   for (const Destination& to : job.destinations) {
     to.slot().frames = frames;
     to.slot().crop = crop;
@@ -107,9 +84,10 @@ void run_job(const Settings& settings, ClipJob& job, const Stop& stop) {
   try {
     for (const Destination& to : job.destinations) to.slot().name = job.video->name();
     try {
-      read_clip(settings, job, stop);
+      VideoView& view = job.video->open(stop);
+      job.video->run(stop, [&](Call& call) { read_clip(settings, job, view, call); });
     } catch (const Error& error) {
-      if (settings.clips.on_error == OnError::Raise || error.code() == ErrorCode::Cancelled) throw;
+      if (settings.clips.on_error == OnError::Raise || !blames_the_source(error)) throw;
       for (const Destination& to : job.destinations) {
         to.slot().skipped = {to.slot().source, error, std::current_exception()};
       }

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "loader/dice.h"
 #include "loader/pending_batch.h"
 #include "loader/shared_video.h"
+#include "plan/dice.h"
 
 namespace surereel::detail::loader {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/setup.h"
 #include "loader/may_block_loaders.h"
 #include "os/threads.h"
 
@@ -52,6 +53,7 @@ void Prefetcher::start() {
                                           ? settings_->requested_threads
                                           : std::min(usable_cores(), kMostDefaultThreads));
   window_ = window_for(settings_->clips, threads);
+  decoders_ = make_pool(static_cast<int>(threads));
   try {
     while (std::ssize(threads_) < threads) {
       threads_.emplace_back([self = shared_from_this()] { self->work(); });
@@ -98,6 +100,7 @@ void Prefetcher::close() {
   std::deque<Entry> unwanted;
   const std::scoped_lock lock(mutex_);
   unwanted.swap(queue_);
+  decoders_.reset();
   current_.reset();
 }
 
@@ -109,7 +112,8 @@ std::int64_t Prefetcher::job_end() const {
 ClipJob Prefetcher::take_job() {
   const ClipOptions& clips = settings_->clips;
   const std::int64_t source = schedule_.source(next_slot_);
-  if (!current_ && source != kPadding) current_ = std::make_shared<SharedVideo>(*settings_, source);
+  if (!current_ && source != kPadding)
+    current_ = std::make_shared<SharedVideo>(*settings_, source, decoders_);
   const auto clip = static_cast<int>(schedule_.view(next_slot_) / clips.crops);
   ClipJob job{current_, schedule_.dice(source, clip), {}};
   for (const std::int64_t end = job_end(); next_slot_ < end; ++next_slot_) {

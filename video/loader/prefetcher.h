@@ -56,6 +56,8 @@ class Prefetcher : public std::enable_shared_from_this<Prefetcher> {
   const std::shared_ptr<const Settings> settings_;
   const Schedule schedule_;
   std::int64_t window_ = 0;
+  /// Files that were encoded alike share decoders.
+  std::shared_ptr<const DecoderPool> decoders_;
   std::stop_source closing_;
   /// Cuts short the clips in hand. That makes a demuxer log an error, so it is done only for a
   /// closer that waits.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "loader/dice.h"
+#include "plan/dice.h"
 #include "surereel/clip_options.h"
 
 namespace surereel::detail::loader {

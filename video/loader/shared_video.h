@@ -6,38 +6,51 @@
 #include <optional>
 #include <vector>
 
+#include "api/video_view.h"
 #include "loader/settings.h"
-#include "surereel/video.h"
+#include "surereel/error.h"
 
 namespace surereel::detail::loader {
 
 /// One source, opened once for all of its clips by whichever thread comes first.
 class SharedVideo {
  public:
-  SharedVideo(const Settings& settings, std::int64_t source);
+  SharedVideo(const Settings& settings, std::int64_t source,
+              std::shared_ptr<const DecoderPool> pool = nullptr);
 
   [[nodiscard]] const std::string& name() const { return source_.name(); }
-  /// With the loader's own picture options. Every caller gets the same Video or the same error.
-  [[nodiscard]] const Video& open(const Stop& stop);
-  /// After `open`: a view that shares its index.
-  [[nodiscard]] Video view(const PictureOptions& picture, const Stop& stop);
+  /// With the loader's own picture options. Every caller gets the same view or the same error.
+  [[nodiscard]] VideoView& open(const Stop& stop);
   /// The first warning of each kind, once.
   [[nodiscard]] std::vector<Warning> take_warnings();
 
- private:
-  [[nodiscard]] Options options_for(const PictureOptions& picture);
+  /// Runs `work` as one call on this source.
+  template <class Work>
+  auto run(const Stop& stop, Work work) {
+    try {
+      Call call(name(), options_, stop, counters_);
+      return call.run([&] { return work(call); });
+    } catch (const MisfitError& misfit) {
+      // Other videos may fit the same options, so here it is trouble with one file.
+      throw UnsupportedError(misfit.source(), misfit.cause());
+    }
+  }
 
-  const Settings& settings_;
+ private:
   Source source_;
+  Options options_;
+  Counters counters_;
+  std::shared_ptr<const DecoderPool> pool_;
   std::mutex warnings_mutex_;
   std::vector<Warning> warnings_;
   std::size_t warnings_taken_ = 0;
   std::mutex opening_;
-  std::optional<Video> video_;
+  std::optional<VideoView> view_;
   std::exception_ptr failure_;
 };
 
-/// What the Video makes of each frame.
-[[nodiscard]] FrameSpecs specs_of(const Video& video, const Stop& stop);
+/// Whether the error says that the source is bad, and not that the process is stopping or has run
+/// short of something.
+[[nodiscard]] bool blames_the_source(const Error& error);
 
 }  // namespace surereel::detail::loader

@@ -40,6 +40,14 @@ StagedFile::~StagedFile() {
   if (!committed_) ::unlink(path_.c_str());
 }
 
+void StagedFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(*descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) throw_system_error(name_, errno);
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
 void StagedFile::commit() {
   // Without the sync, a power cut could leave the new name on an empty file.
   if (::fdatasync(*descriptor_) != 0 && errno != EINVAL) throw_system_error(name_, errno);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 #include "os/descriptor.h"
 
@@ -16,6 +17,8 @@ class StagedFile {
   ~StagedFile();
 
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+  /// For a caller that does not open `path()` itself.
+  void write(std::string_view bytes);
   void commit();
 
  private:

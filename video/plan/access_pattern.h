@@ -21,7 +21,7 @@ struct Forecast {
 /// Threads that share one may blur each other's history, which does no harm.
 class AccessPattern {
  public:
-  /// `frames` are rising.
+  /// `frames` are strictly rising.
   Forecast observe(std::span<const FrameNumber> frames, FrameNumber frame_count) {
     constexpr FrameNumber kNear = 32;
     constexpr int kBackwardMemory = 8;

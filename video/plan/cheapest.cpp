@@ -34,11 +34,11 @@ std::vector<Candidate> candidates_in(const FrameTable& table, const Window& wind
   }
   std::vector<Candidate> candidates;
   for (FrameNumber frame = window.first; frame <= window.last; ++frame) {
-    const std::size_t key = table.key_before(frame);
+    const std::size_t key = table.gop_of(frame);
     reached = std::max(reached, table.packet_of[frame]);
     // A key costs one packet, even if frames shown before it come later in the stream.
-    const bool is_key = table.packet_of[frame] == table.keys[key].packet;
-    candidates.push_back({key, is_key ? 1.0 : reached - table.keys[key].packet + 1.0, 0});
+    const bool is_key = table.packet_of[frame] == table.gops[key].packet;
+    candidates.push_back({key, is_key ? 1.0 : reached - table.gops[key].packet + 1.0, 0});
   }
   return candidates;
 }

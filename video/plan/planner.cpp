@@ -5,46 +5,81 @@
 namespace surereel::detail {
 namespace {
 
-std::size_t choose_key(std::size_t key, const PlanOptions& options) {
-  for (int passed = 0; key > 0; --key) {
-    if ((!options.trusts_key || options.trusts_key(key)) && passed++ == options.keys_back) break;
+std::size_t choose_gop(std::size_t gop, const PlannedStream& stream, int gops_back) {
+  for (int passed = 0; gop > 0; --gop) {
+    if ((!stream.trusts_gop || stream.trusts_gop(gop)) && passed++ == gops_back) break;
   }
-  return key;
+  return gop;
 }
 
-bool can_go_on(const Position& position, FrameNumber frame, PacketNumber packet, const Key& key) {
+bool can_go_on(const Position& position, FrameNumber frame, PacketNumber packet, const Gop& gop) {
   if (frame < position.next_frame) return false;
   return packet < position.next_packet ||
-         (!position.draining && key.packet <= position.next_packet);
+         (!position.draining && gop.packet <= position.next_packet);
+}
+
+ByteExtent bytes_in(const FrameTable& table, const Step& step) {
+  std::optional<ByteExtent> all;
+  for (PacketNumber packet = step.first_packet; packet <= step.last_packet; ++packet) {
+    const PacketEntry& entry = table.packets[packet];
+    if (entry.offset < 0 || entry.offset > INT64_MAX - entry.size) continue;
+    const ByteExtent own{entry.offset, entry.offset + entry.size};
+    all = all ? ByteExtent{std::min(all->begin, own.begin), std::max(all->end, own.end)} : own;
+  }
+  return all.value_or(ByteExtent{});
+}
+
+/// `fills` are in the order of their frames.
+std::vector<Step> plan_stream(std::size_t place, const PlannedStream& stream,
+                              std::span<const Fill> fills, const PlanOptions& options) {
+  const FrameTable& table = *stream.table;
+  const std::optional<Position>& position = stream.position;
+  std::vector<Step> steps;
+  std::size_t nearest = table.gops.size();
+  std::size_t start = 0;
+  for (const Fill& fill : fills) {
+    const PacketNumber packet = table.packet_of[fill.frame];
+    if (const std::size_t found = table.gop_of(fill.frame); found != nearest) {
+      nearest = found;
+      start = choose_gop(found, stream, options.gops_back);
+    }
+    const Gop& gop = table.gops[start];
+    const bool on_position = position && (steps.empty() || !steps.back().gop);
+    const bool resumes = on_position && can_go_on(*position, fill.frame, packet, gop);
+    if (resumes && steps.empty()) {
+      steps.push_back({place, std::nullopt, position->next_packet, packet});
+    }
+    const bool spent = on_position && position->draining;
+    const bool overlaps = !steps.empty() && !spent &&
+                          gop.packet <= steps.back().last_packet + (options.join_adjacent ? 1 : 0);
+    if (!resumes && !overlaps) steps.push_back({place, start, gop.packet, packet});
+    steps.back().last_packet = std::max(steps.back().last_packet, packet);
+    steps.back().fills.push_back(fill);
+  }
+  for (Step& step : steps) step.bytes = bytes_in(table, step);
+  return steps;
 }
 
 }  // namespace
 
 std::int64_t Step::cost() const { return std::max(last_packet - first_packet + 1, 0); }
 
-std::vector<Step> plan_steps(const FrameTable& table, std::span<const FrameNumber> frames,
+std::span<const Fill> Step::fills_of(FrameNumber frame) const {
+  const auto found = std::ranges::equal_range(fills, frame, {}, &Fill::frame);
+  return {found.begin(), found.end()};
+}
+
+std::vector<Step> plan_steps(std::span<const PlannedStream> streams, std::span<const Want> wants,
                              const PlanOptions& options) {
+  std::vector<std::vector<Fill>> fills(streams.size());
+  for (std::size_t want = 0; want < wants.size(); ++want) {
+    fills[wants[want].stream].push_back({wants[want].frame, want});
+  }
   std::vector<Step> steps;
-  std::size_t nearest = table.keys.size();
-  Key key;
-  for (const FrameNumber frame : frames) {
-    const PacketNumber packet = table.packet_of[frame];
-    if (const std::size_t found = table.key_before(frame); found != nearest) {
-      nearest = found;
-      key = table.keys[choose_key(found, options)];
-    }
-    const bool on_position = steps.empty() || !steps.back().entry;
-    const bool resumes =
-        on_position && options.position && can_go_on(*options.position, frame, packet, key);
-    if (resumes && steps.empty()) {
-      steps.push_back({std::nullopt, options.position->next_packet, packet, {}});
-    }
-    const bool spent = on_position && options.position && options.position->draining;
-    const bool overlaps = !steps.empty() && !spent &&
-                          key.packet <= steps.back().last_packet + (options.join_adjacent ? 1 : 0);
-    if (!resumes && !overlaps) steps.push_back({key, key.packet, packet, {}});
-    steps.back().last_packet = std::max(steps.back().last_packet, packet);
-    steps.back().frames.push_back(frame);
+  for (std::size_t place = 0; place < streams.size(); ++place) {
+    std::ranges::sort(fills[place], {}, [](Fill fill) { return std::pair(fill.frame, fill.want); });
+    std::ranges::move(plan_stream(place, streams[place], fills[place], options),
+                      std::back_inserter(steps));
   }
   return steps;
 }

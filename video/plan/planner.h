@@ -9,6 +9,15 @@
 
 namespace surereel::detail {
 
+/// A frame of one of any number of streams.
+struct Want {
+  /// A place among the plan's streams.
+  std::size_t stream = 0;
+  FrameNumber frame = 0;
+
+  auto operator<=>(const Want&) const = default;
+};
+
 /// How far a decoder has got.
 struct Position {
   /// The first frame that it can still give.
@@ -18,33 +27,55 @@ struct Position {
   bool draining = false;
 };
 
-/// One unbroken run of decoding.
+/// What the planner knows of a stream.
+struct PlannedStream {
+  const FrameTable* table = nullptr;
+  /// A decoder that the stream's first step may go on with.
+  std::optional<Position> position{};
+  /// Given a GOP's place in the table; with none, every GOP is trusted.
+  std::function<bool(std::size_t)> trusts_gop{};
+};
+
+/// A picture, and the place of a want that it meets.
+struct Fill {
+  FrameNumber frame = 0;
+  std::size_t want = 0;
+};
+
+/// Bytes of a file, from `begin` up to `end`. Both are 0 where the container gives no offsets.
+struct ByteExtent {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+/// One unbroken run of decoding: a GOP, or several where the frames of one need the one before.
 struct Step {
-  /// Where it starts, or empty to go on from the decoder's position.
-  std::optional<Key> entry;
+  std::size_t stream = 0;
+  /// The GOP at which it starts, or empty to go on from the decoder's position.
+  std::optional<std::size_t> gop;
   PacketNumber first_packet = 0;
   /// The last packet that any of the frames needs.
   PacketNumber last_packet = 0;
-  /// Rising.
-  std::vector<FrameNumber> frames;
+  ByteExtent bytes{};
+  /// In the order of their frames.
+  std::vector<Fill> fills{};
 
   [[nodiscard]] std::int64_t cost() const;
+  /// Those of one frame, which may be none.
+  [[nodiscard]] std::span<const Fill> fills_of(FrameNumber frame) const;
 };
 
 struct PlanOptions {
-  /// A decoder that the first step may go on with.
-  std::optional<Position> position{};
-  /// Given a key's place in the table; with none, every key is trusted.
-  std::function<bool(std::size_t)> trusts_key{};
-  /// How many trusted keys to pass over before starting, after a doubtful result.
-  int keys_back = 0;
+  /// How many trusted GOPs to pass over before starting, after a doubtful result.
+  int gops_back = 0;
   /// Join steps that touch, so that a decoder with threads of its own is kept busy.
   bool join_adjacent = false;
 };
 
-/// The runs of decoding that give these frames, which must be rising. No packet is in two steps.
-[[nodiscard]] std::vector<Step> plan_steps(const FrameTable& table,
-                                           std::span<const FrameNumber> frames,
+/// The runs of decoding that meet these wants, which may repeat and come in any order. The steps
+/// are in the order of streams and packets, and no packet is in two of them.
+[[nodiscard]] std::vector<Step> plan_steps(std::span<const PlannedStream> streams,
+                                           std::span<const Want> wants,
                                            const PlanOptions& options = {});
 
 /// Whether `threads` decoders of one thread each would finish sooner than one with all of them.

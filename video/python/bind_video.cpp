@@ -38,6 +38,13 @@ py::tuple sample_of(const Video& video, py::handle count, py::handle fps, py::ha
   return fields_of(without_gil([&] { return video.sample(options, interruptible()); }));
 }
 
+py::object clip_indices(const Video& video, int frames, int stride, py::handle fps,
+                        bool whole_video, int step, bool repeat_last) {
+  const Tiling tiling{frames,      stride, unless_none(number_from, fps, "fps"),
+                      whole_video, step,   repeat_last};
+  return array_of(without_gil([&] { return video.clip_indices(tiling); }));
+}
+
 }  // namespace
 
 void bind_video(py::module_& module) {
@@ -65,7 +72,12 @@ void bind_video(py::module_& module) {
       .def("sample", &sample_of)
       .def("pts", [](const Video& video) { return array_of(video.pts()); })
       .def("end_time", &Video::end_time)
-      .def("keyframes", [](const Video& video) { return array_of(video.keyframes()); })
+      .def("clip_indices", &clip_indices)
+      .def("keyframes",
+           [](const Video& video) {
+             return array_of(without_gil([&] { return video.keyframes(interruptible()); }));
+           })
+      .def("truncated", &Video::truncated)
       .def("picture_size",
            [](const Video& video) {
              return py::make_tuple(video.picture_size().height, video.picture_size().width);

@@ -9,11 +9,13 @@
 namespace surereel::detail {
 
 [[nodiscard]] Provenance provenance_of(const av::Input& input, int stream_index, Call& call);
+/// By its size and its sampled bytes, so a copy is the same file.
+[[nodiscard]] bool is_same_file(const Provenance& provenance, const av::Input& input, Call& call);
 
 /// One stream's entry in an `index_cache` folder.
 class CacheEntry {
  public:
-  CacheEntry(const std::filesystem::path& folder, const Provenance& provenance);
+  CacheEntry(std::filesystem::path folder, const Provenance& provenance);
 
   /// Empty if it is missing, stale, damaged or of an unknown version.
   [[nodiscard]] std::optional<SavedTable> load() const;
@@ -21,7 +23,11 @@ class CacheEntry {
   void store(Size picture_size, const FrameTable& table, Call& call) const;
 
  private:
-  std::filesystem::path path_;
+  [[nodiscard]] std::filesystem::path path() const;
+
+  std::filesystem::path folder_;
+  /// All of the name that an entry of format 1 has.
+  std::string stem_;
   Provenance provenance_;
 };
 

@@ -15,9 +15,7 @@ const AVPacket& PacketFeed::get(PacketNumber number, PacketNumber last, Call& ca
   const bool near = number > current_ && number - current_ <= kNearPackets;
   if (!near) ++call.counters().seeks;
   if (index_.table().kind == TableKind::SampleTable) {
-    const PacketEntry& end = index_.table().packets[last];
-    index_.read_sample(number, number <= last ? end.offset + end.size : 0, *packet_, call);
-    current_ = number;
+    read_sample(number, last, call);
     return *packet_;
   }
   if (!demuxer_) demuxer_ = index_.open_demuxer(av::Probing::IfNeeded, call);
@@ -31,10 +29,34 @@ const AVPacket& PacketFeed::get(PacketNumber number, PacketNumber last, Call& ca
   return *packet_;
 }
 
+void PacketFeed::read_sample(PacketNumber number, PacketNumber last, Call& call) {
+  const FrameTable& table = index_.table();
+  const PacketEntry& entry = table.packets[number];
+  const PacketEntry& end = table.packets[last];
+  if (entry.offset + entry.size > index_.input().size()) throw_changed(call.source());
+  av_packet_unref(packet_.get());
+  if (av_new_packet(packet_.get(), entry.size) < 0) throw std::bad_alloc();
+  const auto into = std::as_writable_bytes(std::span(packet_->data, entry.size));
+  const std::int64_t needed_until = number <= last ? end.offset + end.size : 0;
+  if (index_.input().bytes->read_fully(entry.offset, into, needed_until, call) < into.size()) {
+    throw_changed(call.source());
+  }
+  ++call.counters().packets_read;
+  packet_->pts = entry.timestamp;
+  packet_->pos = entry.offset;
+  if (std::ranges::binary_search(table.gops, number, {}, &Gop::packet)) {
+    packet_->flags |= AV_PKT_FLAG_KEY;
+  }
+  current_ = number;
+}
+
 bool PacketFeed::read_until(PacketNumber number, Call& call) {
   for (; current_ < number; call.check()) {
     if (!demuxer_->read(*packet_, call)) return false;
-    if (packet_->size != index_.table().packets[++current_].size) return false;
+    const PacketEntry& entry = index_.table().packets[++current_];
+    // An MP4's edits may hold a packet twice, so a seek can land in the wrong one.
+    const bool misplaced = demuxer_->container().is_mp4() && packet_->pos != entry.offset;
+    if (packet_->size != entry.size || misplaced) return false;
   }
   return true;
 }
@@ -48,11 +70,11 @@ void PacketFeed::jump_towards(PacketNumber number, Call& call) {
                         table.packets[anchor].offset == table.packets[anchor - 1].offset)) {
     --anchor;
   }
-  const auto keys =
-      std::ranges::upper_bound(table.keys, anchor, {}, &Key::packet) - table.keys.begin();
+  const auto gops =
+      std::ranges::upper_bound(table.gops, anchor, {}, &Gop::packet) - table.gops.begin();
   for (const std::ptrdiff_t back : {0, 1, 2, 4}) {
-    if (keys - 1 - back < 0) break;
-    if (land_on(anchor, table.keys[keys - 1 - back].packet, call)) return;
+    if (gops - 1 - back < 0) break;
+    if (land_on(anchor, table.gops[gops - 1 - back].packet, call)) return;
   }
   demuxer_->rewind(call);
   current_ = -1;

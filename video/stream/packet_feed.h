@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stream/stream.h"
+#include "stream/stream_index.h"
 
 namespace surereel::detail {
 
@@ -16,6 +16,8 @@ class PacketFeed {
   [[nodiscard]] const AVPacket& get(PacketNumber number, PacketNumber last, Call& call);
 
  private:
+  /// A packet of a sample table needs no demuxer.
+  void read_sample(PacketNumber number, PacketNumber last, Call& call);
   /// Tries to make the demuxer read packet `anchor`, by seeking to near packet `aim`.
   bool land_on(PacketNumber anchor, PacketNumber aim, Call& call);
   void jump_towards(PacketNumber number, Call& call);

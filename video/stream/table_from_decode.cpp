@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/limits.h"
 #include "decode/linear_decode.h"
@@ -22,49 +23,64 @@ std::uint32_t digest_of(const AVFrame& picture) {
     }
   }
   if (format == AV_PIX_FMT_PAL8) av_murmur3_update(hash.get(), picture.data[1], AVPALETTE_SIZE);
-  // Colour tags may come from an earlier header, and they change the converted pixels too.
+  // Colour tags change the converted pixels too.
   const std::array<std::uint8_t, 2> tags{static_cast<std::uint8_t>(picture.colorspace),
                                          static_cast<std::uint8_t>(picture.color_range)};
   av_murmur3_update(hash.get(), tags.data(), tags.size());
   std::array<std::uint8_t, 16> bytes{};
   av_murmur3_final(hash.get(), bytes.data());
-  return std::max<std::uint32_t>(big_endian(ByteSpan(bytes).first(4)), 1);
+  return std::max<std::uint32_t>(big_endian(ByteSpan(bytes).first(4)), kLostDigest + 1);
 }
 
 FrameTable table_from_decode(av::Demuxer& demuxer, DecoderSettings settings, Size& first_size,
                              Call& call) {
   const ThreadLease threads(settings.threads);
   settings.threads = threads.count();
+  const VideoParameters video(demuxer, demuxer.peek(call));
   FrameTable table;
   table.kind = TableKind::Decoded;
-  table.keys.emplace_back();
-  std::vector<bool> keyed;
-  LinearDecode decode(demuxer, settings, call.source(),
-                      [&](const AVPacket& packet, const PacketFacts& facts) {
-                        check_index_limit(call.source(), demuxer.packets_given());
-                        table.packets.push_back(entry_of(packet));
-                        keyed.push_back(facts.entry || has_flag(packet, AV_PKT_FLAG_KEY));
-                      });
-  double last_duration = 0;
+  table.gops.emplace_back();
+  HeaderList headers;
+  std::vector<PacketRole> roles;
+  const auto observe = [&](const AVPacket& packet, const PacketFacts& facts,
+                           const PacketInspector& inspector) {
+    check_index_limit(call.source(), demuxer.packets_given());
+    // The container's word will do, since what comes of it is checked.
+    const bool key = facts.entry || (has_flag(packet, AV_PKT_FLAG_KEY) && !inspector.state().grain);
+    roles.push_back({key, true, key || roles.empty() ? headers.number_of(inspector.headers()) : 0});
+    table.packets.push_back(entry_of(packet));
+  };
+  LinearDecode decode(demuxer, video, settings, observe);
+  std::array<double, 2> last_durations{};
+  bool sized = false;
   while (const std::optional<TimedPicture> picture = decode.next(call)) {
     const FrameNumber frame = table.frame_count();
     check_index_limit(call.source(), frame + 1);
-    const auto packet = static_cast<PacketNumber>(picture->packet.number);
-    if (frame == 0) first_size = {picture->frame->height, picture->frame->width};
+    const auto packet = static_cast<PacketNumber>(picture->ticket.number);
+    const AVFrame* pixels = picture->frame.get();
+    if (pixels != nullptr && !std::exchange(sized, true))
+      first_size = {pixels->height, pixels->width};
     if (table.packets[packet].frame == kNoFrame) table.packets[packet].frame = frame;
     table.packet_of.push_back(packet);
     table.times.push_back(picture->time);
-    table.digests.push_back(picture->damaged ? 0 : digest_of(*picture->frame));
-    if (keyed[packet] && picture->frame->pict_type != AV_PICTURE_TYPE_P &&
-        picture->frame->pict_type != AV_PICTURE_TYPE_B) {
-      add_key(table, {packet, frame});
-    }
-    last_duration = picture->duration;
+    table.digests.push_back(pixels == nullptr                ? kLostDigest
+                            : picture->fate == Fate::Damaged ? kDamagedDigest
+                                                             : digest_of(*pixels));
+    const bool key = roles[packet].key && pixels != nullptr &&
+                     pixels->pict_type != AV_PICTURE_TYPE_P &&
+                     pixels->pict_type != AV_PICTURE_TYPE_B;
+    if (frame == 0) table.starts_on_key = key;
+    if (key) add_gop(table, {packet, frame, roles[packet].headers});
+    last_durations = {last_durations[1], picture->duration};
   }
-  set_end_time(table, last_duration);
+  // Only a lost picture's time can be out of turn.
+  for (std::size_t frame = table.times.size() - 1; frame > 0; --frame) {
+    table.times[frame - 1] = std::min(table.times[frame - 1], table.times[frame]);
+  }
+  set_end_time(table, last_durations[1], last_durations[0] == last_durations[1]);
+  table.headers = headers.later_ones();
   table.times_repaired = decode.repaired_times();
   table.truncated = demuxer.truncated();
-  table.lost_pictures = decode.losses() > 0;
   table.shrink_to_fit();
   return table;
 }

@@ -3,7 +3,9 @@
 #include "av/compat.h"
 #include "base/limits.h"
 #include "bitstream/mp4_boxes.h"
+#include "index/frame_clock.h"
 #include "index/table_builder.h"
+#include "stream/gop_inspection.h"
 #include "stream/tables.h"
 
 namespace surereel::detail {
@@ -11,6 +13,8 @@ namespace {
 
 /// How many packets are read through FFmpeg, to show that it sees what the table says.
 constexpr int kWitnesses = 3;
+/// Enough to meet a B-picture, in nearly every stream that has them.
+constexpr int kOrderWitnesses = 8;
 
 std::vector<std::uint8_t> read_bytes(ByteStore& bytes, std::int64_t offset, std::size_t count,
                                      Call& call) {
@@ -38,18 +42,18 @@ std::vector<std::uint8_t> read_moov(ByteStore& bytes, Call& call) {
 }
 
 /// Where the MP4 mapping of the codec makes each sample one frame.
-bool samples_are_frames(const VideoParameters& coding, const SequenceFacts& sequence,
-                        const TrackTiming& timing, std::size_t samples) {
-  if (coding.syntax == Syntax::Independent) return true;
-  if (coding.syntax != Syntax::H264 && coding.syntax != Syntax::Hevc &&
-      coding.syntax != Syntax::Vp9 && coding.syntax != Syntax::Av1) {
+bool samples_are_frames(const VideoParameters& video, const TrackTiming& timing) {
+  if (video.syntax == Syntax::Independent || video.syntax == Syntax::Jpeg) return true;
+  if (video.syntax != Syntax::H264 && video.syntax != Syntax::Hevc && video.syntax != Syntax::Vp9 &&
+      video.syntax != Syntax::Av1) {
     return false;
   }
-  // Muxers given a bare stream write its times in decoding order, which only a scan can expose.
+  const SequenceFacts& sequence = video.first_state.sequence;
   const auto& offsets = timing.composition_offsets;
   const bool reorders = std::ranges::adjacent_find(offsets, std::not_equal_to()) != offsets.end();
-  return (timing.has_sync_table || samples == 1) && !sequence.may_have_fields &&
-         sequence.may_reorder == reorders;
+  // Film grain may run on from one GOP to the next, which only a scan can follow.
+  return !sequence.may_have_fields && !video.first_state.grain &&
+         (sequence.may_reorder || !reorders);
 }
 
 /// So that adding and subtracting cannot overflow.
@@ -57,7 +61,7 @@ bool is_modest(std::int64_t time) { return time > INT64_MIN / 4 && time < INT64_
 
 }  // namespace
 
-std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoParameters& coding,
+std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoParameters& video,
                                              Call& call) {
   AVStream& stream = demuxer.stream();
   const int count = av::index_entry_count(stream);
@@ -66,10 +70,7 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
   ByteStore& bytes = *demuxer.input().bytes;
   const std::int64_t file_size = bytes.size().value_or(0);
   const auto timing = read_track_timing(read_moov(bytes, call), stream.id, count);
-  PacketInspector inspector = coding.inspector();
-  if (!timing || !samples_are_frames(coding, inspector.sequence(), *timing, count)) {
-    return std::nullopt;
-  }
+  if (!timing || !samples_are_frames(video, *timing)) return std::nullopt;
 
   std::vector<PacketEntry> packets(count);
   std::vector<PacketRole> roles(count);
@@ -88,6 +89,7 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
 
   // FFmpeg moves all times by one amount, for the edit list and for negative offsets.
   std::int64_t shift = 0;
+  PacketInspector inspector(video.syntax, video.initial_headers);
   const av::PacketPtr packet = av::make_packet();
   for (int i = 0; i < std::min(count, kWitnesses); ++i) {
     if (!demuxer.read(*packet, call) || !is_modest(packet->pts)) return std::nullopt;
@@ -95,15 +97,20 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
     const PacketFacts facts = inspect(inspector, *packet);
     // Other bytes than the file's mean that the demuxer decrypts or rewrites them.
     if (packet->pts != packets[i].timestamp + shift || packet->side_data_elems > 0 ||
-        facts.irregular || facts.pictures != 1 || (i == 0 && !facts.entry) ||
+        facts.irregular || facts.pictures != 1 ||
+        ((i == 0 || !timing->has_sync_table) && !facts.entry) ||
         !std::ranges::equal(bytes_of(*packet),
                             read_bytes(bytes, packets[i].offset, packets[i].size, call))) {
       return std::nullopt;
     }
   }
   for (PacketEntry& entry : packets) entry.timestamp += shift;
-  auto table = table_from_times(std::move(packets), roles, coding.time_base, timing->last_duration);
-  if (table) table->kind = TableKind::SampleTable;
+  auto table = table_from_times(std::move(packets), roles, video.time_base);
+  if (!table) return std::nullopt;
+  table->kind = TableKind::SampleTable;
+  set_end_time(*table, to_seconds(timing->last_duration, video.time_base), false);
+  if (!GopInspection(*table, video, bytes).is_in_order(0, call, kOrderWitnesses))
+    return std::nullopt;
   return table;
 }
 

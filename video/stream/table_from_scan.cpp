@@ -1,61 +1,13 @@
 #include <algorithm>
-#include <set>
+#include <array>
 
 #include "base/limits.h"
+#include "index/frame_clock.h"
 #include "index/table_builder.h"
 #include "stream/tables.h"
 
 namespace surereel::detail {
 namespace {
-
-/// Gives each packet a rank by the bitstream's own account of the display order.
-class DisplayOrder {
- public:
-  explicit DisplayOrder(const VideoParameters& coding) : syntax_(coding.syntax), parser_(coding) {}
-
-  /// Empty unless the packet is one frame at most, and not half of one.
-  std::optional<std::int64_t> rank(const AVPacket& packet, const PacketFacts& facts) {
-    constexpr std::int64_t kPeriod = std::int64_t{1} << 33;
-    if (syntax_ != Syntax::H264 && syntax_ != Syntax::Hevc) {
-      if (facts.pictures > 1) return std::nullopt;
-      base_ += facts.bidirectional ? 0 : 2;
-      return base_ - (facts.bidirectional ? 1 : 0);
-    }
-    parser_.parse(packet);
-    if (facts.pictures != (parser_.is_field() ? 2 : 1)) return std::nullopt;
-    base_ += facts.resets_order ? kPeriod : 0;
-    return base_ + parser_.order_count();
-  }
-
- private:
-  Syntax syntax_;
-  HeaderParser parser_;
-  std::int64_t base_ = 0;
-};
-
-/// FileWarnings a key that relies on headers from the middle of the stream, which a seek would
-/// miss.
-class HeaderWatch {
- public:
-  bool is_sound(const PacketFacts& facts) {
-    const bool first = !std::exchange(started_, true);
-    if (facts.entry && changed_ && !facts.self_sufficient) return false;
-    for (const ByteSpan header : facts.headers) {
-      std::string bytes(header.begin(), header.end());
-      if (first) {
-        initial_.insert(std::move(bytes));
-      } else if (!initial_.contains(bytes)) {
-        changed_ = true;
-      }
-    }
-    return true;
-  }
-
- private:
-  std::set<std::string> initial_;
-  bool started_ = false;
-  bool changed_ = false;
-};
 
 /// Whether a packet changes its decoder for good, so that later ones depend on it.
 bool carries_state(const AVPacket& packet) {
@@ -72,31 +24,32 @@ bool order_agrees(const FrameTable& table, const std::vector<std::int64_t>& rank
 
 }  // namespace
 
-std::optional<FrameTable> table_from_scan(av::Demuxer& demuxer, const VideoParameters& coding,
+std::optional<FrameTable> table_from_scan(av::Demuxer& demuxer, const VideoParameters& video,
                                           Call& call) {
-  PacketInspector inspector = coding.inspector();
-  DisplayOrder order(coding);
-  HeaderWatch headers;
+  PacketInspector inspector(video.syntax, video.initial_headers);
+  HeaderList headers;
   std::vector<PacketEntry> packets;
   std::vector<PacketRole> roles;
   std::vector<std::int64_t> ranks;
-  std::int64_t last_duration = 0;
+  std::array<std::int64_t, 2> last_durations{};
   for (const av::PacketPtr packet = av::make_packet(); demuxer.read(*packet, call); call.check()) {
     check_index_limit(call.source(), demuxer.packets_given());
     const PacketFacts facts = inspect(inspector, *packet);
-    const std::optional<std::int64_t> rank = order.rank(*packet, facts);
-    if (facts.irregular || !rank || packet->pts == AV_NOPTS_VALUE || carries_state(*packet) ||
-        !headers.is_sound(facts)) {
+    if (facts.irregular || !facts.rank || packet->pts == AV_NOPTS_VALUE || carries_state(*packet)) {
       return std::nullopt;
     }
+    const bool key = facts.entry && (has_flag(*packet, AV_PKT_FLAG_KEY) || roles.empty());
     packets.push_back(entry_of(*packet));
-    roles.push_back({facts.entry && (has_flag(*packet, AV_PKT_FLAG_KEY) || roles.empty()),
-                     facts.pictures > 0 && !has_flag(*packet, AV_PKT_FLAG_DISCARD)});
-    ranks.push_back(*rank);
-    last_duration = packet->duration;
+    roles.push_back({key, facts.pictures > 0 && !has_flag(*packet, AV_PKT_FLAG_DISCARD),
+                     key ? headers.number_of(inspector.headers()) : 0});
+    ranks.push_back(*facts.rank);
+    last_durations = {last_durations[1], packet->duration};
   }
-  auto table = table_from_times(std::move(packets), roles, coding.time_base, last_duration);
+  auto table = table_from_times(std::move(packets), roles, video.time_base);
   if (!table || !order_agrees(*table, ranks)) return std::nullopt;
+  set_end_time(*table, to_seconds(last_durations[1], video.time_base),
+               last_durations[0] == last_durations[1]);
+  table->headers = headers.later_ones();
   table->truncated = demuxer.truncated();
   return table;
 }

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "av/demuxer.h"
-#include "decode/software/software_decoder.h"
+#include "decode/decoder.h"
 #include "index/frame_table.h"
 
 // Three ways to make a frame table, from the cheapest to the surest. Each takes a demuxer at its
@@ -11,11 +10,11 @@
 namespace surereel::detail {
 
 [[nodiscard]] std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer,
-                                                           const VideoParameters& coding,
+                                                           const VideoParameters& video,
                                                            Call& call);
 
 [[nodiscard]] std::optional<FrameTable> table_from_scan(av::Demuxer& demuxer,
-                                                        const VideoParameters& coding, Call& call);
+                                                        const VideoParameters& video, Call& call);
 
 /// Also sets the size of the first picture. `settings.threads` is as `Options::num_threads`.
 [[nodiscard]] FrameTable table_from_decode(av::Demuxer& demuxer, DecoderSettings settings,
@@ -25,7 +24,7 @@ namespace surereel::detail {
   return {packet.pos, packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, packet.size};
 }
 
-/// Never 0.
+/// Never one of the two that stand in for a digest.
 [[nodiscard]] std::uint32_t digest_of(const AVFrame& picture);
 
 }  // namespace surereel::detail

@@ -11,15 +11,17 @@
 namespace surereel::detail {
 namespace {
 
-Geometry checked_geometry(const PictureOptions& options, const av::PictureFormat& first) {
+Geometry checked_geometry(const PictureOptions& options, const av::PictureFormat& first,
+                          const std::optional<Crop>& window) {
   validate(options);
-  return plan_geometry(options, first);
+  return plan_geometry(options, first, window);
 }
 
 }  // namespace
 
-FrameSpecs output_specs(const PictureOptions& options, const av::PictureFormat& first) {
-  const Geometry geometry = checked_geometry(options, first);
+FrameSpecs output_specs(const PictureOptions& options, const av::PictureFormat& first,
+                        const std::optional<Crop>& window) {
+  const Geometry geometry = checked_geometry(options, first, window);
   if (options.pixels == Pixels::Yuv) return yuv_specs(geometry, yuv_format(options, first));
   const auto [height, width] = geometry.output_size();
   const int channels = options.pixels == Pixels::Gray ? 1 : 3;
@@ -29,8 +31,9 @@ FrameSpecs output_specs(const PictureOptions& options, const av::PictureFormat& 
 
 class Converter::State {
  public:
-  State(const PictureOptions& options, const av::PictureFormat& first)
-      : options_(options), geometry_(checked_geometry(options, first)) {
+  State(const PictureOptions& options, const av::PictureFormat& first,
+        const std::optional<Crop>& window)
+      : options_(options), geometry_(checked_geometry(options, first, window)) {
     if (options.pixels == Pixels::Yuv) yuv_ = yuv_format(options, first);
   }
 
@@ -65,8 +68,9 @@ class Converter::State {
   std::optional<std::variant<NativePass, ResizePass, YuvPass>> pass_;
 };
 
-Converter::Converter(const PictureOptions& options, const av::PictureFormat& first)
-    : state_(std::make_unique<State>(options, first)) {}
+Converter::Converter(const PictureOptions& options, const av::PictureFormat& first,
+                     const std::optional<Crop>& window)
+    : state_(std::make_unique<State>(options, first, window)) {}
 Converter::Converter(Converter&&) noexcept = default;
 Converter& Converter::operator=(Converter&&) noexcept = default;
 Converter::~Converter() = default;

@@ -19,14 +19,15 @@ void validate(const PictureOptions& options);
 
 /// What one picture becomes: one tensor, or one a plane for `Pixels::Yuv`. It allocates no pixels.
 /// Throws std::invalid_argument, naming the option, if the options do not fit the picture.
-[[nodiscard]] FrameSpecs output_specs(const PictureOptions& options,
-                                      const av::PictureFormat& first);
+[[nodiscard]] FrameSpecs output_specs(const PictureOptions& options, const av::PictureFormat& first,
+                                      const std::optional<Crop>& window = {});
 
 /// Turns decoded pictures into tensors. One thread uses it at a time, and it is cheap to make.
 class Converter {
  public:
   /// `first` is the stream's first picture; later ones of another size are scaled to it.
-  Converter(const PictureOptions& options, const av::PictureFormat& first);
+  Converter(const PictureOptions& options, const av::PictureFormat& first,
+            const std::optional<Crop>& window = {});
   Converter(Converter&&) noexcept;
   Converter& operator=(Converter&&) noexcept;
   ~Converter();

@@ -8,7 +8,7 @@
 
 namespace surereel::detail {
 
-ErrorWatch::ErrorWatch(AVCodecContext& context) : context_(context) {
+ErrorWatch::ErrorWatch(AVCodecContext& context) {
   context.opaque = this;
   context.get_buffer2 = get_buffer;
   av::declare_thread_safe_callbacks(context);
@@ -26,26 +26,12 @@ int ErrorWatch::get_buffer(AVCodecContext* context, AVFrame* frame, int flags) {
   return avcodec_default_get_buffer2(context, frame, flags);
 }
 
-std::vector<std::int64_t> ErrorWatch::after_send(std::int64_t tag) {
-  unfinished_.push_back(tag);
-  // Once every thread has a packet, FFmpeg waits for the oldest.
-  if (std::ssize(unfinished_) < context_.thread_count) return {};
-  return collect_until(unfinished_.front());
-}
-
-std::vector<std::int64_t> ErrorWatch::after_receive(std::int64_t tag, bool draining) {
-  // While draining, each picture costs a wait for at least one more thread.
-  return collect_until(draining && !unfinished_.empty() ? std::max(tag, unfinished_.front()) : tag);
-}
-
 void ErrorWatch::after_flush() {
-  unfinished_.clear();
   const std::scoped_lock lock(mutex_);
   watched_.clear();
 }
 
-std::vector<std::int64_t> ErrorWatch::collect_until(std::int64_t tag) {
-  while (!unfinished_.empty() && unfinished_.front() <= tag) unfinished_.pop_front();
+std::vector<std::int64_t> ErrorWatch::flawed_until(std::int64_t tag) {
   std::vector<std::int64_t> damaged;
   const std::scoped_lock lock(mutex_);
   std::erase_if(watched_, [&](const Watched& picture) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <mutex>
 #include <vector>
 
@@ -19,10 +18,9 @@ class ErrorWatch {
   /// The context must not be open yet, and must be freed before this.
   explicit ErrorWatch(AVCodecContext& context);
 
-  /// Each of these follows the FFmpeg call that it names, and returns the tags of the damaged
-  /// pictures that have been finished since the last.
-  [[nodiscard]] std::vector<std::int64_t> after_send(std::int64_t tag);
-  [[nodiscard]] std::vector<std::int64_t> after_receive(std::int64_t tag, bool draining);
+  /// Once FFmpeg has waited for the thread that had this packet: the tags of the damaged pictures
+  /// that have been finished since the last call.
+  [[nodiscard]] std::vector<std::int64_t> flawed_until(std::int64_t tag);
   void after_flush();
 
  private:
@@ -32,10 +30,7 @@ class ErrorWatch {
   };
 
   static int get_buffer(AVCodecContext* context, AVFrame* frame, int flags);
-  std::vector<std::int64_t> collect_until(std::int64_t tag);
 
-  const AVCodecContext& context_;
-  std::deque<std::int64_t> unfinished_;
   std::mutex mutex_;
   std::vector<Watched> watched_;
 };

@@ -1,149 +1,160 @@
 #include "decode/software/software_decoder.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "av/codec_context.h"
-#include "av/colour_tags.h"
 #include "av/compat.h"
 #include "av/decoder_choice.h"
 #include "base/limits.h"
-#include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
 
-/// The longest run of B-pictures that encoders write.
-constexpr std::size_t kMostHeld = 17;
 /// Keeps the packets inside a decoder within what the ledger remembers.
 constexpr int kMostDecoderThreads = 64;
 constexpr int kMostErrorsInARow = 256;
+constexpr std::int64_t kFillerTag = -1;
 
-int thread_types(AVCodecID codec, const DecoderSettings& settings) {
-  if (codec == AV_CODEC_ID_HEVC && settings.no_hevc_slice_threads) return FF_THREAD_FRAME;
+int thread_types(AVCodecID codec, const DecoderSpec& spec) {
+  // Each frame thread keeps a grain message of its own.
+  const int frames = spec.film_grain ? 0 : FF_THREAD_FRAME;
+  if (codec == AV_CODEC_ID_HEVC && spec.settings.no_hevc_slice_threads) return frames;
   // Its frame threads hand a picture on before it is known whether that was damaged.
   if (codec == AV_CODEC_ID_MPEG4) return FF_THREAD_SLICE;
-  return FF_THREAD_FRAME | FF_THREAD_SLICE;
+  return frames | FF_THREAD_SLICE;
+}
+
+/// The others keep tables, a canvas or a guess at the encoder through a flush.
+bool flush_is_thorough(Syntax syntax) {
+  return syntax != Syntax::Mpeg2 && syntax != Syntax::Mpeg4 && syntax != Syntax::Jpeg &&
+         syntax != Syntax::Opaque;
+}
+
+/// An access unit delimiter.
+std::string filler_for(const DecoderSpec& spec) {
+  const Syntax syntax = spec.video.syntax;
+  if (syntax != Syntax::H264 && syntax != Syntax::Hevc) return {};
+  const std::string unit = syntax == Syntax::H264 ? "\x09\xF0" : "\x46\x01\x50";
+  const int length_size = PacketInspector(syntax, {.record = spec.headers.record}).length_size();
+  const auto last = static_cast<char>(length_size == 0 ? 1 : unit.size());
+  return std::string(length_size == 0 ? 3 : length_size - 1, '\0') + last + unit;
 }
 
 }  // namespace
 
-Decoder::Decoder(const VideoParameters& coding, const DecoderSettings& settings,
-                 const std::string& source)
-    : settings_(settings) {
-  const AVCodec& codec = av::require_decoder(coding.parameters->codec_id, source);
-  context_ = av::make_quiet_context(*coding.parameters, &codec);
-  context_->max_pixels = av::padded_pixel_limit(settings.pixel_limit);
-  context_->thread_count = std::min(settings.threads, kMostDecoderThreads);
-  context_->thread_type = thread_types(codec.id, settings);
-  if (av::kH264ThreadsLoseErrors && codec.id == AV_CODEC_ID_H264 && settings.threads > 1) {
-    watch_.emplace(*context_);
-  }
-  // H.264 without a stated reordering depth guesses one, and drops a picture each time it guessed
-  // too low. When strict, it takes the deepest that the stream's level allows.
-  if (codec.id == AV_CODEC_ID_H264 && !settings.live) {
-    context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
+SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& source)
+    : pixel_limit_(spec.settings.pixel_limit),
+      forgets_(flush_is_thorough(spec.video.syntax) && !spec.film_grain) {
+  const AVCodec& codec = av::require_decoder(spec.video.codec->codec_id, source);
+  context_ = av::make_quiet_context(*spec.video.codec, &codec);
+  const Headers& headers = spec.headers;
+  av::set_extradata(*context_, headers.record.empty() && has_units(spec.video.syntax)
+                                   ? headers.units
+                                   : headers.record);
+  context_->max_pixels = av::padded_pixel_limit(pixel_limit_);
+  // Otherwise a crop on the left is rounded down, to keep rows aligned.
+  context_->flags |= AV_CODEC_FLAG_UNALIGNED;
+  context_->thread_count = std::min(spec.settings.threads, kMostDecoderThreads);
+  context_->thread_type = thread_types(codec.id, spec);
+  if (codec.id == AV_CODEC_ID_H264) {
+    if (av::kH264ThreadsLoseErrors && spec.settings.threads > 1 && !spec.film_grain) {
+      watch_.emplace(*context_);
+    }
+    // Without a stated reordering depth it guesses one, and drops a picture each time it guessed
+    // too low. When strict, it takes the deepest that the stream's level allows.
+    if (!spec.settings.live) context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
   }
   av::open_decoder(*context_, source);
+  if (context_->active_thread_type == FF_THREAD_FRAME) filler_ = filler_for(spec);
 }
 
-void Decoder::note(int status) {
-  if (status >= 0) return;
-  failing_ = true;
-  ledger_.failed(settings_.threads == 1 || context_->active_thread_type == FF_THREAD_SLICE);
+void SoftwareDecoder::note_fault(bool draining, DecoderOutput& output, const Call& call) const {
+  av::throw_if_out_of_memory();
+  check_pixel_limit(call.source(), {context_->height, context_->width}, pixel_limit_);
+  // Frame threads report on the oldest packet, unless a filter splits packets on their way in.
+  const bool prompt =
+      context_->thread_count == 1 || context_->active_thread_type == FF_THREAD_SLICE;
+  if (in_flight_.empty() || draining || (!prompt && filler_.empty())) {
+    output.unplaced_fault = output.unplaced_fault || filler_.empty();
+  } else if (const auto tag = prompt ? in_flight_.back() : in_flight_.front(); tag != kFillerTag) {
+    output.faulty.push_back(tag);
+  }
 }
 
-void Decoder::send(AVPacket& packet, SentPacket sent) {
-  keyed_ = keyed_ || sent.entry || has_flag(packet, AV_PKT_FLAG_KEY);
-  sent.unkeyed = !keyed_;
-  sent.excused = sent.excused || !keyed_;
-  sent.hurt = has_flag(packet, AV_PKT_FLAG_CORRUPT);
-  ledger_.sent(sent);
+void SoftwareDecoder::exchange(const AVPacket* packet, DecoderOutput& output, Call& call) {
+  const bool draining = packet == nullptr;
+  if (!draining) in_flight_.push_back(packet->pts);
+  if (std::ssize(in_flight_) > context_->thread_count) in_flight_.pop_front();
+  errno = 0;
+  if (avcodec_send_packet(context_.get(), packet) < 0) note_fault(draining, output, call);
+  if (watch_ && !draining && std::ssize(in_flight_) == context_->thread_count) {
+    // Once every thread has a packet, FFmpeg waits for the oldest.
+    std::ranges::copy(watch_->flawed_until(in_flight_.front()), std::back_inserter(output.faulty));
+  }
+  for (int errors = 0; errors < kMostErrorsInARow;) {
+    const int status = avcodec_receive_frame(context_.get(), spare_.get());
+    if (status == AVERROR_EOF || (status == AVERROR(EAGAIN) && !draining)) break;
+    errors = status < 0 ? errors + 1 : 0;
+    if (status < 0) {
+      note_fault(draining, output, call);
+      continue;
+    }
+    av::FramePtr frame = std::exchange(spare_, av::make_frame());
+    ++call.counters().frames_decoded;
+    check_pixel_limit(call.source(), {frame->height, frame->width}, pixel_limit_);
+    const std::int64_t tag = frame->pts;
+    const bool flawed =
+        frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    output.pictures.push_back({std::move(frame), tag, flawed});
+  }
+}
+
+DecoderOutput SoftwareDecoder::decode(AVPacket& packet, std::int64_t tag, Call& call) {
   // Every decoder of every version hands a packet's pts on to its picture, so that is the tag.
-  packet.pts = sent.number;
+  packet.pts = tag;
   // A hidden picture has to come out too, or damage to it would go unseen.
   packet.flags &= ~AV_PKT_FLAG_DISCARD;
-  note(avcodec_send_packet(context_.get(), &packet));
-  if (!watch_) return;
-  for (const std::int64_t tag : watch_->after_send(sent.number)) ledger_.found_hurt(tag);
+  DecoderOutput output;
+  exchange(&packet, output, call);
+  return output;
 }
 
-void Decoder::drain() {
-  if (std::exchange(draining_, true)) return;
-  note(avcodec_send_packet(context_.get(), nullptr));
+/// A drain hands pictures out before their threads have flagged them, and reports errors for no
+/// packet in particular. Each filler waits for one thread instead.
+void SoftwareDecoder::wait_for_threads(DecoderOutput& output, Call& call) {
+  const av::PacketPtr filler = av::make_packet();
+  av::join_into(*filler, bytes_of(filler_), {});
+  filler->pts = kFillerTag;
+  for (int waits = 1; waits < context_->thread_count; ++waits) exchange(filler.get(), output, call);
 }
 
-void Decoder::drain_everything() {
-  if (context_->codec_id == AV_CODEC_ID_H264) context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
-  drain();
-}
-
-bool Decoder::pull(Call& call) {
-  av::FramePtr frame = av::make_frame();
-  for (int errors = 0; !ended_; ++errors) {
-    if (std::exchange(failing_, false)) {
-      check_pixel_limit(call.source(), {context_->height, context_->width}, settings_.pixel_limit);
-    }
-    const int status = avcodec_receive_frame(context_.get(), frame.get());
-    if (status >= 0) break;
-    if (status == AVERROR(EAGAIN) && !draining_) return false;
-    if (errors > kMostErrorsInARow && !draining_) return false;
-    ended_ = status == AVERROR_EOF || errors > kMostErrorsInARow;
-    if (status != AVERROR_EOF) note(status);
+DecoderOutput SoftwareDecoder::drain(bool unvouched, Call& call) {
+  DecoderOutput output;
+  if (!filler_.empty()) wait_for_threads(output, call);
+  // After a start at a recovery point, FFmpeg 5's H.264 would drop the pictures that it decoded
+  // before that point came out.
+  if (unvouched && context_->codec_id == AV_CODEC_ID_H264) {
+    context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
   }
-  if (ended_ || ledger_.empty()) return false;
-  ++call.counters().frames_decoded;
-  av::mend_colour_tags(*frame, frame->colorspace);
-  check_pixel_limit(call.source(), {frame->height, frame->width}, settings_.pixel_limit);
-
-  if (watch_) {
-    for (const auto tag : watch_->after_receive(frame->pts, draining_)) ledger_.found_hurt(tag);
+  const std::size_t vouched = output.pictures.size();
+  exchange(nullptr, output, call);
+  for (std::size_t i = vouched; unvouched && i < output.pictures.size(); ++i) {
+    output.pictures[i].unvouched = true;
   }
-  const SentPacket packet = ledger_.packet(frame->pts);
-  // Most decoders predict from a grey picture when a stream starts between keyframes.
-  const bool predicted =
-      frame->pict_type == AV_PICTURE_TYPE_P || frame->pict_type == AV_PICTURE_TYPE_B;
-  const bool from_nothing = packet.unkeyed && predicted && context_->codec_id != AV_CODEC_ID_H264;
-  const bool flagged =
-      frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
-  ledger_.emerged(packet.number, flagged || from_nothing, frame->pict_type != AV_PICTURE_TYPE_B);
-  held_.push_back({std::move(frame), packet});
-  return true;
+  return output;
 }
 
-std::optional<Picture> Decoder::receive(Call& call) {
-  while (held_.empty() || !ledger_.settled(held_.front().packet.number)) {
-    if (held_.size() > kMostHeld) {
-      ledger_.give_up_before(held_.front().packet.number);
-    } else if (!pull(call)) {
-      if (ended_) ledger_.give_up_before(INT64_MAX);
-      if (!ended_ || held_.empty()) return std::nullopt;
-    }
-  }
-  Picture picture = std::move(held_.front());
-  held_.pop_front();
-  picture.damaged = ledger_.damaged(picture.packet.number);
-  return picture;
-}
-
-void Decoder::discard_output() {
-  const av::FramePtr frame = av::make_frame();
-  while (avcodec_receive_frame(context_.get(), frame.get()) >= 0) {
-  }
-}
-
-void Decoder::reset() {
-  // Since FFmpeg 7.1, HEVC keeps a picture that is ready across a flush, and gives it afterwards.
-  discard_output();
+bool SoftwareDecoder::forget() {
+  if (!forgets_) return false;
   avcodec_flush_buffers(context_.get());
-  discard_output();
+  // Since FFmpeg 7.1, HEVC keeps a picture that is ready across a flush, and gives it afterwards.
+  while (avcodec_receive_frame(context_.get(), spare_.get()) >= 0) av_frame_unref(spare_.get());
   context_->flags2 &= ~AV_CODEC_FLAG2_SHOW_ALL;
   if (watch_) watch_->after_flush();
-  ledger_ = {};
-  held_.clear();
-  draining_ = ended_ = keyed_ = failing_ = false;
+  in_flight_.clear();
+  return true;
 }
 
 }  // namespace surereel::detail

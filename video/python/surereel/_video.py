@@ -150,8 +150,13 @@ class Video:
 
     @property
     def keyframes(self) -> npt.NDArray[np.int64]:
-        """The indices of the frames that decoding can start at."""
+        """The indices of the frames that decode on their own."""
         return self._video.keyframes()
+
+    @property
+    def truncated(self) -> bool:
+        """Whether the file stops early, as an unfinished download or recording does."""
+        return self._video.truncated()
 
     @property
     def info(self) -> Info:

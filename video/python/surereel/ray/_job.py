@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from ._skip_log import SkipLog, Skipped
 
 #: Trouble with one file. pyarrow's file systems report theirs as OSError.
 FILE_ERRORS = (Error, OSError)
+#: These say that the process has run short of something, and nothing about the file.
+SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Job:
 
     def fail(self, name: str, error: Exception, index: Iterable[int] = ()) -> None:
         """Apply `on_error`."""
+        if getattr(error, "errno", None) in SHORTAGES:
+            raise error
         if self.on_error == "skip":
             self.skip(name, error, index)
         elif isinstance(error, Error | FileNotFoundError):

@@ -5,12 +5,11 @@ from __future__ import annotations
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from .._errors import LimitError, UnsupportedError, about
+from .._errors import UnsupportedError, about
 from .._video import Video
 from ._files import File
 from ._job import FILE_ERRORS, Job
@@ -19,10 +18,6 @@ Indices = npt.NDArray[np.int64]
 
 #: Each piece carries its file's whole index, so without a cap the cost would be quadratic.
 MOST_PIECES = 64
-#: The frames that one file's rows may name between them.
-MOST_CHOSEN = 1 << 27
-#: A time this close before a frame selects it, so one this close to the end is past the video.
-TIME_SLACK = 1e-3
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,7 @@ def plan_tasks(files: list[File], job: Job) -> Iterator[list[Piece]]:
 def _pieces_of(file: File, job: Job) -> list[Piece]:
     try:
         with Video(file.source(), **job.options) as video:
-            rows = _choose_rows(video, file.name, job)
+            rows = _choose_rows(video, job)
             starts = split_at_keyframes(video.keyframes, len(video), job.frames_per_task)
             pickled = pickle.dumps(video)
     except FILE_ERRORS as error:
@@ -76,29 +71,12 @@ def split_at_keyframes(keyframes: Indices, total: int, frames_per_task: int) -> 
     return keyframes[places[places < len(keyframes)]]
 
 
-def _choose_rows(video: Video, name: str, job: Job) -> Indices:
+def _choose_rows(video: Video, job: Job) -> Indices:
     """The frames of each row. A video too short for a clip has no rows, or repeats its last."""
     length = job.frames or 1
-    first, end = float(video.pts[0]), video.end_time
-    if job.fps is not None:
-        count = max(1.0, np.ceil((end - first - TIME_SLACK) * job.fps))
-    else:
-        count = len(range(0, len(video), job.stride))
-    if not job.whole_video and count * max(1, length / job.step) > MOST_CHOSEN:
-        raise about(LimitError, f"{name}: its rows would hold over {MOST_CHOSEN} frames", name)
-
-    if job.fps is not None:
-        chosen = _shown_at(video, first + np.arange(count) / job.fps)
-    elif job.whole_video and len(video) >= length:
-        chosen = _shown_at(video, first + (np.arange(length) + 0.5) * (end - first) / length)
-    else:
-        chosen = np.arange(0, len(video), job.stride)
-    if len(chosen) < length and job.on_short == "repeat_last":
-        chosen = np.pad(chosen, (0, length - len(chosen)), constant_values=len(video) - 1)
-    starts = np.arange(0, len(chosen) - length + 1, job.step)
-    rows: Indices = chosen[starts[:, None] + np.arange(length)]
-    return rows
-
-
-def _shown_at(video: Video, times: npt.NDArray[Any]) -> Indices:
-    return video.indices_at(np.minimum(times, video.pts[-1]))
+    repeat_last = job.on_short == "repeat_last"
+    step = min(job.step, 2**31 - 1)
+    indices = video._video.clip_indices(
+        length, job.stride, job.fps, job.whole_video, step, repeat_last
+    )
+    return indices.reshape(-1, length)

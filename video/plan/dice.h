@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-namespace surereel::detail::loader {
+namespace surereel::detail {
 
 /// SplitMix64, started from a list of keys. The standard library's distributions differ between
 /// implementations, so a run would not resume on another one.
@@ -32,4 +32,4 @@ class Dice {
   std::uint64_t state_ = 0;
 };
 
-}  // namespace surereel::detail::loader
+}  // namespace surereel::detail

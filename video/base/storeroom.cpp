@@ -1,0 +1,99 @@
+#include "base/storeroom.h"
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "base/per_process.h"
+
+namespace surereel::detail::storeroom {
+namespace {
+
+struct Shelved {
+  const Allowance* shelf;
+  std::int64_t key;
+  Thing item;
+  std::size_t bytes;
+};
+using AgeList = std::list<Shelved>;
+
+struct Contents {
+  std::multimap<std::int64_t, AgeList::iterator> by_key;
+  std::size_t bytes = 0;
+};
+
+struct Storeroom {
+  std::mutex mutex;
+  AgeList oldest_first;
+  std::unordered_map<const Allowance*, Contents> shelves;
+  std::size_t bytes = 0;
+
+  /// Callers drop the result after unlocking: freeing a decoder is slow and may shelve buffers.
+  Thing remove(AgeList::iterator entry) {
+    Contents& contents = shelves.at(entry->shelf);
+    auto place = contents.by_key.lower_bound(entry->key);
+    while (place->second != entry) ++place;
+    contents.by_key.erase(place);
+    contents.bytes -= entry->bytes;
+    bytes -= entry->bytes;
+    Thing item = std::move(entry->item);
+    oldest_first.erase(entry);
+    return item;
+  }
+
+  /// The newest entry with the greatest key up to `key`, or else the lowest key.
+  std::optional<AgeList::iterator> nearest(const Allowance* shelf, std::int64_t key) {
+    const auto found = shelves.find(shelf);
+    if (found == shelves.end() || found->second.by_key.empty()) return std::nullopt;
+    auto place = found->second.by_key.upper_bound(key);
+    if (place != found->second.by_key.begin()) --place;
+    return place->second;
+  }
+};
+
+}  // namespace
+
+void put(const Allowance& shelf, std::int64_t key, Thing thing, std::size_t bytes) {
+  if (bytes > shelf.bytes || shelf.count == 0) return;
+  std::vector<Thing> evicted;
+  auto& room = process_wide<Storeroom>();
+  const std::scoped_lock lock(room.mutex);
+  Contents& contents = room.shelves[&shelf];
+  for (auto entry = room.oldest_first.begin(); entry != room.oldest_first.end();) {
+    const bool process_full = room.bytes + bytes > std::max(kShelvedBytes, shelf.bytes);
+    const bool shelf_full =
+        contents.bytes + bytes > shelf.bytes || contents.by_key.size() >= shelf.count;
+    if (!process_full && !shelf_full) break;
+    const auto candidate = entry++;
+    if (!shelf_full || candidate->shelf == &shelf) evicted.push_back(room.remove(candidate));
+  }
+  room.oldest_first.push_back({&shelf, key, std::move(thing), bytes});
+  contents.by_key.emplace(key, std::prev(room.oldest_first.end()));
+  contents.bytes += bytes;
+  room.bytes += bytes;
+}
+
+Thing get(const Allowance& shelf, std::int64_t key, Match match, bool remove) {
+  auto& room = process_wide<Storeroom>();
+  const std::scoped_lock lock(room.mutex);
+  const auto entry = room.nearest(&shelf, key);
+  if (!entry || (match == Match::Exact && (*entry)->key != key) ||
+      (match == Match::AtOrBelow && (*entry)->key > key)) {
+    return nullptr;
+  }
+  return remove ? room.remove(*entry) : (*entry)->item;
+}
+
+void clear(const Allowance& shelf) {
+  std::vector<Thing> removed;
+  auto& room = process_wide<Storeroom>();
+  const std::scoped_lock lock(room.mutex);
+  while (const auto entry = room.nearest(&shelf, 0)) removed.push_back(room.remove(*entry));
+  room.shelves.erase(&shelf);
+}
+
+}  // namespace surereel::detail::storeroom

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "bitstream/bit_reader.h"
+
+namespace surereel::detail {
+
+/// What makes a stored picture upright: a turn, and then a mirroring from left to right.
+struct Orientation {
+  /// Counter-clockwise, 0 to 3.
+  int quarter_turns = 0;
+  bool mirrored = false;
+
+  bool operator==(const Orientation&) const = default;
+};
+
+/// From the payload of a display orientation SEI message.
+[[nodiscard]] Orientation read_sei_orientation(ByteSpan payload);
+/// From the EXIF segment of a JPEG picture, if it has one.
+[[nodiscard]] Orientation read_jpeg_orientation(ByteSpan jpeg);
+
+}  // namespace surereel::detail

@@ -1,0 +1,64 @@
+#include "bitstream/units.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace surereel::detail {
+namespace {
+
+/// The place of the next 00 00 01, or the size.
+std::size_t find_start_code(ByteSpan bytes, std::size_t from) {
+  for (std::size_t at = from + 2; at < bytes.size(); ++at) {
+    const void* one = std::memchr(&bytes[at], 1, bytes.size() - at);
+    if (one == nullptr) break;
+    at = static_cast<std::size_t>(static_cast<const std::uint8_t*>(one) - bytes.data());
+    if (bytes[at - 1] == 0 && bytes[at - 2] == 0) return at - 2;
+  }
+  return bytes.size();
+}
+
+}  // namespace
+
+std::vector<Unit> split_units(ByteSpan packet, int length_size, bool& intact) {
+  std::vector<Unit> units;
+  if (length_size == 0) {
+    for (std::size_t start = find_start_code(packet, 0); start + 3 < packet.size();) {
+      const std::size_t next = find_start_code(packet, start + 4);
+      const ByteSpan framed = packet.subspan(start, next - start);
+      units.push_back({framed, framed.subspan(3)});
+      start = next;
+    }
+    return units;
+  }
+  const auto prefix = static_cast<std::size_t>(length_size);
+  while (packet.size() > prefix) {
+    const std::uint64_t length = big_endian(packet.first(prefix));
+    if (length > packet.size() - prefix) {
+      intact = false;
+      break;
+    }
+    if (length > 0)
+      units.push_back({packet.first(prefix + length), packet.subspan(prefix, length)});
+    packet = packet.subspan(prefix + length);
+  }
+  return units;
+}
+
+std::vector<std::uint8_t> unescaped(ByteSpan payload, std::size_t most) {
+  std::vector<std::uint8_t> bytes;
+  payload = payload.first(std::min(most, payload.size()));
+  bytes.reserve(payload.size());
+  int zeros = 0;
+  for (const std::uint8_t byte : payload) {
+    if (zeros < 2 || byte != 3) bytes.push_back(byte);
+    zeros = byte == 0 ? zeros + 1 : 0;
+  }
+  return bytes;
+}
+
+ByteSpan without_padding(ByteSpan unit) {
+  while (!unit.empty() && unit.back() == 0) unit = unit.first(unit.size() - 1);
+  return unit;
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,128 @@
+#include "decode/decode_run.h"
+
+#include <utility>
+
+#include "av/codec_context.h"
+
+namespace surereel::detail {
+namespace {
+
+Expect expectation_of(const AVPacket& packet, const PacketFacts& facts) {
+  constexpr int kLongestBareHeaders = 256;
+  /// AVI writers mark a dropped frame with a byte or so.
+  constexpr int kLongestMarker = 16;
+  if (facts.second_field) return Expect::SecondField;
+  if (facts.pictures == 0 && (!facts.irregular || packet.size < kLongestBareHeaders)) {
+    return Expect::Nothing;
+  }
+  const bool doubtful = facts.irregular || (facts.mangled && packet.size < kLongestMarker);
+  return doubtful ? Expect::Maybe : Expect::Picture;
+}
+
+}  // namespace
+
+Ticket ticket_for(std::int64_t number, const AVPacket& packet, const PacketFacts& facts) {
+  return {.number = number,
+          .pts = packet.pts,
+          .dts = packet.dts,
+          .duration = packet.duration,
+          .rank = facts.rank,
+          .expect = expectation_of(packet, facts),
+          .entry = facts.entry,
+          .disposable = facts.disposable,
+          .hidden = has_flag(packet, AV_PKT_FLAG_DISCARD),
+          .flawed = facts.lacks_reference || has_flag(packet, AV_PKT_FLAG_CORRUPT),
+          .timed_as_decoded = packet.pts != kNoTime && packet.pts == packet.dts};
+}
+
+DecodeRun::DecodeRun(const VideoParameters& video, const Headers& headers,
+                     const DecoderSettings& settings, const DecoderPool& pool)
+    : video_(video), settings_(settings), pool_(pool), inspector_(video.syntax, headers) {}
+
+PacketFacts DecodeRun::inspect(const AVPacket& packet) {
+  return detail::inspect(inspector_, packet);
+}
+
+bool DecodeRun::is_unfounded(const Ticket& ticket) const {
+  // The other codecs' decoders pass over such leading pictures themselves.
+  return !progress_.first_entry ||
+         (video_.syntax == Syntax::H264 && !progress_.first_entry_closed &&
+          ticket.is_shown_before(*progress_.first_entry));
+}
+
+void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ticket, Call& call) {
+  if (facts.restarts) drain(call);
+  ByteSpan primer;
+  if (!leased_.decoder) {
+    progress_ = {inspector_.headers()};
+    leased_ = pool_.lease({video_, progress_.headers, settings_, inspector_.state().grain},
+                          call.source());
+    primer = bytes_of(progress_.headers.units);
+  } else if (facts.sets_state && progress_.same_headers) {
+    progress_.same_headers = inspector_.headers() == progress_.headers && !inspector_.state().grain;
+  }
+  if (facts.entry && !progress_.first_entry) {
+    progress_.first_entry = ticket;
+    progress_.first_entry_closed = facts.closed;
+  }
+  ticket.unfounded = is_unfounded(ticket);
+  ticket.colour = correction_in(inspector_.state());
+  ledger_.sent(ticket);
+  av::copy_packet(packet, primer, *outgoing_);
+  take(leased_.decoder->decode(*outgoing_, ticket.number, call));
+}
+
+void DecodeRun::take(DecoderOutput output) {
+  for (const std::int64_t tag : output.faulty) ledger_.faulted(tag);
+  if (output.unplaced_fault) ledger_.faulted(std::nullopt);
+  for (DecoderOutput::Picture& picture : output.pictures) {
+    AVFrame& frame = *picture.frame;
+    const Ticket& ticket = ledger_.ticket(picture.tag);
+    const bool anchor = frame.pict_type != AV_PICTURE_TYPE_B;
+    // Most decoders predict from grey when they start between keyframes. H.264's waits until the
+    // picture has been refreshed, unless it is told not to.
+    const bool from_nothing = ticket.unfounded &&
+                              (!anchor || frame.pict_type == AV_PICTURE_TYPE_P) &&
+                              (video_.syntax != Syntax::H264 || picture.unvouched);
+    const bool opaque = video_.syntax == Syntax::Opaque;
+    if (from_nothing && !opaque && !progress_.gave_picture) {
+      ledger_.give_up(ticket.number);
+      continue;
+    }
+    progress_.gave_picture = true;
+    av::set_tags(frame, tags_in_force(video_, av::tags_of(frame), ticket.colour));
+    ledger_.emerged(ticket.number, picture.flawed || (from_nothing && opaque), anchor);
+    if (!ticket.hidden) frames_.push_back(std::move(picture.frame));
+  }
+}
+
+void DecodeRun::drain(Call& call) {
+  if (PooledDecoder used = std::exchange(leased_, {}); used.decoder) {
+    take(used.decoder->drain(progress_.first_entry.has_value(), call));
+    ledger_.give_up_all();
+    leased_ = std::move(used);
+  }
+  retire();
+}
+
+void DecodeRun::finish(Call& call) {
+  if (!std::exchange(finished_, true)) drain(call);
+}
+
+void DecodeRun::retire() {
+  PooledDecoder used = std::exchange(leased_, {});
+  if (used.decoder && progress_.same_headers && !saw_trouble()) pool_.give_back(std::move(used));
+}
+
+std::optional<Picture> DecodeRun::receive() {
+  const std::optional<Verdict> verdict = ledger_.next();
+  if (!verdict) return std::nullopt;
+  Picture picture{*verdict, nullptr};
+  if (verdict->fate != Fate::Lost) {
+    picture.frame = std::move(frames_.front());
+    frames_.pop_front();
+  }
+  return picture;
+}
+
+}  // namespace surereel::detail

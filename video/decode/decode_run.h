@@ -1,0 +1,73 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "decode/decoder_pool.h"
+#include "decode/picture_ledger.h"
+
+namespace surereel::detail {
+
+struct Picture : Verdict {
+  /// Null if it is lost. It has the colour tags that are in force for it.
+  av::FramePtr frame;
+};
+
+/// Decodes consecutive packets of a stream, from its start or from a GOP's. Wherever a decoder's
+/// past could show in the pictures, it changes to one that has none. So a run that starts at a GOP
+/// gives what a run from the start does.
+class DecodeRun {
+ public:
+  /// `headers` are those in force at the first packet. The references must outlive it.
+  DecodeRun(const VideoParameters& video, const Headers& headers, const DecoderSettings& settings,
+            const DecoderPool& pool);
+
+  /// Every packet must be inspected in turn. One that is disposable need not then be sent.
+  [[nodiscard]] PacketFacts inspect(const AVPacket& packet);
+  /// Only after `receive` has come back empty.
+  void send(const AVPacket& packet, const PacketFacts& facts, Ticket ticket, Call& call);
+  /// Says that no more packets will come, so that the pictures still inside come out.
+  void finish(Call& call);
+  /// Empty when it needs a packet, or has finished.
+  [[nodiscard]] std::optional<Picture> receive();
+  /// Gives the decoder back to the pool, if that is safe. The run cannot go on afterwards.
+  void retire();
+
+  [[nodiscard]] bool finished() const noexcept { return finished_; }
+  [[nodiscard]] bool saw_trouble() const noexcept { return ledger_.saw_trouble(); }
+  [[nodiscard]] int threads() const noexcept { return settings_.threads; }
+  [[nodiscard]] std::size_t memory_bytes() const noexcept { return leased_.bytes; }
+  [[nodiscard]] const PacketInspector& inspector() const noexcept { return inspector_; }
+
+ private:
+  /// What the present decoder has had and given.
+  struct Progress {
+    Headers headers;
+    bool same_headers = true;
+    std::optional<Ticket> first_entry{};
+    bool first_entry_closed = false;
+    bool gave_picture = false;
+  };
+
+  void drain(Call& call);
+  void take(DecoderOutput output);
+  [[nodiscard]] bool is_unfounded(const Ticket& ticket) const;
+
+  const VideoParameters& video_;
+  DecoderSettings settings_;
+  const DecoderPool& pool_;
+  PacketInspector inspector_;
+  PooledDecoder leased_;
+  Progress progress_;
+  PictureLedger ledger_;
+  /// One for each picture that is waiting in the ledger.
+  std::deque<av::FramePtr> frames_;
+  av::PacketPtr outgoing_ = av::make_packet();
+  bool finished_ = false;
+};
+
+/// By the packet's own properties.
+[[nodiscard]] Ticket ticket_for(std::int64_t number, const AVPacket& packet,
+                                const PacketFacts& facts);
+
+}  // namespace surereel::detail

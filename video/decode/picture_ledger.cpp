@@ -1,0 +1,159 @@
+#include "decode/picture_ledger.h"
+
+#include <algorithm>
+
+namespace surereel::detail {
+namespace {
+
+/// More than reordering and frame threads can keep inside a decoder.
+constexpr std::size_t kRememberedPackets = 160;
+/// The longest run of B-pictures that encoders write, and its anchor.
+constexpr std::size_t kMostWaiting = 17;
+
+}  // namespace
+
+PictureLedger::Record& PictureLedger::record_of(std::int64_t number) {
+  const auto found = std::ranges::lower_bound(records_, number, {}, &Record::number);
+  return found != records_.end() && found->number == number ? *found : records_.back();
+}
+
+bool PictureLedger::precedes_start(const Record& record) const {
+  return !start_ || record.number < start_->number || record.is_shown_before(*start_);
+}
+
+void PictureLedger::sent(const Ticket& ticket) {
+  all_given_up_ = false;
+  if (ticket.expect == Expect::SecondField && !records_.empty()) {
+    Record& first_field = records_.back();
+    first_field.duration += ticket.duration;
+    first_field.expect = Expect::Picture;
+    if (ticket.flawed) mark_flawed(first_field);
+  }
+  if (ticket.entry) last_entry_ = ticket;
+  if (ticket.entry && !start_) start_ = ticket;
+  Record& record = records_.emplace_back(Record{ticket});
+  record.pending = ticket.expect >= Expect::Maybe;
+  record.leading = last_entry_ && ticket.is_shown_before(*last_entry_);
+  if (ticket.flawed) mark_flawed(record);
+  if (records_.size() <= kRememberedPackets) return;
+  give_up(records_.front());
+  spread(at_front_, records_.front());
+  records_.pop_front();
+}
+
+void PictureLedger::mark_flawed(Record& record) {
+  record.flawed = true;
+  saw_trouble_ = saw_trouble_ || !precedes_start(record);
+}
+
+void PictureLedger::faulted(std::optional<std::int64_t> number) {
+  for (auto record = records_.begin(); record != records_.end(); ++record) {
+    if (!number) {
+      record->suspect = record->suspect || record->pending;
+      saw_trouble_ = saw_trouble_ || (record->pending && !precedes_start(*record));
+    } else if (record->number == number && record->expect != Expect::Nothing) {
+      const bool second = record->expect == Expect::SecondField && record != records_.begin();
+      Record& picture = second ? record[-1] : *record;
+      picture.suspect = true;
+      mark_flawed(picture);
+    }
+  }
+}
+
+void PictureLedger::give_up(Record& record) {
+  if (!std::exchange(record.pending, false) || precedes_start(record)) return;
+  record.lost = record.suspect || record.expect == Expect::Picture;
+  saw_trouble_ = saw_trouble_ || record.lost;
+  if (record.lost && !record.hidden) lost_.push_back(record);
+}
+
+void PictureLedger::give_up(std::int64_t number) { give_up(record_of(number)); }
+
+void PictureLedger::give_up_all() {
+  for (Record& record : records_) give_up(record);
+  all_given_up_ = true;
+}
+
+void PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor) {
+  Record& own = record_of(number);
+  if (!start_ || own.number < start_->number) start_ = own;
+  own.pending = false;
+  if (std::exchange(own.lost, false)) {
+    std::erase_if(lost_, [&](const Ticket& lost) { return lost.number == own.number; });
+  }
+  if (flawed) mark_flawed(own);
+  if (!own.hidden) waiting_.push_back(own.number);
+  for (Record& earlier : records_) {
+    if (earlier.number >= own.number) break;
+    if (!earlier.pending) continue;
+    own.leading = own.leading || (earlier.entry && !own.entry);
+    // A picture that is expected has until the next entry, in case the decoder orders it otherwise.
+    const bool timed = earlier.pts != kNoTime && own.pts != kNoTime;
+    const bool passed =
+        (timed || (earlier.rank && own.rank)) ? earlier.is_shown_before(own) : anchor;
+    if (own.entry || (passed && earlier.expect == Expect::Maybe)) give_up(earlier);
+  }
+}
+
+bool PictureLedger::holds_back(const Record& record, const Record& picture) const {
+  if (!record.pending || precedes_start(record)) return false;
+  return (record.number < picture.number && !record.disposable) ||
+         (record.expect == Expect::Picture && record.is_shown_before(picture) &&
+          (record.number < picture.number || (record.rank && picture.rank)));
+}
+
+void PictureLedger::spread(Taint& taint, const Record& record) const {
+  if (record.entry) taint = {false, taint.now};
+  if ((record.flawed || record.lost) && !record.disposable && !precedes_start(record)) {
+    (record.leading ? taint.before_entry : taint.now) = true;
+  }
+}
+
+bool PictureLedger::is_tainted(const Record& picture) const {
+  if (!saw_trouble_) return picture.flawed;
+  Taint taint = at_front_;
+  for (const Record& record : records_) {
+    if (record.number <= picture.number) spread(taint, record);
+  }
+  return picture.flawed || taint.now || (picture.leading && taint.before_entry);
+}
+
+/// A muxer that was given a bare stream has written times in decoding order. They are the right
+/// times, so each picture takes the earliest that is left.
+void PictureLedger::take_earliest_time(Record& picture) {
+  if (!picture.timed_as_decoded || !picture.rank) return;
+  for (Record& earlier : records_) {
+    if (earlier.number >= picture.number) break;
+    if (earlier.delivered || earlier.lost || earlier.hidden || !earlier.timed_as_decoded ||
+        earlier.expect != Expect::Picture || earlier.rank <= picture.rank ||
+        earlier.pts >= picture.pts) {
+      continue;
+    }
+    std::swap(earlier.pts, picture.pts);
+    earlier.retimed = picture.retimed = true;
+  }
+}
+
+std::optional<Verdict> PictureLedger::next() {
+  Record* picture = waiting_.empty() ? nullptr : &record_of(waiting_.front());
+  for (Record& record : records_) {
+    if (picture == nullptr || !holds_back(record, *picture)) continue;
+    if (waiting_.size() <= kMostWaiting) return std::nullopt;
+    give_up(record);
+  }
+  const auto lost = std::ranges::min_element(lost_, &Ticket::is_shown_before);
+  if (lost != lost_.end() &&
+      (picture != nullptr ? lost->is_shown_before(*picture)
+                          : all_given_up_ || lost_.size() > kRememberedPackets)) {
+    const Verdict verdict{*lost, Fate::Lost};
+    lost_.erase(lost);
+    return verdict;
+  }
+  if (picture == nullptr) return std::nullopt;
+  waiting_.pop_front();
+  take_earliest_time(*picture);
+  picture->delivered = true;
+  return Verdict{*picture, is_tainted(*picture) ? Fate::Damaged : Fate::Sound};
+}
+
+}  // namespace surereel::detail

@@ -1,0 +1,193 @@
+#include "fetch/fetch.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <map>
+
+#include "os/threads.h"
+
+namespace surereel::detail {
+namespace {
+
+/// How many GOPs each attempt steps back. The last decodes from the start.
+constexpr std::array<int, 5> kLadder{0, 1, 2, 4, INT32_MAX};
+/// Starting a decoder's threads costs more than they save on so few packets.
+constexpr std::int64_t kTooShortForThreads = 4;
+
+/// One stream's share of a fetch.
+struct Part {
+  Part(OpenStream& asked, Call& whole)
+      : stream(&asked), call(whole, asked.owner().name, asked.owner().counters) {}
+
+  OpenStream* stream;
+  Call call;
+  /// The places of its requests that have not been met, in the order of their frames.
+  std::vector<std::size_t> unmet;
+  Forecast forecast;
+  /// The cursor from whose position the plan was made.
+  std::shared_ptr<Cursor> resumed;
+  std::atomic<bool> troubled = false;
+};
+
+class Fetch {
+ public:
+  Fetch(std::span<const Request> requests, int threads, Call& call)
+      : requests_(requests), threads_(threads), call_(call), outcomes_(requests.size()) {
+    std::map<OpenStream*, Part*> known;
+    for (std::size_t place = 0; place < requests.size(); ++place) {
+      Part*& part = known[requests[place].stream];
+      if (part == nullptr) {
+        part = parts_.emplace_back(std::make_unique<Part>(*requests[place].stream, call)).get();
+      }
+      part->unmet.push_back(place);
+    }
+  }
+
+  std::vector<Outcome> run() {
+    for (const auto& part : parts_) prepare(*part);
+    for (std::size_t rung = 0; rung < kLadder.size() && forget_settled(rung);) {
+      found_false_gop_ = false;
+      attempt(kLadder.at(rung));
+      if (!found_false_gop_) ++rung;
+    }
+    // Again, in case one was written to while it was being read.
+    for (const auto& part : parts_) check_unchanged(*part);
+    return std::move(outcomes_);
+  }
+
+ private:
+  static void check_unchanged(Part& part) {
+    part.stream->index()->input().bytes->check_unchanged(part.call);
+  }
+
+  void prepare(Part& part) {
+    check_unchanged(part);
+    std::ranges::sort(part.unmet, {}, [&](std::size_t place) { return requests_[place].frame; });
+    std::vector<FrameNumber> frames;
+    for (const std::size_t place : part.unmet) {
+      const FrameNumber frame = requests_[place].frame;
+      if (frames.empty() || frames.back() != frame) frames.push_back(frame);
+    }
+    part.stream = &part.stream->vouched_for(frames, part.call);
+    part.forecast = part.stream->observe(frames);
+    for (const std::size_t place : part.unmet) {
+      if (const auto kept = part.stream->kept(requests_[place].frame))
+        meet(place, *kept, part.call);
+      part.call.check();
+    }
+  }
+
+  /// Returns whether any request is left.
+  bool forget_settled(std::size_t rung) {
+    bool any = false;
+    for (const auto& part : parts_) {
+      const FrameTable& table = part->stream->index()->table();
+      // Errors explain a loss, once the GOP before has had its chance to stand in for a key.
+      const bool explained = part->troubled.exchange(false) && rung > 1 && !found_false_gop_ &&
+                             table.kind != TableKind::Decoded;
+      std::erase_if(part->unmet, [&](std::size_t place) {
+        return explained || outcomes_[place].fate != Fate::Lost ||
+               table.is_known_lost(requests_[place].frame);
+      });
+      any = any || !part->unmet.empty();
+    }
+    return any;
+  }
+
+  /// `twin` is a request that has just been met with the same picture.
+  void meet(std::size_t place, const Picture& picture, Call& call, const Request* twin = nullptr) {
+    const Request& request = requests_[place];
+    outcomes_[place] = {picture.fate, av::hdr_name(*picture.frame)};
+    if (request.recipe == nullptr) {
+      outcomes_[place].picture = av::share(*picture.frame);
+      return;
+    }
+    if (twin != nullptr && twin->recipe == request.recipe) {
+      request.recipe->copy(twin->slot, request.slot);
+    } else {
+      request.recipe->apply(*picture.frame, request.slot, call);
+    }
+    ++call.counters().frames_delivered;
+  }
+
+  void attempt(int gops_back) {
+    std::vector<PlannedStream> streams;
+    std::vector<Want> wants;
+    asked_.clear();
+    for (const auto& part : parts_) {
+      const StreamIndex& index = *part->stream->index();
+      for (const std::size_t place : part->unmet) {
+        wants.push_back({streams.size(), requests_[place].frame});
+        asked_.push_back(place);
+      }
+      if (gops_back == 0 && !part->unmet.empty()) {
+        part->resumed = part->stream->lease_cursor(requests_[part->unmet.front()].frame);
+      }
+      streams.push_back({&index.table(), part->resumed ? part->resumed->position() : std::nullopt,
+                         [&index](std::size_t gop) { return index.gops().trusts(gop); }});
+    }
+    const int threads = threads_.count();
+    std::vector<Step> steps = plan_steps(streams, wants, {gops_back});
+    const bool split = splits_well(steps, threads);
+    if (!split && threads > 1 && steps.size() > 1)
+      steps = plan_steps(streams, wants, {gops_back, true});
+    const int workers = split ? std::min<int>(threads, std::ssize(steps)) : 1;
+    std::atomic<std::size_t> next = 0;
+    run_on_threads(workers, call_, [&](int /*worker*/) {
+      for (std::size_t place = next++; place < steps.size(); place = next++) {
+        const auto is_edge = [&](std::size_t beside) {
+          return beside >= steps.size() || steps[beside].stream != steps[place].stream;
+        };
+        run_step(steps[place], is_edge(place - 1), is_edge(place + 1), threads / workers);
+      }
+    });
+  }
+
+  /// `first` and `last` are among the steps of its stream.
+  void run_step(const Step& step, bool first, bool last, int threads) {
+    Part& part = *parts_[step.stream];
+    OpenStream& stream = *part.stream;
+    const FrameNumber last_frame = step.fills.back().frame;
+    RunOptions options{.threads = threads, .keep_from = stream.index()->table().frame_count()};
+    if (last && part.forecast.continues) {
+      options.ending = part.forecast.streams ? Ending::Stream : Ending::StayInGop;
+      options.keep_from = last_frame;
+    } else if (step.cost() <= kTooShortForThreads) {
+      options.threads = 1;
+    }
+    if (part.forecast.goes_back) options.keep_from = last_frame - stream.room_in_frames();
+    const auto sink = [&](FrameNumber frame, Picture& picture) {
+      const Request* twin = nullptr;
+      for (const Fill& fill : step.fills_of(frame)) {
+        meet(asked_[fill.want], picture, part.call, twin);
+        twin = &requests_[asked_[fill.want]];
+        part.call.check();
+      }
+      if (part.forecast.goes_back) stream.keep(frame, std::move(picture));
+    };
+    std::shared_ptr<Cursor> cursor = first ? std::move(part.resumed) : nullptr;
+    if (!cursor) cursor = stream.lease_cursor(step.fills.front().frame);
+    const RunResult result = cursor->run(step, options, sink, part.call);
+    stream.give_back(std::move(cursor));
+    if (result == RunResult::FalseGop) found_false_gop_ = true;
+    if (result == RunResult::Troubled) part.troubled = true;
+  }
+
+  std::span<const Request> requests_;
+  ThreadLease threads_;
+  Call& call_;
+  std::vector<std::unique_ptr<Part>> parts_;
+  std::vector<Outcome> outcomes_;
+  /// The place of the request for each want of the present plan.
+  std::vector<std::size_t> asked_;
+  std::atomic<bool> found_false_gop_ = false;
+};
+
+}  // namespace
+
+std::vector<Outcome> fetch(std::span<const Request> requests, int threads, Call& call) {
+  return Fetch(requests, threads, call).run();
+}
+
+}  // namespace surereel::detail

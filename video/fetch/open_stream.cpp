@@ -1,0 +1,79 @@
+#include "fetch/open_stream.h"
+
+#include <algorithm>
+
+namespace surereel::detail {
+
+OpenStream::OpenStream(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
+                       std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes,
+                       StreamOwner owner)
+    : index_(std::move(index)),
+      settings_(settings),
+      pool_(std::move(pool)),
+      cache_bytes_(cache_bytes),
+      owner_(owner),
+      pictures_(static_cast<std::size_t>(cache_bytes)) {}
+
+OpenStream::~OpenStream() {
+  delete corrected_.load();
+  if (pool_.use_count() == 1) return;
+  try {
+    while (const std::shared_ptr<Cursor> cursor = cursors_.take_nearest(0)) cursor->retire();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the decoders are freed instead
+  }
+}
+
+OpenStream& OpenStream::vouched_for(std::span<const FrameNumber> frames, Call& call) {
+  const auto is_in_order = [&](FrameNumber frame) {
+    return index_->gops().is_in_order(index_->table().gop_of(frame), call);
+  };
+  if (corrected_ == nullptr && std::ranges::all_of(frames, is_in_order)) return *this;
+  if (corrected_ == nullptr) {
+    auto decoded = std::make_shared<const StreamIndex>(IndexRequest{.input = index_->input(),
+                                                                    .choice = index_->choice(),
+                                                                    .decoder = settings_,
+                                                                    .distrust = true},
+                                                       call);
+    if (decoded->table().times != index_->table().times) throw_disordered(call.source());
+    auto made = std::make_unique<OpenStream>(decoded, settings_, pool_, cache_bytes_, owner_);
+    OpenStream* none = nullptr;
+    if (corrected_.compare_exchange_strong(none, made.get())) return *made.release();
+  }
+  return *corrected_;
+}
+
+Forecast OpenStream::observe(std::span<const FrameNumber> frames) {
+  return pattern_.observe(frames, index_->table().frame_count());
+}
+
+std::shared_ptr<Cursor> OpenStream::lease_cursor(FrameNumber frame) {
+  std::shared_ptr<Cursor> cursor = cursors_.take_nearest(frame);
+  return cursor ? cursor : std::make_shared<Cursor>(index_, settings_, pool_);
+}
+
+void OpenStream::give_back(std::shared_ptr<Cursor> cursor) {
+  const FrameNumber next = cursor->position().value_or(Position{}).next_frame;
+  const std::size_t bytes = cursor->memory_bytes();
+  cursors_.put(next, std::move(cursor), bytes);
+}
+
+std::shared_ptr<const Picture> OpenStream::kept(FrameNumber frame) const {
+  return cache_bytes_ > 0 ? pictures_.find(frame) : nullptr;
+}
+
+void OpenStream::keep(FrameNumber frame, Picture picture) {
+  if (cache_bytes_ == 0 || pictures_.find(frame)) return;
+  std::size_t bytes = sizeof(AVFrame);
+  for (const AVBufferRef* buffer : picture.frame->buf)
+    bytes += buffer != nullptr ? buffer->size : 0;
+  pictures_.put(frame, std::make_shared<Picture>(std::move(picture)), bytes);
+}
+
+FrameNumber OpenStream::room_in_frames() const {
+  const Size size = index_->video().first_format.size;
+  return static_cast<FrameNumber>(std::min<std::int64_t>(
+      cache_bytes_ / std::max<std::int64_t>(std::int64_t{3} * size.width * size.height / 2, 1),
+      INT32_MAX / 2));
+}
+
+}  // namespace surereel::detail

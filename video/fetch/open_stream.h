@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "fetch/cursor.h"
+#include "plan/access_pattern.h"
+
+namespace surereel::detail {
+
+/// What the calls on a stream are made in the name of.
+struct StreamOwner {
+  const std::string& name;
+  Counters& counters;
+};
+
+/// An indexed stream that is being read, with what its last fetches left for the next. It is
+/// thread-safe, and starts afresh after a fork.
+class OpenStream {
+ public:
+  OpenStream(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
+             std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes, StreamOwner owner);
+  OpenStream(const OpenStream&) = delete;
+  OpenStream& operator=(const OpenStream&) = delete;
+  ~OpenStream();
+
+  [[nodiscard]] const std::shared_ptr<const StreamIndex>& index() const { return index_; }
+  [[nodiscard]] const std::shared_ptr<const DecoderPool>& pool() const { return pool_; }
+  [[nodiscard]] const StreamOwner& owner() const { return owner_; }
+
+  /// Itself, once the GOPs of these frames have been found in order. If one is not, it is a stream
+  /// that has been indexed by decoding, and has the same frames at the same times.
+  [[nodiscard]] OpenStream& vouched_for(std::span<const FrameNumber> frames, Call& call);
+  [[nodiscard]] Forecast observe(std::span<const FrameNumber> frames);
+
+  /// An idle cursor that is near this frame, or a new one.
+  [[nodiscard]] std::shared_ptr<Cursor> lease_cursor(FrameNumber frame);
+  void give_back(std::shared_ptr<Cursor> cursor);
+
+  /// The pictures that are kept for going backwards.
+  [[nodiscard]] std::shared_ptr<const Picture> kept(FrameNumber frame) const;
+  void keep(FrameNumber frame, Picture picture);
+  /// At least as many as can be kept; the oldest go if they turn out to be larger.
+  [[nodiscard]] FrameNumber room_in_frames() const;
+
+ private:
+  std::shared_ptr<const StreamIndex> index_;
+  DecoderSettings settings_;
+  std::shared_ptr<const DecoderPool> pool_;
+  std::int64_t cache_bytes_;
+  StreamOwner owner_;
+  AccessPattern pattern_;
+  /// By the next frame that each can give.
+  Shelf<Cursor> cursors_;
+  Shelf<Picture> pictures_;
+  /// It owns this. A lock could be left held by a fork.
+  std::atomic<OpenStream*> corrected_ = nullptr;
+};
+
+}  // namespace surereel::detail

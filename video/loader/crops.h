@@ -1,0 +1,15 @@
+#pragma once
+
+#include "plan/dice.h"
+#include "surereel/clip_options.h"
+#include "surereel/picture.h"
+
+namespace surereel::detail::loader {
+
+[[nodiscard]] Crop choose_crop(const Crop& within, const RandomResizedCrop& range, Dice& dice);
+
+/// Where one of several windows lies: they are evenly spaced along the side with more room, and
+/// centred on the other. The middle one is the centre crop.
+[[nodiscard]] Crop place_window(Size picture, Size window, int crop, int crops);
+
+}  // namespace surereel::detail::loader

@@ -1,0 +1,40 @@
+#include "stream/format_1.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "stream/tables.h"
+
+namespace surereel::detail {
+
+bool format_1_holds(const FrameTable& table, av::Demuxer& demuxer, const VideoParameters& video,
+                    Call& call) {
+  // A sample table is cheap to make again, and a decode may now give more pictures.
+  if (table.kind != TableKind::Scanned) return false;
+  // Options can change an MP4's packets and a bare stream's times, in ways that would not show.
+  const av::Container& container = demuxer.container();
+  if (!demuxer.input().demuxer_options.empty() || container.is_mp4() ||
+      (container.context().iformat->flags & AVFMT_NOTIMESTAMPS) != 0) {
+    return false;
+  }
+  if (video.first_state.grain || video.first_state.transfer != 0) return false;
+  const AVPacket* first = demuxer.peek(call);
+  PacketEntry listed = table.packets.front();
+  listed.frame = kNoFrame;
+  return first != nullptr && entry_of(*first) == listed;
+}
+
+bool has_same_packets(const FrameTable& old, const FrameTable& table) {
+  return std::ranges::equal(old.packets, table.packets, {}, &PacketEntry::size, &PacketEntry::size);
+}
+
+void warn_if_renumbered(const FrameTable& old, const FrameTable& table, Call& call) {
+  if (old.packet_of == table.packet_of) return;
+  call.warn(WarningCode::IndexCache,
+            fmt::format("its saved index had {} frames, and was not right; it now has {}, so frame "
+                        "numbers that were kept with it may name other pictures",
+                        old.frame_count(), table.frame_count()));
+}
+
+}  // namespace surereel::detail
