@@ -68,7 +68,7 @@ Info info_of_pipe(const VideoReader& reader, const PictureOptions& picture,
              .stream_index = reader.stream_index()};
   if (!picture.crop && !picture.max_size && picture.size == Extent() &&
       picture.center_crop == Extent()) {
-    const std::size_t rows = picture.pixels != Pixels::Yuv && picture.layout == Layout::CHW ? 1 : 0;
+    const std::size_t rows = picture.pixels != Pixels::Yuv && picture.layout != Layout::HWC ? 1 : 0;
     facts.height = static_cast<int>(subject.shape.at(rows));
     facts.width = static_cast<int>(subject.shape.at(rows + 1));
   }

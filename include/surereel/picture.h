@@ -29,7 +29,17 @@ using Extent = std::variant<std::monostate, int, Size>;
 
 enum class Interpolation { Bilinear, Bicubic };
 enum class Pixels { Rgb, Bgr, Gray, Yuv };
-enum class Layout { CHW, HWC };
+/// `CTHW` puts several frames' channels first, as video models take them. One frame is then CHW.
+enum class Layout { CHW, HWC, CTHW };
+
+/// How a picture comes to a `size` of another shape.
+enum class Fit {
+  Stretch,
+  /// Keeps the aspect, and crops the centre.
+  Cover,
+  /// Keeps the aspect, and pads both sides with black, before normalising.
+  Contain,
+};
 
 /// What a decoded picture becomes. The order is: turn upright, `crop`, `size`, `center_crop`,
 /// `flip`, convert.
@@ -59,6 +69,8 @@ struct PictureOptions {
   std::vector<float> mean{};
   std::vector<float> std{};
   Layout layout = Layout::CHW;
+  /// For a `size` that gives both sides.
+  Fit fit = Fit::Stretch;
 };
 
 }  // namespace surereel

@@ -32,7 +32,8 @@ std::vector<ReaderOption> picture_option_table(PictureOptions& picture) {
       {"dtype", OptionChoice(picture.dtype, dtype_words())},
       {"mean", &picture.mean, "Subtracted from floats"},
       {"std", &picture.std, "Divides floats"},
-      {"layout", OptionChoice(picture.layout, {"CHW", "HWC"})},
+      {"layout", OptionChoice(picture.layout, {"CHW", "HWC", "CTHW"})},
+      {"fit", OptionChoice(picture.fit, {"stretch", "cover", "contain"})},
   };
 }
 

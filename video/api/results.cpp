@@ -21,17 +21,15 @@ std::vector<Tensor> make_batch(const Recipe& recipe, std::int64_t count, const T
   }
   if (!out.defined()) check_result_size(recipe, count, options, source);
   std::vector<Tensor> parts;
-  for (const TensorSpec& spec : recipe.specs()) {
-    Shape shape = spec.shape;
-    shape.insert(shape.begin(), count);
+  for (const TensorSpec& spec : stacked(recipe.specs(), count, options.picture)) {
     if (!out.defined()) {
-      parts.push_back(Tensor::empty(spec.dtype, std::move(shape), options.allocator));
+      parts.push_back(Tensor::empty(spec.dtype, spec.shape, options.allocator));
     } else if (options.picture.pixels == Pixels::Yuv) {
       throw std::invalid_argument("out is one tensor, and pixels=\"yuv\" gives one for each plane");
-    } else if (out.dtype() != spec.dtype || out.shape() != shape || !out.is_contiguous()) {
-      throw std::invalid_argument(fmt::format(
-          "out must be a contiguous {} tensor, not {}{}", to_string(TensorSpec{spec.dtype, shape}),
-          out.is_contiguous() ? "" : "a strided ", to_string(spec_of(out))));
+    } else if (spec_of(out) != spec || !out.is_contiguous()) {
+      throw std::invalid_argument(
+          fmt::format("out must be a contiguous {} tensor, not {}{}", to_string(spec),
+                      out.is_contiguous() ? "" : "a strided ", to_string(spec_of(out))));
     } else {
       parts.push_back(out);
     }
@@ -49,7 +47,7 @@ Frame make_frame(const AVFrame& picture, const Recipe& recipe, const Options& op
     Slot slot{};
     for (const TensorSpec& spec : recipe.specs()) {
       const Tensor part = Tensor::empty(spec.dtype, spec.shape, options.allocator);
-      slot.at(parts.size()) = part.data_as<std::byte>();
+      slot.parts.at(parts.size()) = part.data_as<std::byte>();
       parts.push_back(part);
     }
     recipe.apply(picture, slot, call);

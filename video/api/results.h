@@ -13,7 +13,7 @@ namespace surereel::detail {
 void check_result_size(const Recipe& recipe, std::int64_t count, const Options& options,
                        const std::string& source);
 
-/// One tensor for each part of a frame, with a leading axis; `out` itself if that is defined.
+/// One tensor for each part of a frame, with an axis of time; `out` itself if that is defined.
 [[nodiscard]] std::vector<Tensor> make_batch(const Recipe& recipe, std::int64_t count,
                                              const Tensor& out, const Options& options,
                                              const std::string& source);

@@ -34,7 +34,7 @@ VideoView::VideoView(std::shared_ptr<const StreamIndex> index, const Options& op
 void VideoView::ask(std::span<const FrameNumber> numbers, const Recipe& recipe,
                     const std::vector<Tensor>& parts, std::vector<Request>& requests) {
   for (std::int64_t row = 0; row < std::ssize(numbers); ++row) {
-    requests.push_back({&stream_, numbers[row], &recipe, slot_in(parts, row)});
+    requests.push_back({&stream_, numbers[row], &recipe, slot_in(parts, row, recipe.options())});
   }
 }
 

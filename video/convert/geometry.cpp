@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <stdexcept>
 #include <utility>
 
 namespace surereel::detail {
 namespace {
+
+/// Only the kept part of such a side is ever made.
+constexpr int kMaxCoveringSide = 1 << 24;
 
 Crop checked_crop(const PictureOptions& options, Size upright) {
   const Crop crop = options.crop.value_or(Crop{0, 0, upright.height, upright.width});
@@ -42,6 +46,21 @@ Size resized_size(const PictureOptions& options, Size cropped) {
   }
   if (cropped.width > cropped.height) std::swap(shorter, longer);
   return {static_cast<int>(longer), static_cast<int>(shorter)};
+}
+
+/// The size, of the picture's own aspect, that just covers the box or just goes into it.
+Size fitted_size(Fit fit, Size cropped, Size box) {
+  if (fit == Fit::Stretch) return box;
+  const double down = 1.0 * box.height / cropped.height;
+  const double across = 1.0 * box.width / cropped.width;
+  const double scale = fit == Fit::Cover ? std::max(down, across) : std::min(down, across);
+  const auto scaled = [scale](int side) {
+    if (side * scale > kMaxCoveringSide) {
+      throw std::invalid_argument("the picture is too narrow to cover size; crop it first");
+    }
+    return std::max(1, static_cast<int>(std::lround(side * scale)));
+  };
+  return {scaled(cropped.height), scaled(cropped.width)};
 }
 
 Size kept_size(const PictureOptions& options, Size resized) {
@@ -80,23 +99,25 @@ Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& f
   const av::Orientation orientation = turns ? first.orientation : av::Orientation{};
   const Size upright = turns ? first.upright_size() : first.size;
   const Crop crop = checked_crop(options, upright);
-  const Size resized = resized_size(options, {crop.height, crop.width});
-  const Size kept = kept_size(options, resized);
+  const Size box = resized_size(options, {crop.height, crop.width});
+  const Size resized = fitted_size(options.fit, {crop.height, crop.width}, box);
+  const Size seen{std::min(box.height, resized.height), std::min(box.width, resized.width)};
+  const Size kept = kept_size(options, seen);
 
-  Axis down{upright.height,
-            {crop.top, crop.height},
-            resized.height,
-            centered(kept.height, resized.height)};
+  Axis down{
+      upright.height, {crop.top, crop.height}, resized.height, centered(kept.height, seen.height)};
   Axis across{upright.width,
               {crop.left, crop.width},
               resized.width,
-              centered(kept.width, resized.width),
+              centered(kept.width, seen.width),
               options.flip};
   if (window) {
     down.kept = {window->top, window->height};
-    across.kept = {options.flip ? resized.width - window->left - window->width : window->left,
+    across.kept = {options.flip ? seen.width - window->left - window->width : window->left,
                    window->width};
   }
+  down.kept.start += centered(seen.height, resized.height).start;
+  across.kept.start += centered(seen.width, resized.width).start;
   const int turn = orientation.quarter_turns;
   if (turn == 1 || turn == 2) count_backwards(down);
   if ((turn >= 2) != orientation.mirrored) count_backwards(across);
@@ -106,6 +127,10 @@ Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& f
   geometry.rows.crop.start += margins.top;
   geometry.columns.pixels = first.size.width;
   geometry.columns.crop.start += margins.left;
+  geometry.canvas = options.fit == Fit::Contain ? box : geometry.output_size();
+  const Size output = geometry.output_size();
+  geometry.top = (geometry.canvas.height - output.height) / 2;
+  geometry.left = (geometry.canvas.width - output.width + (options.flip ? 1 : 0)) / 2;
   return geometry;
 }
 

@@ -36,6 +36,10 @@ struct Geometry {
   Axis columns;
   /// Whether stored rows become output columns.
   bool transposed = false;
+  /// The whole result, and where the output lies in it. The rest is black.
+  Size canvas{};
+  int top = 0;
+  int left = 0;
 
   [[nodiscard]] Size output_size() const {
     return transposed ? Size{columns.kept.length, rows.kept.length}
@@ -46,6 +50,10 @@ struct Geometry {
     return size == Size{rows.pixels, columns.pixels} && !rows.resizes() && !columns.resizes();
   }
 };
+
+[[nodiscard]] inline int channel_count(const PictureOptions& options) {
+  return options.pixels == Pixels::Gray ? 1 : 3;
+}
 
 /// `window` is a part of the result to keep, in place of a centre crop.
 /// Throws std::invalid_argument, naming the option, if the options do not fit the picture.

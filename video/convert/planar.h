@@ -52,6 +52,16 @@ struct Plane {
   [[nodiscard]] const std::byte* row(std::ptrdiff_t y) const { return data + y * stride; }
 };
 
+/// Where the rows of a converted picture go. It owns nothing.
+struct OutputRows {
+  std::byte* data = nullptr;
+  std::ptrdiff_t stride = 0;
+  /// From one channel's plane to the next; 0 where there is only one plane.
+  std::ptrdiff_t channel_stride = 0;
+
+  [[nodiscard]] std::byte* row(std::ptrdiff_t y) const { return data + y * stride; }
+};
+
 /// The one form of picture that the kernels take: Y, Y'CbCr or R'G'B' planes of native-endian
 /// integers. It owns nothing.
 struct PlanarPicture {

@@ -7,6 +7,13 @@
 #include "surereel/error.h"
 
 namespace surereel::detail {
+namespace {
+
+int time_axis(const PictureOptions& options) {
+  return options.layout == Layout::CTHW && options.pixels != Pixels::Yuv ? 1 : 0;
+}
+
+}  // namespace
 
 Recipe::Recipe(PictureOptions options, const av::PictureFormat& first, std::int64_t pixel_limit,
                const std::string& source, std::optional<Crop> window)
@@ -24,7 +31,7 @@ Recipe::Recipe(PictureOptions options, const av::PictureFormat& first, std::int6
 
 Size Recipe::output_size() const {
   const Shape& shape = specs_.front().shape;
-  const std::size_t rows = shape.size() == 3 && options_.layout == Layout::CHW ? 1 : 0;
+  const std::size_t rows = shape.size() == 3 && options_.layout != Layout::HWC ? 1 : 0;
   return {static_cast<int>(shape[rows]), static_cast<int>(shape[rows + 1])};
 }
 
@@ -34,7 +41,7 @@ void Recipe::apply(const AVFrame& picture, const Slot& slot, Call& call) const {
   std::shared_ptr<Converter> converter = converters_.take(0);
   try {
     if (!converter) converter = std::make_shared<Converter>(options_, first_, window_);
-    converter->convert(picture, std::span(slot).first(specs_.size()));
+    converter->convert(picture, std::span(slot.parts).first(specs_.size()), slot.channel_stride);
   } catch (const UnsupportedError& error) {
     throw UnsupportedError(call.source(), error.what());
   }
@@ -45,14 +52,29 @@ void Recipe::apply(const AVFrame& picture, const Slot& slot, Call& call) const {
 
 void Recipe::copy(const Slot& from, const Slot& to) const {
   for (std::size_t part = 0; part < specs_.size(); ++part) {
-    std::memcpy(to.at(part), from.at(part), static_cast<std::size_t>(bytes_in({specs_[part]})));
+    const std::int64_t planes = from.channel_stride != 0 ? specs_[part].shape.front() : 1;
+    const auto bytes = static_cast<std::size_t>(bytes_in({specs_[part]})) / planes;
+    for (std::int64_t plane = 0; plane < planes; ++plane) {
+      std::memcpy(to.parts.at(part) + plane * to.channel_stride,
+                  from.parts.at(part) + plane * from.channel_stride, bytes);
+    }
   }
 }
 
-Slot slot_in(const std::vector<Tensor>& parts, std::int64_t row) {
-  Slot slot{};
+FrameSpecs stacked(FrameSpecs specs, std::int64_t count, const PictureOptions& options) {
+  for (TensorSpec& spec : specs) spec.shape.insert(spec.shape.begin() + time_axis(options), count);
+  return specs;
+}
+
+Slot slot_in(const std::vector<Tensor>& parts, std::int64_t frame, const PictureOptions& options) {
+  if (time_axis(options) == 1) {
+    const Tensor channel = parts.front()[0];
+    return {{channel[frame].data_as<std::byte>()},
+            static_cast<std::ptrdiff_t>(channel.byte_count())};
+  }
+  Slot slot;
   for (std::size_t part = 0; part < parts.size(); ++part) {
-    slot.at(part) = parts[part][row].data_as<std::byte>();
+    slot.parts.at(part) = parts[part][frame].data_as<std::byte>();
   }
   return slot;
 }

@@ -9,8 +9,13 @@
 
 namespace surereel::detail {
 
-/// Where one converted picture goes: an address for each of its recipe's specs.
-using Slot = std::array<std::byte*, 3>;
+/// Where one converted picture goes.
+struct Slot {
+  /// An address for each of its recipe's specs.
+  std::array<std::byte*, 3> parts{};
+  /// In bytes, where other frames lie between its channels; otherwise 0.
+  std::ptrdiff_t channel_stride = 0;
+};
 
 /// How the pictures of one stream become tensors. It never changes, so threads may share it.
 class Recipe {
@@ -21,6 +26,7 @@ class Recipe {
          const std::string& source, std::optional<Crop> window = {});
 
   [[nodiscard]] const FrameSpecs& specs() const noexcept { return specs_; }
+  [[nodiscard]] const PictureOptions& options() const noexcept { return options_; }
   [[nodiscard]] Size output_size() const;
 
   void apply(const AVFrame& picture, const Slot& slot, Call& call) const;
@@ -36,7 +42,11 @@ class Recipe {
   Shelf<Converter> converters_;
 };
 
-/// That of one row along the first axis of some contiguous tensors.
-[[nodiscard]] Slot slot_in(const std::vector<Tensor>& parts, std::int64_t row);
+/// The specs of so many frames together.
+[[nodiscard]] FrameSpecs stacked(FrameSpecs specs, std::int64_t count,
+                                 const PictureOptions& options);
+/// That of one frame in contiguous tensors of such specs.
+[[nodiscard]] Slot slot_in(const std::vector<Tensor>& parts, std::int64_t frame,
+                           const PictureOptions& options);
 
 }  // namespace surereel::detail

@@ -38,6 +38,10 @@ void check_geometry(const PictureOptions& options) {
   }
   check_extent("size", options.size);
   check_extent("center_crop", options.center_crop);
+  require(options.fit == Fit::Stretch || std::holds_alternative<Size>(options.size),
+          "fit needs size=(height, width)");
+  require(options.fit != Fit::Contain || !is_set(options.center_crop),
+          "center_crop cannot be used with fit=\"contain\"");
   if (options.max_size) {
     check_side("max_size", *options.max_size);
     require(!std::holds_alternative<Size>(options.size),

@@ -22,7 +22,7 @@ FrameSpecs blank_specs(const Settings& settings, const Stop& stop) {
   if (picture.pixels == Pixels::Yuv) return FrameSpecs(3, {picture.dtype, {0, 0}});
   const int channels = picture.pixels == Pixels::Gray ? 1 : 3;
   return {{picture.dtype,
-           picture.layout == Layout::CHW ? Shape{channels, 0, 0} : Shape{0, 0, channels}}};
+           picture.layout != Layout::HWC ? Shape{channels, 0, 0} : Shape{0, 0, channels}}};
 }
 
 }  // namespace surereel::detail::loader

@@ -32,9 +32,11 @@ class Converter {
   Converter& operator=(Converter&&) noexcept;
   ~Converter();
 
-  /// Writes contiguous tensors, one slot for each of `output_specs`, and no byte outside them.
+  /// Writes contiguous tensors, one slot for each of `output_specs`, and no byte outside them; or
+  /// with a `channel_stride`, channels that lie so many bytes apart.
   /// Throws UnsupportedError, with no source name, for a picture that FFmpeg cannot convert.
-  void convert(const AVFrame& picture, std::span<std::byte* const> slots);
+  void convert(const AVFrame& picture, std::span<std::byte* const> slots,
+               std::ptrdiff_t channel_stride = 0);
 
  private:
   class State;

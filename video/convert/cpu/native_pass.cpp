@@ -33,14 +33,14 @@ NativePass::NativePass(const PictureOptions& options, const Geometry& geometry,
       across_{format.chroma_columns.shift, phase_of(geometry.columns, format.chroma_columns.shift)},
       packed_(options.layout == Layout::HWC),
       blue_first_(options.pixels == Pixels::Bgr),
-      writer_(options, format, {.offset = static_cast<double>(bias_of(format))}, output_) {
+      writer_(options, format, {.offset = static_cast<double>(bias_of(format))}, output_.width) {
   if (geometry.transposed) std::swap(down_, across_);
   if (options.dtype == DType::UInt8 && options.pixels != Pixels::Gray && !writer_.maps_tone()) {
     matrix_ = rgb8_matrix(format, blue_first_);
   }
 }
 
-void NativePass::run(const std::array<Plane, 3>& stored, std::byte* tensor) {
+void NativePass::run(const std::array<Plane, 3>& stored, OutputRows tensor) {
   std::array<Plane, 3> planes;
   for (int p = 0; p < writer_.input_count(); ++p) {
     const Region region{stored[p], format_.sample_size(),
@@ -55,11 +55,10 @@ void NativePass::run(const std::array<Plane, 3>& stored, std::byte* tensor) {
   }
 }
 
-void NativePass::write_rgb8(std::array<Plane, 3> planes, std::byte* tensor) const {
+void NativePass::write_rgb8(std::array<Plane, 3> planes, OutputRows tensor) const {
   if (blue_first_) std::swap(planes[1], planes[2]);
   const auto kernel = kernels::dispatch().kernels.rgb8.row[across_.shift][packed_ ? 1 : 0];
-  const std::ptrdiff_t width = output_.width;
-  const std::ptrdiff_t channel = packed_ ? 0 : width * output_.height;
+  const std::ptrdiff_t channel = tensor.channel_stride;
   for (int y = 0; y < output_.height; ++y) {
     const auto convert = [&](int x, int count) {
       const auto in = [&](int plane, int row, int column) {
@@ -67,7 +66,7 @@ void NativePass::write_rgb8(std::array<Plane, 3> planes, std::byte* tensor) cons
       };
       const int row = down_.sample_of(y);
       const int column = across_.sample_of(x);
-      auto* out = reinterpret_cast<std::uint8_t*>(tensor) + (y * width + x) * (packed_ ? 3 : 1);
+      auto* out = reinterpret_cast<std::uint8_t*>(tensor.row(y)) + x * (packed_ ? 3 : 1);
       kernel({in(0, y, x), in(1, row, column), in(2, row, column)}, *matrix_, count,
              {out, out + channel, out + 2 * channel});
     };
@@ -78,7 +77,7 @@ void NativePass::write_rgb8(std::array<Plane, 3> planes, std::byte* tensor) cons
   hwy::FlushStream();  // the kernel writes wide rows past the cache
 }
 
-void NativePass::write_any(const std::array<Plane, 3>& planes, std::byte* tensor) {
+void NativePass::write_any(const std::array<Plane, 3>& planes, OutputRows tensor) {
   const auto& widen = kernels::dispatch().kernels.move.widen;
   const auto& widen_samples = widen[format_.sample_size() - 1];
   const int chroma_width = across_.sample_of(output_.width - 1) + 1;

@@ -13,7 +13,7 @@ class NativePass {
  public:
   NativePass(const PictureOptions& options, const Geometry& geometry, const PlanarFormat& format);
 
-  void run(const std::array<Plane, 3>& stored, std::byte* tensor);
+  void run(const std::array<Plane, 3>& stored, OutputRows tensor);
 
  private:
   /// Along an output axis, pixel `i` has chroma sample `(i + phase) >> shift`.
@@ -24,8 +24,8 @@ class NativePass {
     [[nodiscard]] int sample_of(int pixel) const { return (pixel + phase) >> shift; }
   };
 
-  void write_rgb8(std::array<Plane, 3> planes, std::byte* tensor) const;
-  void write_any(const std::array<Plane, 3>& planes, std::byte* tensor);
+  void write_rgb8(std::array<Plane, 3> planes, OutputRows tensor) const;
+  void write_any(const std::array<Plane, 3>& planes, OutputRows tensor);
 
   Geometry geometry_;
   PlanarFormat format_;

@@ -23,7 +23,7 @@ kernels::Stretch stretch_of(const Axis& axis, int pixels) {
 RowScale scale_at(int depth) { return {.step = std::ldexp(1.0, depth - kernels::kFilterBits)}; }
 
 void write_rows(RowWriter& writer, const kernels::Three<ScratchRows>& planes, Interval rows,
-                std::byte* tensor) {
+                OutputRows tensor) {
   for (int y = 0; y < rows.length; ++y) {
     writer.write(planes[0].row<Sample>(y), planes[1].row<Sample>(y), planes[2].row<Sample>(y),
                  rows.start + y, tensor);
@@ -37,7 +37,7 @@ ResizePass::ResizePass(const PictureOptions& options, const Geometry& geometry,
     : kernels_(&kernels::dispatch().kernels),
       geometry_(geometry),
       format_(format),
-      writer_(options, format, scale_at(format.depth), geometry.output_size()),
+      writer_(options, format, scale_at(format.depth), geometry.output_size().width),
       luma_(make_filters(options.interpolation, 0)) {
   if (writer_.input_count() > 1) chroma_ = make_filters(options.interpolation, 1);
 }
@@ -46,7 +46,7 @@ ResizePass::ResizePass(const Geometry& geometry, const PlanarFormat& plane, int 
     : kernels_(&kernels::dispatch().kernels),
       geometry_(geometry),
       format_(plane),
-      writer_(depth, scale_at(depth), geometry.output_size()),
+      writer_(depth, scale_at(depth), geometry.output_size().width),
       luma_(make_filters(Interpolation::Bilinear, 0)) {}
 
 ResizePass::PlaneFilters ResizePass::make_filters(Interpolation interpolation, int plane) const {
@@ -91,7 +91,7 @@ void ResizePass::resize_strip(Plane plane, const PlaneFilters& filters, int top,
       out.data, out.stride);
 }
 
-void ResizePass::run_upright(const std::array<Plane, 3>& planes, std::byte* tensor) {
+void ResizePass::run_upright(const std::array<Plane, 3>& planes, OutputRows tensor) {
   const auto [height, width] = geometry_.output_size();
   constexpr std::ptrdiff_t kColumnBytes = sizeof(Sample) * kStripRows;
   const ScratchRows columns{columns_.bytes(kColumnBytes * width), kColumnBytes};
@@ -108,7 +108,7 @@ void ResizePass::run_upright(const std::array<Plane, 3>& planes, std::byte* tens
 }
 
 // Strips come out of the horizontal filter transposed, so a quarter turn saves a step.
-void ResizePass::run_transposed(const std::array<Plane, 3>& planes, std::byte* tensor) {
+void ResizePass::run_transposed(const std::array<Plane, 3>& planes, OutputRows tensor) {
   const auto [height, width] = geometry_.output_size();
   kernels::Three<ScratchRows> resized;
   for (int p = 0; p < writer_.input_count(); ++p) {
@@ -121,7 +121,7 @@ void ResizePass::run_transposed(const std::array<Plane, 3>& planes, std::byte* t
   write_rows(writer_, resized, {0, height}, tensor);
 }
 
-void ResizePass::run(const std::array<Plane, 3>& planes, std::byte* tensor) {
+void ResizePass::run(const std::array<Plane, 3>& planes, OutputRows tensor) {
   if (geometry_.transposed) {
     run_transposed(planes, tensor);
   } else {

@@ -17,7 +17,7 @@ class ResizePass {
   /// For one plane, whose samples are only shifted to another depth.
   ResizePass(const Geometry& geometry, const PlanarFormat& plane, int depth);
 
-  void run(const std::array<Plane, 3>& planes, std::byte* tensor);
+  void run(const std::array<Plane, 3>& planes, OutputRows tensor);
 
  private:
   struct PlaneFilters {
@@ -32,8 +32,8 @@ class ResizePass {
   /// Resizes a strip from row `top`. Each of its columns becomes `kStripRows` samples of a row of
   /// `out`.
   void resize_strip(Plane plane, const PlaneFilters& filters, int top, ScratchRows out);
-  void run_upright(const std::array<Plane, 3>& planes, std::byte* tensor);
-  void run_transposed(const std::array<Plane, 3>& planes, std::byte* tensor);
+  void run_upright(const std::array<Plane, 3>& planes, OutputRows tensor);
+  void run_transposed(const std::array<Plane, 3>& planes, OutputRows tensor);
 
   const kernels::Kernels* kernels_;
   Geometry geometry_;

@@ -26,8 +26,8 @@ Three<Affine> channels_of(const PlanarFormat& format, bool tone_mapped, Pixels p
 }  // namespace
 
 RowWriter::RowWriter(const PictureOptions& options, const PlanarFormat& format, RowScale scale,
-                     Size output)
-    : kernels_(&kernels::dispatch().kernels), width_(output.width) {
+                     int width)
+    : kernels_(&kernels::dispatch().kernels), width_(width) {
   if (options.tone_map) tone_map_ = make_tone_map(format, scale);
   const Three<Affine> channels = channels_of(format, tone_map_.has_value(), options.pixels);
   for (int c = 0; c < 3; ++c) {
@@ -44,20 +44,18 @@ RowWriter::RowWriter(const PictureOptions& options, const PlanarFormat& format, 
                                        : Arrangement::Planar;
   store_ = kernels_->store.row.at(static_cast<int>(options.dtype))[static_cast<int>(shape)];
   input_count_ = luma_alone ? 1 : format.plane_count();
-  row_bytes_ = static_cast<std::ptrdiff_t>(size_of(options.dtype)) * width_ * (packed ? 3 : 1);
-  channel_bytes_ = gray || packed ? 0 : row_bytes_ * output.height;
-  if (gray && !luma_alone) unwanted_ = spare_.bytes(row_bytes_);
+  if (gray && !luma_alone) unwanted_ = spare_.bytes(size_of(options.dtype) * width_);
 }
 
-RowWriter::RowWriter(int depth, RowScale scale, Size output)
+RowWriter::RowWriter(int depth, RowScale scale, int width)
     : RowWriter({.pixels = Pixels::Gray, .dtype = depth > 8 ? DType::UInt16 : DType::UInt8}, {},
-                scale, output) {
+                scale, width) {
   const double greatest = (1 << depth) - 1;
   mixers_[0] = make_mixer({{1 / greatest}}, scale, 0, greatest);
 }
 
 void RowWriter::write(const std::int16_t* first, const std::int16_t* second,
-                      const std::int16_t* third, int y, std::byte* tensor) {
+                      const std::int16_t* third, int y, OutputRows out) {
   if (input_count_ == 1) second = third = first;
   if (tone_map_) {
     const ScratchRows rows = mapped_.rows(3, sizeof(std::int16_t) * width_);
@@ -68,9 +66,9 @@ void RowWriter::write(const std::int16_t* first, const std::int16_t* second,
     second = mapped(1);
     third = mapped(2);
   }
-  std::byte* row = tensor + y * row_bytes_;
-  std::byte* others = unwanted_ != nullptr ? unwanted_ : row + channel_bytes_;
-  store_({first, second, third}, mixers_, width_, {row, others, others + channel_bytes_});
+  std::byte* row = out.row(y);
+  std::byte* others = unwanted_ != nullptr ? unwanted_ : row + out.channel_stride;
+  store_({first, second, third}, mixers_, width_, {row, others, others + out.channel_stride});
 }
 
 }  // namespace surereel::detail

@@ -12,16 +12,16 @@ namespace surereel::detail {
 /// the matrix, the tone map, normalisation, the dtype and the layout.
 class RowWriter {
  public:
-  RowWriter(const PictureOptions& options, const PlanarFormat& format, RowScale scale, Size output);
+  RowWriter(const PictureOptions& options, const PlanarFormat& format, RowScale scale, int width);
   /// Writes the samples of one plane as they are.
-  RowWriter(int depth, RowScale scale, Size output);
+  RowWriter(int depth, RowScale scale, int width);
 
   /// How many planes it reads: 1 or 3.
   [[nodiscard]] int input_count() const { return input_count_; }
   [[nodiscard]] bool maps_tone() const { return tone_map_.has_value(); }
 
   void write(const std::int16_t* first, const std::int16_t* second, const std::int16_t* third,
-             int y, std::byte* tensor);
+             int y, OutputRows out);
 
  private:
   const kernels::Kernels* kernels_;
@@ -30,8 +30,6 @@ class RowWriter {
   std::optional<kernels::ToneMap> tone_map_;
   int input_count_ = 3;
   int width_;
-  std::ptrdiff_t row_bytes_ = 0;
-  std::ptrdiff_t channel_bytes_ = 0;
   Scratch mapped_;
   /// Gray that is mixed from three inputs goes through a three-channel kernel, which puts the two
   /// unwanted channels here.

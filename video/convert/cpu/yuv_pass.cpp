@@ -81,13 +81,14 @@ void YuvPass::run(const std::array<Plane, 3>& planes, std::span<std::byte* const
   for (int p = 0; p < first_.plane_count(); ++p) {
     const Geometry plane = geometry_of_plane(geometry_, first_, p);
     const Size output = plane.output_size();
+    const int row_bytes = output.width * first_.sample_size();
     if (p >= plane_count_) {
       fill_neutral(output, first_.depth, slots[p]);
     } else if (resizers_[p]) {
-      resizers_[p]->run({planes[p]}, slots[p]);
+      resizers_[p]->run({planes[p]}, {slots[p], row_bytes});
     } else {
       copy_upright({planes[p], first_.sample_size(), plane.rows.crop, plane.columns.crop}, plane,
-                   {slots[p], output.width * first_.sample_size()});
+                   {slots[p], row_bytes});
     }
   }
 }

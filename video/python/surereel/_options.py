@@ -43,7 +43,8 @@ class Options(SourceOptions, total=False):
     dtype: Any
     mean: Any
     std: Any
-    layout: Literal["CHW", "HWC"]
+    layout: Literal["CHW", "HWC", "CTHW"]
+    fit: Literal["stretch", "cover", "contain"]
 
 
 def plain(value: Any) -> Any:

@@ -47,11 +47,21 @@ ShownColours guessed_colours(std::span<const SheetTile> tiles, DType dtype, bool
 }
 
 /// What is to be shown of Frames or of a Batch, whose first `axes` axes count the frames.
+/// Without the options, only their number tells CTHW frames from CHW ones.
 template <class Result>
-const Tensor& pictures_of(const Result& result, std::size_t axes) {
-  const Tensor& pictures = result.planes.empty() ? result.data : result.planes.front();
-  const Shape& shape = pictures.shape();
+Tensor pictures_of(const Result& result, std::size_t axes,
+                   const std::optional<PictureOptions>& made_with) {
+  Tensor pictures = result.planes.empty() ? result.data : result.planes.front();
+  Shape shape = pictures.shape();
   const std::size_t count = result.index.size();
+  if (shape.size() == axes + 3 &&
+      (made_with ? made_with->layout == Layout::CTHW
+                 : shape[0] * (axes == 2 ? shape[1] : 1) != std::ssize(result.index))) {
+    Shape strides = pictures.strides();
+    std::swap(shape[axes - 1], shape[axes]);
+    std::swap(strides[axes - 1], strides[axes]);
+    pictures = Tensor(pictures.owner(), pictures.dtype(), shape, strides);
+  }
   if (shape.size() < axes + 2 || result.pts.size() != count || result.damaged.size() != count ||
       shape[0] * (axes == 2 ? shape[1] : 1) != std::ssize(result.index)) {
     throw std::invalid_argument("frames need one picture, time, index and damage flag each");
@@ -115,7 +125,7 @@ std::string contact_sheet(const Video& video, const SheetOptions& options, const
 
 std::string contact_sheet(const Frames& frames, const SheetOptions& options,
                           const std::optional<PictureOptions>& made_with) {
-  const Tensor& pictures = pictures_of(frames, 1);
+  const Tensor pictures = pictures_of(frames, 1, made_with);
   const std::int64_t count = detail::tile_count(options, std::ssize(frames));
   std::vector<SheetTile> tiles(count);
   for (std::int64_t place = 0; place < count; ++place) {
@@ -128,7 +138,7 @@ std::string contact_sheet(const Frames& frames, const SheetOptions& options,
 std::string contact_sheet(const Batch& batch, const SheetOptions& options,
                           const std::optional<PictureOptions>& made_with) {
   constexpr int kUsualColumns = 8;
-  const Tensor& clips = pictures_of(batch, 2);
+  const Tensor clips = pictures_of(batch, 2, made_with);
   const std::int64_t length = clips.shape()[1];
   const std::int64_t rows = detail::tile_count(options, length > 0 ? clips.shape()[0] : 0);
   const std::int64_t columns =

@@ -24,7 +24,7 @@ PictureAxes axes_of(const Tensor& picture, Layout layout) {
   PictureAxes axes{.channel = {.length = 0}};
   if (picture.shape().size() == 2) axes = {Axis(), axis(0), axis(1)};
   if (picture.shape().size() == 3) {
-    axes = layout == Layout::CHW ? PictureAxes{axis(0), axis(1), axis(2)}
+    axes = layout != Layout::HWC ? PictureAxes{axis(0), axis(1), axis(2)}
                                  : PictureAxes{axis(2), axis(0), axis(1)};
   }
   if ((axes.channel.length != 1 && axes.channel.length != 3) || picture.element_count() == 0) {
