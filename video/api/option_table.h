@@ -9,7 +9,6 @@
 #include <variant>
 #include <vector>
 
-#include "surereel/clip_options.h"
 #include "surereel/options.h"
 
 namespace surereel::detail {
@@ -40,19 +39,10 @@ struct ReaderOption {
   int least = 0;
 };
 
-struct ClipOption {
-  std::string_view name;
-  std::variant<OptionChoice, bool*, int*, std::uint64_t*, double*, std::optional<double>*,
-               std::pair<double, double>*>
-      field;
-};
-
 [[nodiscard]] std::vector<std::string_view> dtype_words();
 
 // The rows point into the struct that is given.
 [[nodiscard]] std::vector<ReaderOption> reading_option_table(Options& options);
 [[nodiscard]] std::vector<ReaderOption> picture_option_table(PictureOptions& picture);
-/// The two ranges of `random_resized_crop` have rows only if it holds a value.
-[[nodiscard]] std::vector<ClipOption> clip_option_table(ClipOptions& clips);
 
 }  // namespace surereel::detail

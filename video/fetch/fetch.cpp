@@ -32,8 +32,13 @@ struct Part {
 
 class Fetch {
  public:
-  Fetch(std::span<const Request> requests, int threads, Call& call)
-      : requests_(requests), threads_(threads), call_(call), outcomes_(requests.size()) {
+  Fetch(std::span<const Request> requests, int threads, Call& call,
+        const std::optional<Forecast>& forecast)
+      : requests_(requests),
+        forecast_(forecast),
+        threads_(threads),
+        call_(call),
+        outcomes_(requests.size()) {
     std::map<OpenStream*, Part*> known;
     for (std::size_t place = 0; place < requests.size(); ++place) {
       Part*& part = known[requests[place].stream];
@@ -70,7 +75,7 @@ class Fetch {
       if (frames.empty() || frames.back() != frame) frames.push_back(frame);
     }
     part.stream = &part.stream->vouched_for(frames, part.call);
-    part.forecast = part.stream->observe(frames);
+    part.forecast = forecast_ ? *forecast_ : part.stream->observe(frames);
     for (const std::size_t place : part.unmet) {
       if (const auto kept = part.stream->kept(requests_[place].frame))
         meet(place, *kept, part.call);
@@ -157,6 +162,7 @@ class Fetch {
       options.threads = 1;
     }
     if (part.forecast.goes_back) options.keep_from = last_frame - stream.room_in_frames();
+    options.keep_from = std::min(options.keep_from, part.forecast.returns_to);
     const auto sink = [&](FrameNumber frame, Picture& picture) {
       const Request* twin = nullptr;
       for (const Fill& fill : step.fills_of(frame)) {
@@ -164,7 +170,8 @@ class Fetch {
         twin = &requests_[asked_[fill.want]];
         part.call.check();
       }
-      if (part.forecast.goes_back) stream.keep(frame, std::move(picture));
+      if (part.forecast.goes_back || frame >= part.forecast.returns_to)
+        stream.keep(frame, std::move(picture));
     };
     std::shared_ptr<Cursor> cursor = first ? std::move(part.resumed) : nullptr;
     if (!cursor) cursor = stream.lease_cursor(step.fills.front().frame);
@@ -175,6 +182,7 @@ class Fetch {
   }
 
   std::span<const Request> requests_;
+  std::optional<Forecast> forecast_;
   ThreadLease threads_;
   Call& call_;
   std::vector<std::unique_ptr<Part>> parts_;
@@ -186,8 +194,9 @@ class Fetch {
 
 }  // namespace
 
-std::vector<Outcome> fetch(std::span<const Request> requests, int threads, Call& call) {
-  return Fetch(requests, threads, call).run();
+std::vector<Outcome> fetch(std::span<const Request> requests, int threads, Call& call,
+                           const std::optional<Forecast>& forecast) {
+  return Fetch(requests, threads, call, forecast).run();
 }
 
 }  // namespace surereel::detail

@@ -27,8 +27,9 @@ struct Outcome {
 
 /// Meets requests for any number of streams, in any order and with repeats, and decodes each GOP
 /// once for all that want it. It plans, runs the plan, and falls back to surer plans for what did
-/// not come. `threads` is as `Options::num_threads`.
-[[nodiscard]] std::vector<Outcome> fetch(std::span<const Request> requests, int threads,
-                                         Call& call);
+/// not come. `threads` is as `Options::num_threads`. A caller that knows what it will ask next
+/// gives a `forecast`; otherwise each stream makes its own from its past.
+[[nodiscard]] std::vector<Outcome> fetch(std::span<const Request> requests, int threads, Call& call,
+                                         const std::optional<Forecast>& forecast = {});
 
 }  // namespace surereel::detail

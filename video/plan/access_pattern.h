@@ -16,6 +16,8 @@ struct Forecast {
   bool streams = false;
   /// The next may come just before this one.
   bool goes_back = false;
+  /// The next may want any of these frames again, from this one on.
+  FrameNumber returns_to = INT32_MAX;
 };
 
 /// Threads that share one may blur each other's history, which does no harm.

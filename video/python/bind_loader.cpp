@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "api/option_table.h"
+#include "loader/clip_option_table.h"
 #include "loader/may_block_loaders.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
