@@ -31,5 +31,13 @@ TEST(FrameClock, KeepsTheGapsAfterARestart) {
   EXPECT_EQ(times_for({20, 21, 0, 3, 4}, true), (Times{20, 21, 23, 26, 27}));
 }
 
+TEST(FrameClock, ALostPicturesTimeMovesNoOther) {
+  FrameClock clock({1, 1}, 0.5);
+  EXPECT_EQ(clock.next(0, kNoTime, 0).time, 0);
+  EXPECT_EQ(clock.next_lost(6, kNoTime, 0).time, 6);
+  EXPECT_EQ(clock.next(2, kNoTime, 0).time, 2);
+  EXPECT_FALSE(clock.repaired());
+}
+
 }  // namespace
 }  // namespace surereel::detail

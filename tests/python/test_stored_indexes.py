@@ -1,7 +1,8 @@
-"""Indexes of format 1 still open. One that numbered its frames wrongly is replaced, with a warning.
+"""Indexes of each format still open. One that numbered its frames wrongly is replaced, with a warning.
 
 Release 0.1.0 wrote those of tests/stored/indexes_1. Each pickle holds its video's bytes, and the
 entries of `cache` are for the same videos, as files that were modified at MODIFIED.
+indexes_2 holds the same in format 2.
 """
 
 import os
@@ -89,3 +90,19 @@ def test_a_cache_entry_warns_only_if_its_numbers_change(name, tmp_path):
     assert not warned
     assert again.stats.packets_read < len(again) / 2
     assert_is_as_if_new(again, name)
+
+
+@pytest.mark.parametrize("name", [*RIGHT, *CORRECTED])
+def test_format_2_is_used_as_it_is(name, tmp_path):
+    stored = STORED.with_name("indexes_2")
+    cache, path = shutil.copytree(stored / "cache", tmp_path / "cache"), tmp_path / name
+    path.write_bytes(bytes_of(name))
+    os.utime(path, (MODIFIED, MODIFIED))
+    with video_warnings() as warned:
+        pickled = pickle.loads((stored / f"{name}.pickle").read_bytes())
+        cached = surereel.Video(path, index_cache=cache, output="numpy")
+    assert not warned
+    for video in (pickled, cached):
+        if version_of("avformat") == AVFORMAT:
+            assert video.stats.packets_read < len(video) / 2
+        assert_is_as_if_new(video, name)

@@ -1,0 +1,95 @@
+#include "fetch/fetch.h"
+
+#include <gtest/gtest.h>
+
+#include "base/owned_call.h"
+#include "surereel/video.h"
+
+namespace surereel::detail {
+namespace {
+
+std::string path_of(const std::string& name) { return SUREREEL_CASES_DIR "/" + name; }
+
+std::string text_of(const Tensor& tensor) { return {tensor.data_as<char>(), tensor.byte_count()}; }
+
+struct TestStream {
+  TestStream(const std::string& name, std::shared_ptr<const DecoderPool> pool, Call& call)
+      : path(path_of(name)),
+        index(std::make_shared<const StreamIndex>(
+            IndexRequest{av::open_input(path, {}, call), {"video"}, kSettings}, call)),
+        stream(index, kSettings, std::move(pool), 0, {path, counters}),
+        recipe({}, index->video().first_format, kSettings.pixel_limit, path) {}
+
+  Request ask(FrameNumber frame) {
+    const TensorSpec& spec = recipe.specs().front();
+    const Tensor& result =
+        results.emplace_back(frame, Tensor::empty(spec.dtype, spec.shape)).second;
+    return {&stream, frame, &recipe, {{result.data_as<std::byte>()}}};
+  }
+
+  void expect_right_pixels() const {
+    const Video video(path);
+    for (const auto& [frame, result] : results) {
+      EXPECT_TRUE(text_of(result) == text_of(video.frame(frame).data)) << path << ' ' << frame;
+    }
+  }
+
+  static constexpr DecoderSettings kSettings{.threads = 1, .pixel_limit = 1 << 24};
+  std::string path;
+  Counters counters;
+  std::shared_ptr<const StreamIndex> index;
+  OpenStream stream;
+  Recipe recipe;
+  std::vector<std::pair<FrameNumber, Tensor>> results;
+};
+
+TEST(Fetch, MeetsTheRequestsOfSeveralFilesInAnyOrder) {
+  for (const int threads : {1, 3}) {
+    OwnedCall owned;
+    Call& call = owned.call;
+    const auto pool = std::make_shared<const DecoderPool>(4);
+    TestStream first("h264_b_pyramid.mp4", pool, call);
+    TestStream second("h264_open_gop.mp4", pool, call);
+    TestStream third("vp9_alt_ref.webm", pool, call);
+    const std::vector requests{first.ask(40), third.ask(3),  second.ask(33), first.ask(2),
+                               third.ask(41), first.ask(40), second.ask(0)};
+    for (const Outcome& outcome : fetch(requests, threads, call)) {
+      EXPECT_EQ(outcome.fate, Fate::Sound);
+    }
+    for (const TestStream* each : {&first, &second, &third}) {
+      each->expect_right_pixels();
+      EXPECT_EQ(each->counters.frames_delivered, each->results.size());
+    }
+  }
+}
+
+TEST(Fetch, DecodesAGopOnceForAllThatWantIt) {
+  OwnedCall owned;
+  Call& call = owned.call;
+  const auto pool = std::make_shared<const DecoderPool>(1);
+  TestStream once("h264_b_pyramid.mp4", pool, call);
+  TestStream thrice("h264_b_pyramid.mp4", pool, call);
+  const std::vector requests{thrice.ask(9), once.ask(9), thrice.ask(0), thrice.ask(9)};
+  static_cast<void>(fetch(requests, 1, call, Forecast{}));
+  EXPECT_GT(once.counters.frames_decoded, 1);
+  EXPECT_EQ(thrice.counters.frames_decoded, once.counters.frames_decoded);
+}
+
+TEST(DecoderPool, ServesAnotherFileThatWasEncodedAlike) {
+  OwnedCall owned;
+  Call& call = owned.call;
+  const auto pool = std::make_shared<const DecoderPool>(2);
+  const auto lease_for = [&](const std::string& name) {
+    const TestStream file(name, pool, call);
+    const VideoParameters& video = file.index->video();
+    return pool->lease({video, video.first_headers, TestStream::kSettings}, name);
+  };
+  PooledDecoder used = lease_for("rotated_90.mp4");
+  const Decoder* decoder = used.decoder.get();
+  pool->give_back(std::move(used));
+  EXPECT_NE(lease_for("vp9_alt_ref.webm").decoder.get(), decoder);
+  EXPECT_EQ(lease_for("rotated_270.mp4").decoder.get(), decoder);
+}
+
+}  // namespace
+}  // namespace surereel::detail
