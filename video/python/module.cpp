@@ -14,5 +14,6 @@ PYBIND11_MODULE(_native, module) {
   bind_video(module);
   bind_loader(module);
   bind_sheet(module);
-  bind_audio_and_writing(module);
+  bind_read_video(module);
+  bind_writer(module);
 }

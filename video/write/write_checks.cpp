@@ -7,6 +7,7 @@
 
 #include "av/resampler.h"
 #include "base/tensor_spec.h"
+#include "write/muxer.h"
 
 namespace surereel::detail {
 
@@ -40,13 +41,20 @@ void validate_writing(Size size, int channels, const WriterOptions& options) {
         fmt::format("fps must be from 0.001 to 65535, not {}", options.fps));
   }
   if (channels < 0 || channels > av::kMostChannels) {
-    throw std::invalid_argument(fmt::format("audio has {} channels at most", av::kMostChannels));
+    throw std::invalid_argument(
+        fmt::format("audio is (channels, samples), with {} channels at most, not {}",
+                    av::kMostChannels, channels));
   }
   const int rate = options.sample_rate.value_or(0);
   if (channels > 0 && (rate < 1 || rate > av::kHighestSampleRate)) {
     throw std::invalid_argument(fmt::format("audio needs its sample rate (audio_fps), from 1 to {}",
                                             av::kHighestSampleRate));
   }
+}
+
+void check_writable(const std::filesystem::path& path, int channels, const WriterOptions& options) {
+  validate_writing({1, 1}, channels, options);
+  const Muxer discarded(path);
 }
 
 }  // namespace surereel::detail

@@ -11,5 +11,7 @@ namespace surereel::detail {
 [[nodiscard]] Size size_of_pictures(const Tensor& pictures, std::size_t least_axes);
 [[nodiscard]] int channels_of(const Tensor& samples);
 void validate_writing(Size size, int channels, const WriterOptions& options);
+/// All that can be checked before the size is known. It also throws if no file can be made there.
+void check_writable(const std::filesystem::path& path, int channels, const WriterOptions& options);
 
 }  // namespace surereel::detail

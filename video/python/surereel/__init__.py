@@ -29,6 +29,7 @@ from ._reader import VideoReader
 from ._sheet import contact_sheet
 from ._video import Video
 from ._write_video import write_video
+from ._writer import VideoWriter
 
 __version__ = _native.version
 
@@ -55,6 +56,7 @@ __all__ = [
     "Video",
     "VideoReader",
     "VideoWarning",
+    "VideoWriter",
     "contact_sheet",
     "info",
     "probe",

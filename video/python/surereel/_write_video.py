@@ -1,31 +1,24 @@
-"""Writing video."""
+"""Writing a whole video in one call."""
 
 import os
-import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from . import _native
-from ._options import fit_threads_to_worker, plain
-from ._output import Array, view_of
-
-
-class _DefaultCodec(str):
-    """Reads as torchvision's default, but gives way to another encoder where that is missing."""
-
-
-_DEFAULT_CODEC = _DefaultCodec("libx264")
+from ._errors import TimeoutError, about
+from ._output import Array
+from ._writer import DEFAULT_CODEC, VideoWriter, as_numpy, samples_from
 
 
 def write_video(
     filename: str | os.PathLike[str],
-    video_array: Array,
+    video_array: Array | Iterable[Array],
     fps: float | Fraction,
-    video_codec: str = _DEFAULT_CODEC,
+    video_codec: str = DEFAULT_CODEC,
     options: Mapping[str, Any] | None = None,
     audio_array: Array | None = None,
     audio_fps: float | None = None,
@@ -39,7 +32,7 @@ def write_video(
 
     Args:
         filename: Its extension chooses the container.
-        video_array: (T, H, W, 3) uint8 RGB.
+        video_array: (T, H, W, 3) uint8 RGB, or an iterable of (H, W, 3), taken one at a time.
         video_codec: An encoder or a codec. If it is left out and libx264 is missing or does not
             suit the container, another is used, with a warning.
         options: FFmpeg's options for the encoder, such as {"crf": 17}.
@@ -47,44 +40,52 @@ def write_video(
         audio_fps: Its sample rate.
         audio_codec: The container's usual one by default.
     """
-    path = os.fsencode(filename)
-    pictures = _pictures_from(video_array)
-    samples = None if audio_array is None else _samples_from(audio_array)
-    rate = plain(audio_fps)
-    fit_threads_to_worker()
-    _native.write_video(
-        path,
-        view_of(pictures),
-        plain(fps),
-        _encoding("video", video_codec, options),
-        None if samples is None else view_of(samples),
-        int(rate) if isinstance(rate, float) and rate.is_integer() else rate,
-        _encoding("audio", audio_codec, audio_options),
-        plain(num_threads),
-        plain(timeout),
-    )
+    began = time.monotonic()
+    samples = None if audio_array is None else samples_from(audio_array, "audio_array")
+    if samples is not None and samples.size == 0:
+        samples = None
+    with VideoWriter(
+        filename,
+        fps,
+        layout="HWC",
+        video_codec=video_codec,
+        options=options,
+        audio_fps=None if samples is None else audio_fps,
+        audio_channels=None if samples is None else len(samples),
+        audio_codec=audio_codec,
+        audio_options=audio_options,
+        num_threads=num_threads,
+        timeout=timeout,
+    ) as writer:
+        written = 0
+        for count, frame in enumerate(_frames_in(video_array), 1):
+            writer.write(frame)
+            # In step with the pictures, so that the muxer need not hold either back.
+            if samples is not None and audio_fps is not None:
+                due = int(count / float(fps) * float(audio_fps))
+                writer.write_audio(samples[:, written:due])
+                written = due
+            if timeout is not None and time.monotonic() - began > timeout:
+                name = os.fsdecode(filename)
+                raise about(TimeoutError, f"{name}: not written within the timeout", name)
+        if samples is not None:
+            writer.write_audio(samples[:, written:])
 
 
-def _encoding(
-    kind: str, codec: str | None, options: Mapping[str, Any] | None
-) -> tuple[str, dict[str, Any]]:
-    if not isinstance(codec, str | None) or not isinstance(options, Mapping | None):
-        raise TypeError(f"{kind}_codec must be a name, and its options a dict")
-    return "" if codec is None or codec is _DEFAULT_CODEC else codec, plain(options or {})
+def _frames_in(video: Any) -> Iterable[npt.NDArray[np.uint8]]:
+    whole = isinstance(video, list | tuple | memoryview) or hasattr(video, "__array__")
+    if whole or not isinstance(video, Iterable):
+        return _pictures_from(video, 4)
+    return (_pictures_from(frame, 3) for frame in video)
 
 
-def _as_numpy(array: Any, name: str) -> npt.NDArray[Any]:
-    torch = sys.modules.get("torch")
-    if torch is not None and isinstance(array, torch.Tensor):
-        array = (array.float() if array.dtype == torch.bfloat16 else array).numpy(force=True)
-    result = np.asarray(array)
-    if result.dtype.kind not in "uif":
-        raise TypeError(f"{name} must be an array of numbers, not of {result.dtype}")
-    return result
-
-
-def _pictures_from(array: Any) -> npt.NDArray[np.uint8]:
-    pictures = _as_numpy(array, "video_array")
+def _pictures_from(array: Any, axes: int) -> npt.NDArray[np.uint8]:
+    pictures = as_numpy(array, "video_array")
+    if pictures.ndim != axes or pictures.shape[-1] != 3:
+        raise ValueError(
+            "video_array must be (T, H, W, 3), or an iterable of (H, W, 3), but "
+            f"{'is' if axes == 4 else 'gives'} {pictures.shape}"
+        )
     if pictures.dtype != np.uint8 and pictures.size:
         # Callers rely on torchvision's cast, but it also wraps around, and turns 0 to 1 black.
         low, high = pictures.min(), pictures.max()
@@ -94,12 +95,3 @@ def _pictures_from(array: Any) -> npt.NDArray[np.uint8]:
                 f"{low:g} to {high:g}; scale it and convert it"
             )
     return pictures.astype(np.uint8, copy=False)
-
-
-def _samples_from(array: Any) -> npt.NDArray[np.float32]:
-    samples = _as_numpy(array, "audio_array")
-    if samples.dtype.kind == "f":
-        return np.require(samples, np.float32, "A")
-    if samples.dtype not in (np.int16, np.int32):
-        raise TypeError(f"audio_array must be floats, int16 or int32, not {samples.dtype}")
-    return samples.astype(np.float32) / np.float32(-np.iinfo(samples.dtype).min)

@@ -2,15 +2,11 @@
 
 #include "python/arguments.h"
 #include "python/bindings.h"
-#include "python/errors.h"
 #include "python/results.h"
 #include "surereel/read_video.h"
-#include "surereel/writer.h"
 
 namespace surereel::python {
 namespace {
-
-using CodecAndOptions = std::pair<std::string, py::object>;
 
 /// A float, or a numerator and a denominator.
 Moment moment_from(py::handle value, std::string_view name) {
@@ -49,31 +45,15 @@ py::tuple timestamps_of(const Source& source, const Options& options) {
                         stamps.fps);
 }
 
-void write_file(const std::string& path, const Tensor& pictures, py::handle fps,
-                const CodecAndOptions& video, const Tensor* samples, py::handle sample_rate,
-                const CodecAndOptions& audio, py::handle num_threads, py::handle timeout) {
-  const WriterOptions options{
-      .fps = number_from(fps, "fps"),
-      .video = {video.first, ffmpeg_options_from(video.second, "options")},
-      .sample_rate = unless_none(int_from, sample_rate, "audio_fps"),
-      .audio = {audio.first, ffmpeg_options_from(audio.second, "audio_options")},
-      .num_threads = int_from(num_threads, "num_threads"),
-      .timeout = std::optional<Seconds>(unless_none(number_from, timeout, "timeout")),
-      .on_warning = warn_in_python};
-  const WithoutGil dropped;
-  write_video(path, pictures, options, samples != nullptr ? *samples : Tensor(), interruptible());
-}
-
 }  // namespace
 
-void bind_audio_and_writing(py::module_& module) {
+void bind_read_video(py::module_& module) {
   module.def("list_streams", [](const Source& source, const Options& options) {
     return fields_of(without_gil([&] { return list_streams(source, options, interruptible()); }));
   });
   module.def("read_audio", &audio_of);
   module.def("read_video", &recording_of);
   module.def("read_video_timestamps", &timestamps_of);
-  module.def("write_video", &write_file);
 }
 
 }  // namespace surereel::python
