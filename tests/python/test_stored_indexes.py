@@ -1,4 +1,4 @@
-"""Indexes of each format still open. One that numbered its frames wrongly is replaced, with a warning.
+"""Indexes of each format still open. One with wrong frame numbers is replaced, with a warning.
 
 Release 0.1.0 wrote those of tests/stored/indexes_1. Each pickle holds its video's bytes, and the
 entries of `cache` are for the same videos, as files that were modified at MODIFIED.

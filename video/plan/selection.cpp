@@ -81,6 +81,15 @@ FrameNumber first_frame_from_time(const FrameTable& table, double seconds) {
                                   table.times.begin());
 }
 
+Segment frames_between(const FrameTable& table, std::optional<double> start,
+                       std::optional<double> stop) {
+  const double from = start.value_or(-HUGE_VAL);
+  const double to = stop.value_or(HUGE_VAL);
+  if (!(from < to)) return {};
+  const FrameNumber first = first_frame_from_time(table, from - kRoundingSlack);
+  return {first, first_frame_from_time(table, to - kRoundingSlack) - first};
+}
+
 std::int64_t sample_count(const FrameTable& table, const SampleOptions& options) {
   if (!options.count && !options.fps) throw std::invalid_argument("sample needs count or fps");
   if (options.count.value_or(0) < 0) throw std::invalid_argument("count must not be negative");

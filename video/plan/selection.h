@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "index/frame_table.h"
@@ -14,6 +15,14 @@ inline constexpr double kTimeEpsilon = 1e-9;
 /// Callers' times are often rounded to a millisecond, so one this close before a frame selects it.
 inline constexpr double kRoundingSlack = 0.001;
 
+/// Consecutive frames.
+struct Segment {
+  FrameNumber first = 0;
+  FrameNumber count = 0;
+
+  [[nodiscard]] FrameNumber last() const { return first + count - 1; }
+};
+
 [[nodiscard]] FrameNumber frame_at_index(const FrameTable& table, std::int64_t index);
 [[nodiscard]] FrameNumber frame_at_time(const FrameTable& table, double seconds,
                                         const TimeOptions& options = {});
@@ -21,6 +30,10 @@ inline constexpr double kRoundingSlack = 0.001;
 [[nodiscard]] FrameNumber last_frame_until(const FrameTable& table, double seconds);
 /// The first frame whose time is not before this one; `frame_count()` if there is none.
 [[nodiscard]] FrameNumber first_frame_from_time(const FrameTable& table, double seconds);
+
+/// The frames with start <= time < stop, both moved `kRoundingSlack` earlier. There may be none.
+[[nodiscard]] Segment frames_between(const FrameTable& table, std::optional<double> start,
+                                     std::optional<double> stop);
 
 /// How many frames `sample_frames` gives, so that a limit can be checked first.
 [[nodiscard]] std::int64_t sample_count(const FrameTable& table, const SampleOptions& options);
