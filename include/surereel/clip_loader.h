@@ -1,56 +1,41 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "surereel/batch.h"
+#include "surereel/clip.h"
 #include "surereel/clip_options.h"
 #include "surereel/error.h"
 #include "surereel/export.h"
+#include "surereel/info.h"
 #include "surereel/options.h"
 #include "surereel/source_list.h"
 
 namespace surereel {
 
-/// B clips of T frames. A clip that is not valid has zeros for pixels, -1 for indices and NaN for
-/// times.
-struct Batch {
-  /// (B, T, C, H, W) or (B, T, H, W, C). Undefined with `Pixels::Yuv`.
-  Tensor data;
-  /// With `Pixels::Yuv`: one (B, T, H, W) tensor a plane.
-  std::vector<Tensor> planes;
-
-  // One entry a frame: frame t of clip b is at b * T + t.
-  std::vector<double> pts;
-  std::vector<double> duration;
-  std::vector<std::int64_t> index;
-  std::vector<bool> damaged;
-
-  // One entry a clip.
-  /// Its place in the list of sources, or -1 for padding.
-  std::vector<std::int64_t> source;
-  /// False for padding and for a clip that was skipped.
-  std::vector<bool> valid;
-  /// Which of its source's views it is: clip * crops + crop.
-  std::vector<std::int64_t> view;
-  /// The `crop` and `flip` that it was converted with, random or not.
-  std::vector<Crop> crop;
-  std::vector<bool> flipped;
-
-  [[nodiscard]] std::size_t size() const noexcept { return source.size(); }
-};
-
-/// A source that lost one or more of its clips under `OnError::Skip` or `OnShort::Skip`.
+/// A row that lost one or more of its clips under `OnError::Skip` or `OnShort::Skip`.
 struct SkippedSource {
   std::int64_t source = 0;
   Error error;
   /// The same error with its own type, such as ReadError, to throw again.
   std::exception_ptr exception;
+};
+
+/// The work of a pass, summed over its files.
+struct LoaderStats : Stats {
+  std::int64_t files_opened = 0;
+  /// How long the consumer has spent asking for batches. Near 0, the loader is keeping up.
+  double wait_seconds = 0;
 };
 
 /// A place in a run. It is the same on every rank.
@@ -77,8 +62,22 @@ class SUREREEL_API ClipLoader {
 
   /// Opens nothing. `options.timeout` is allowed for opening a file and again for reading a clip.
   ClipLoader(SourceList sources, const ClipOptions& clips, Options options = {});
+  template <class Item>
+  requires std::same_as<Item, Clip> || std::same_as<Item, Row> ClipLoader(std::vector<Item> rows,
+                                                                          const ClipOptions& clips,
+                                                                          Options options = {})
+      : ClipLoader(from_table(std::move(rows), clips, std::move(options))) {}
+  /// `get` is asked for a row only when its turn nears, on the thread that iterates. What it throws
+  /// comes when that row's batch is due.
+  [[nodiscard]] static ClipLoader from_dataset(std::int64_t count,
+                                               std::function<Row(std::int64_t)> get,
+                                               const ClipOptions& clips, Options options = {});
+  /// Rows that may never end. The loader neither shuffles nor shards them.
+  [[nodiscard]] static ClipLoader from_stream(Sequence<Row> rows, const ClipOptions& clips,
+                                              Options options = {});
 
-  /// Batches in an epoch, the same on every rank.
+  /// Batches in an epoch, the same on every rank. Throws std::logic_error if it depends on a
+  /// sequence with no `size`.
   [[nodiscard]] std::int64_t size() const;
   /// It never advances by itself.
   void set_epoch(std::int64_t epoch);
@@ -87,6 +86,8 @@ class SUREREEL_API ClipLoader {
   void restore(const LoaderState& state);
   /// What the latest pass has skipped in the batches that it has delivered.
   [[nodiscard]] std::vector<SkippedSource> skipped() const;
+  /// Of the latest pass, so far.
+  [[nodiscard]] LoaderStats stats() const;
 
   /// Starts the threads on the current epoch.
   [[nodiscard]] Pass start();
@@ -96,6 +97,21 @@ class SUREREEL_API ClipLoader {
 
  private:
   struct State;
+  ClipLoader() = default;
+
+  template <class Item>
+  static ClipLoader from_table(std::vector<Item> rows, const ClipOptions& clips, Options options) {
+    const auto table = std::make_shared<const std::vector<Item>>(std::move(rows));
+    const auto get = [table](std::int64_t number) -> Row {
+      if constexpr (std::same_as<Item, Row>) {
+        return (*table)[number];
+      } else {
+        return {{"", (*table)[number]}};
+      }
+    };
+    return from_dataset(std::ssize(*table), get, clips, std::move(options));
+  }
+
   std::shared_ptr<State> state_;
 };
 
@@ -110,6 +126,10 @@ class SUREREEL_API ClipLoader::Pass {
   /// Empty only at the end. A file's error comes when its batch is due, and closes the pass. After
   /// `stop` has ended a wait, the pass can go on.
   [[nodiscard]] std::optional<Batch> next(const Stop& stop = {});
+  /// The same, with labels and sound.
+  [[nodiscard]] std::optional<ClipBatch> next_clips(const Stop& stop = {});
+  /// The same for any rows. The other two throw std::invalid_argument on rows of several clips.
+  [[nodiscard]] std::optional<NamedBatch> next_named(const Stop& stop = {});
   /// Returns when the threads have ended, as the destructor does. On a loader's own thread, as in
   /// an allocator or a source's callback, both tell them to end and return at once.
   void close();

@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
+
+#include "surereel/sequence.h"
 
 namespace surereel {
 
@@ -24,9 +27,15 @@ struct RandomResizedCrop {
   std::pair<double, double> ratio{3.0 / 4, 4.0 / 3};
 };
 
+/// What every clip's sound is converted to.
+struct ClipAudio {
+  int sample_rate = 0;
+  int channels = 0;
+};
+
 /// What a ClipLoader takes beyond the `Options` of every reader. Fields are only added at the end.
 struct ClipOptions {
-  /// In each clip. It must be given.
+  /// In each clip. It must be given, unless every row gives its own.
   int frames = 0;
   /// Three ways to space a clip's frames: by count, by time, or one from each of `frames` equal
   /// spans of the whole video. Give one at most.
@@ -55,6 +64,16 @@ struct ClipOptions {
   int world_size = 1;
   /// Batches decoded ahead of the caller. It is raised if that many would leave threads idle.
   int prefetch = 1;
+
+  /// A time of a Clip that is further than this many seconds from any frame makes a bad clip.
+  std::optional<double> within{};
+  /// Seconds by which a clip may move, as a whole and within its segment, to where it is cheapest
+  /// to decode. One of exact times or indices never moves.
+  double tolerance = 0;
+  std::optional<ClipAudio> audio{};
+  /// Row numbers, one at a time or a batch at a time. The loader then neither shuffles nor shards.
+  Sequence<std::int64_t> sampler{};
+  Sequence<std::vector<std::int64_t>> batch_sampler{};
 };
 
 }  // namespace surereel

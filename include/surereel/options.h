@@ -50,7 +50,8 @@ struct Options {
   WarningHandler on_warning{};
   /// A folder that keeps the indexes which took a full scan to make.
   std::optional<std::filesystem::path> index_cache{};
-  /// Bounds the decoded pictures that a Video keeps for going backwards.
+  /// Bounds the decoded pictures that a Video keeps for going backwards, and that a ClipLoader
+  /// keeps for windows that overlap.
   std::int64_t cache_bytes = std::int64_t{256} << 20;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "surereel/audio.h"
+#include "surereel/batch.h"
+#include "surereel/clip.h"
 #include "surereel/clip_loader.h"
 #include "surereel/error.h"
 #include "surereel/frame.h"

@@ -36,7 +36,8 @@ Audio read_audio(const Source& source, const AudioRequest& request, const Option
     detail::prepare_to_read(options, call);
     av::Demuxer demuxer(av::open_input(source, options, call), choice, av::Probing::Always,
                         options.pixel_limit, call);
-    detail::AudioRange range = detail::read_audio_range(demuxer, request, options, 0, call);
+    detail::AudioRange range =
+        detail::AudioRangeReader(demuxer, options, call).read(request, 0, call);
     if (range.truncated) detail::warn_truncated(call);
     return std::move(range.audio);
   });

@@ -91,8 +91,8 @@ Recording read_recording(ProbedFile& file, const TimeRange& range, Call& call) {
                         call.source());
     const Rational clock = (video != nullptr ? video : audio)->time_base;
     auto [sound, truncated] =
-        detail::read_audio_range(demuxer, detail::audio_in(range, clock, *audio->sample_rate),
-                                 file.options, video_bytes, call);
+        detail::AudioRangeReader(demuxer, file.options, call)
+            .read(detail::audio_in(range, clock, *audio->sample_rate), video_bytes, call);
     recording.audio = std::move(sound);
     if (truncated && !(view && view->index().table().truncated)) {
       detail::warn_truncated(call);

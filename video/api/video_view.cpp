@@ -23,10 +23,10 @@ av::PictureFormat format_for(const StreamIndex& index, const PictureOptions& pic
 
 VideoView::VideoView(std::shared_ptr<const StreamIndex> index, const Options& options,
                      const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool,
-                     Call& call)
+                     Call& call, std::shared_ptr<const Shelf<Picture>> pictures)
     : options_(options),
       stream_(std::move(index), settings, pool ? std::move(pool) : make_pool(options.num_threads),
-              options.cache_bytes, {call.source(), call.counters()}),
+              options.cache_bytes, {call.source(), call.counters()}, std::move(pictures)),
       warnings_(options),
       format_(format_for(*stream_.index(), options.picture, call)),
       recipe_(options.picture, format_, options.pixel_limit, call.source()) {}

@@ -15,10 +15,11 @@ namespace surereel::detail {
 /// their outcomes into results, warnings and errors. It is thread-safe.
 class VideoView {
  public:
-  /// The options must outlive it, as must the name and the counters of the call. With no pool it
-  /// makes its own.
+  /// The options must outlive it, as must the name and the counters of the call. With no pool, or
+  /// no shelf for pictures, it makes its own.
   VideoView(std::shared_ptr<const StreamIndex> index, const Options& options,
-            const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool, Call& call);
+            const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool, Call& call,
+            std::shared_ptr<const Shelf<Picture>> pictures = nullptr);
 
   [[nodiscard]] Frame frame(FrameNumber number, Call& call);
   /// In the order given, repeats included. `out` may be undefined.

@@ -13,8 +13,6 @@ namespace {
 
 /// Covers overlapped transforms, MP3's bit reservoir and the headers that HE-AAC repeats.
 constexpr double kSettlingSeconds = 1;
-/// Less than this decodes in a few milliseconds, and is then exact.
-constexpr double kShortestJumpSeconds = 10;
 constexpr int kMostSoundErrorsInARow = 256;
 
 /// The others estimate a packet's time, cut packets anew, or have clocks that may start again.
@@ -80,27 +78,60 @@ std::optional<TimedSound> AudioDecode::next(Call& call) {
   return TimedSound{std::move(frame), time, follows_on, damaged};
 }
 
-bool AudioDecode::jump_to(double seconds, Call& call) {
+double AudioDecode::stream_start() const {
+  const AVStream& stream = demuxer_.stream();
+  return stream.start_time == AV_NOPTS_VALUE ? 0
+                                             : av::to_seconds(stream.start_time, stream.time_base);
+}
+
+bool AudioDecode::jump_to(double seconds, std::int64_t offset, Call& call) {
   const AVRational time_base = demuxer_.stream().time_base;
   const auto ticks = static_cast<std::int64_t>(std::min(seconds / av_q2d(time_base), 0x1p62));
-  if (!demuxer_.seek_near(ticks, -1, call)) return false;
+  if (!demuxer_.seek_near(ticks, offset, call)) return false;
   ++call.counters().seeks;
   const AVPacket* landed = demuxer_.peek(call);
   return landed != nullptr && landed->pts != AV_NOPTS_VALUE && landed->pts <= ticks;
 }
 
+bool AudioDecode::pass_over(double seconds, Call& call) {
+  const AVRational time_base = demuxer_.stream().time_base;
+  std::int64_t reached = INT64_MIN;
+  while (const AVPacket* ahead = demuxer_.peek(call)) {
+    if (ahead->pts == AV_NOPTS_VALUE || ahead->pts < reached) return false;
+    reached = ahead->pts;
+    if (av::to_seconds(reached + ahead->duration, time_base) >= seconds) break;
+    demuxer_.read(*packet_, call);
+  }
+  return true;
+}
+
+void AudioDecode::restart_before(double seconds, std::int64_t offset, Call& call) {
+  const double target = seconds - kSettlingSeconds;
+  const bool far = seconds - stream_start() > kShortestJumpSeconds;
+  // Such a container, as MPEG-TS is, stamps its packets wherever it is entered.
+  const bool stamped = (demuxer_.container().context().iformat->flags & AVFMT_TS_DISCONT) != 0;
+  const bool seeks = knows_times_after_seek(demuxer_.container()) || (stamped && offset >= 0);
+  lost_its_place_ = true;
+  jumped_ = far && seeks && jump_to(target, offset, call);
+  if (far && !jumped_) {
+    demuxer_.rewind(call);
+    jumped_ = pass_over(target, call);
+  }
+  if (!jumped_) demuxer_.rewind(call);
+  restart(call.source());
+  lost_its_place_ = false;
+}
+
 void AudioDecode::move_before(double seconds, Call& call) {
   if (!demuxer_.input().seekable()) return;
-  const AVStream& stream = demuxer_.stream();
-  const double start =
-      stream.start_time == AV_NOPTS_VALUE ? 0 : av::to_seconds(stream.start_time, stream.time_base);
+  const double start = stream_start();
   const bool ahead = !lost_its_place_ && (reached_ ? seconds > *reached_ : !jumped_);
   const bool timed = knows_times_after_seek(demuxer_.container());
   const bool far =
       timed && seconds - (ahead ? reached_.value_or(start) : start) > kShortestJumpSeconds;
   if (ahead && !far) return;
   lost_its_place_ = true;
-  jumped_ = far && jump_to(seconds - kSettlingSeconds, call);
+  jumped_ = far && jump_to(seconds - kSettlingSeconds, -1, call);
   if (!jumped_) demuxer_.rewind(call);
   restart(call.source());
   lost_its_place_ = false;

@@ -22,6 +22,9 @@ struct TimedSound {
   [[nodiscard]] double end() const { return time + duration(); }
 };
 
+/// Less than this decodes in a few milliseconds, and is then exact.
+inline constexpr double kShortestJumpSeconds = 10;
+
 /// Decodes an audio stream forward. The demuxer must outlive it.
 class AudioDecode {
  public:
@@ -33,6 +36,9 @@ class AudioDecode {
   /// Goes to some place from which the decoder will have settled by this time. Where the container
   /// cannot be trusted to seek, that is the start of the stream, or the present place.
   void move_before(double seconds, Call& call);
+  /// Likewise, but what it gives then depends on nothing that it did before, and it decodes no more
+  /// than a few seconds to get there. `offset` is a byte a little earlier in the file, or -1.
+  void restart_before(double seconds, std::int64_t offset, Call& call);
 
   /// After a failed call: whether it has to be moved before it can go on.
   [[nodiscard]] bool lost_its_place() const noexcept { return lost_its_place_; }
@@ -41,7 +47,10 @@ class AudioDecode {
 
  private:
   void restart(const std::string& source);
-  bool jump_to(double seconds, Call& call);
+  [[nodiscard]] double stream_start() const;
+  bool jump_to(double seconds, std::int64_t offset, Call& call);
+  /// Reads packets without decoding them. False if their times cannot be trusted.
+  bool pass_over(double seconds, Call& call);
   void feed(Call& call);
 
   av::Demuxer& demuxer_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "audio/sample_window.h"
-#include "audio/soundtrack.h"
-#include "base/file_warnings.h"
 
 namespace surereel::detail {
 namespace {
@@ -27,47 +27,81 @@ Audio no_audio(const AVCodecParameters& header, const AudioRequest& request) {
 
 }  // namespace
 
-AudioRange read_audio_range(av::Demuxer& demuxer, const AudioRequest& request,
-                            const Options& options, double other_bytes, Call& call) {
+AudioRangeReader::AudioRangeReader(av::Demuxer& demuxer, const Options& options, Call& call)
+    : demuxer_(demuxer),
+      options_(options),
+      soundtrack_(demuxer, options, call),
+      warnings_(options),
+      first_(soundtrack_.next(call)) {
+  if (!first_) return;
+  beginning_ = {av::audio_format_of(*first_->frame), first_->time, first_->frame->nb_samples};
+}
+
+std::int64_t AudioRangeReader::number_of(const TimedSound& sound,
+                                         const Beginning& beginning) const {
+  const double rate = sound.frame->sample_rate;
+  const double stated = std::clamp((sound.time - beginning.time) * rate, 0.0, 0x1p40);
+  // A coarse clock rounds its times. Packets are mostly of one length, which puts that right.
+  const double length = sound.frame->nb_samples;
+  const double counted =
+      beginning.samples + std::round((stated - beginning.samples) / length) * length;
+  const double tick = av_q2d(demuxer_.stream().time_base) * rate;
+  return std::llround(std::abs(counted - stated) < tick - 0.5 ? counted : stated);
+}
+
+AudioRange AudioRangeReader::read(const AudioRequest& request, double other_bytes, Call& call,
+                                  std::int64_t offset) {
+  if (!beginning_) {
+    if (soundtrack_.ended_in_damage()) warnings_.report_audio_damage(std::nullopt, call);
+    return {no_audio(*demuxer_.stream().codecpar, request), soundtrack_.truncated()};
+  }
+  const Beginning beginning = *beginning_;
   const double start = request.start.value_or(-HUGE_VAL);
-  const double stop = request.stop.value_or(HUGE_VAL);
-  Soundtrack soundtrack(demuxer, options, call);
-  FileWarnings warnings(options);
-  if (!request.exact) soundtrack.move_before(start, call);
-  std::optional<TimedSound> sound = soundtrack.next(call);
-  if (!sound) {
-    if (soundtrack.ended_in_damage()) warnings.report_audio_damage(std::nullopt, call);
-    return {no_audio(*demuxer.stream().codecpar, request), soundtrack.truncated()};
+  const bool jumps = !request.exact && start - beginning.time > kShortestJumpSeconds &&
+                     demuxer_.input().seekable();
+  std::optional<TimedSound> sound = std::exchange(first_, {});
+  if (jumps || !sound) {
+    soundtrack_.restart_before(jumps ? start : -HUGE_VAL, offset, call);
+    sound = soundtrack_.next(call);
   }
 
-  const av::AudioFormat format = format_asked_for(av::audio_format_of(*sound->frame), request);
-  const double origin = sound->time;
+  const av::AudioFormat format = format_asked_for(beginning.format, request);
   const auto number_at = [&](double seconds) -> std::int64_t {
-    return std::llround(std::clamp((seconds - origin) * format.sample_rate, 0.0, 0x1p60));
+    return std::llround(std::clamp((seconds - beginning.time) * format.sample_rate, 0.0, 0x1p60));
   };
-  SampleWindow window(number_at(start), number_at(stop), format, options, other_bytes);
+  SampleWindow window(number_at(start), number_at(request.stop.value_or(HUGE_VAL)), format,
+                      options_, other_bytes);
   AudioResampler resampler(format, call.source());
   std::int64_t number = 0;
   const auto keep = [&](const SampleRun& run) {
     window.add(number, run, call);
     number += run.count;
   };
-  for (; sound; sound = soundtrack.next(call)) {
-    if (!sound->follows_on || !resampler.continues(*sound->frame)) {
+  for (bool landed = jumps; sound; sound = soundtrack_.next(call)) {
+    int silence = 0;
+    if (std::exchange(landed, false)) {
+      // The resampler starts where both rates have a sample, to be in phase with a whole decode.
+      const int rate = sound->frame->sample_rate;
+      const int period = rate / std::gcd(rate, format.sample_rate);
+      const std::int64_t own = number_of(*sound, beginning);
+      silence = static_cast<int>(own % period);
+      number = own / period * (format.sample_rate / (rate / period));
+    } else if (!sound->follows_on || !resampler.continues(*sound->frame)) {
       keep(resampler.drain());
       number = number_at(sound->time);
     }
-    if (sound->damaged && sound->end() > start) warnings.report_audio_damage(sound->time, call);
-    keep(resampler.convert(*sound->frame));
+    if (sound->damaged && sound->end() > start) warnings_.report_audio_damage(sound->time, call);
+    keep(resampler.convert(*sound->frame, silence));
     if (window.full()) break;
   }
   if (!sound) {
     keep(resampler.drain());
-    if (soundtrack.ended_in_damage() && !soundtrack.truncated())
-      warnings.report_audio_damage(std::nullopt, call);
+    if (soundtrack_.ended_in_damage() && !soundtrack_.truncated()) {
+      warnings_.report_audio_damage(std::nullopt, call);
+    }
   }
-  const double pts = origin + static_cast<double>(number_at(start)) / format.sample_rate;
-  return {{window.take(call), format.sample_rate, pts}, soundtrack.truncated()};
+  const double pts = beginning.time + static_cast<double>(number_at(start)) / format.sample_rate;
+  return {{window.take(call), format.sample_rate, pts}, soundtrack_.truncated()};
 }
 
 }  // namespace surereel::detail

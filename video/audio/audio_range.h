@@ -1,6 +1,11 @@
 #pragma once
 
-#include "av/demuxer.h"
+#include <memory>
+#include <optional>
+
+#include "audio/soundtrack.h"
+#include "av/resampler.h"
+#include "base/file_warnings.h"
 #include "surereel/audio.h"
 
 namespace surereel::detail {
@@ -11,9 +16,35 @@ struct AudioRange {
   bool truncated = false;
 };
 
-/// Reads from a demuxer that is at the start of an audio stream. `other_bytes` is what the rest of
-/// the result takes of `byte_limit`.
-[[nodiscard]] AudioRange read_audio_range(av::Demuxer& demuxer, const AudioRequest& request,
-                                          const Options& options, double other_bytes, Call& call);
+/// Reads ranges of an audio stream. Each is the same whatever was read before it.
+class AudioRangeReader {
+ public:
+  /// The demuxer is at the start of the stream. It and the options must outlive this.
+  AudioRangeReader(av::Demuxer& demuxer, const Options& options, Call& call);
+
+  /// `other_bytes` is what the rest of the result takes of `byte_limit`. `offset` is a byte some
+  /// seconds before the range, which helps where a container cannot seek by time.
+  [[nodiscard]] AudioRange read(const AudioRequest& request, double other_bytes, Call& call,
+                                std::int64_t offset = -1);
+
+ private:
+  /// What the stream's first sound says.
+  struct Beginning {
+    av::AudioFormat format;
+    double time;
+    int samples;
+  };
+
+  /// Of the sample with which this sound starts, counting in its own rate from the beginning.
+  [[nodiscard]] std::int64_t number_of(const TimedSound& sound, const Beginning& beginning) const;
+
+  av::Demuxer& demuxer_;
+  const Options& options_;
+  Soundtrack soundtrack_;
+  FileWarnings warnings_;
+  std::optional<Beginning> beginning_;
+  /// The first sound, until a read takes it.
+  std::optional<TimedSound> first_;
+};
 
 }  // namespace surereel::detail

@@ -10,7 +10,7 @@ bool AudioResampler::continues(const AVFrame& frame) const {
   return !context_ || av::audio_format_of(frame) == input_;
 }
 
-SampleRun AudioResampler::convert(const AVFrame& frame) {
+SampleRun AudioResampler::convert(const AVFrame& frame, int silence) {
   if (!context_ || !continues(frame)) {
     input_ = av::audio_format_of(frame);
     // The filter's length, and the output of one packet, grow with the ratio of the rates.
@@ -26,6 +26,7 @@ SampleRun AudioResampler::convert(const AVFrame& frame) {
         fmt::format("its audio of {} channels at {} Hz cannot become {} channels at {} Hz",
                     input_.channels, input_.sample_rate, output_.channels, output_.sample_rate));
   }
+  if (swr_inject_silence(context_.get(), silence) < 0) throw std::bad_alloc();
   return run(const_cast<const std::uint8_t**>(frame.extended_data), frame.nb_samples);
 }
 

@@ -24,7 +24,8 @@ class AudioResampler {
 
   /// False if the stream's format changes here, so that it must be drained first.
   [[nodiscard]] bool continues(const AVFrame& frame) const;
-  [[nodiscard]] SampleRun convert(const AVFrame& frame);
+  /// `silence` is so many samples of the frame's rate to put before it.
+  [[nodiscard]] SampleRun convert(const AVFrame& frame, int silence = 0);
   /// Gives what the filter still holds, and starts afresh.
   [[nodiscard]] SampleRun drain();
 

@@ -71,6 +71,15 @@ void Soundtrack::move_before(double seconds, Call& call) {
   given_until_ = -HUGE_VAL;
 }
 
+void Soundtrack::restart_before(double seconds, std::int64_t offset, Call& call) {
+  if (!edits_.empty()) {
+    move_before(seconds, call);
+    held_.reset();
+    seconds = edits_[current_].media_start + std::exchange(pending_offset_, {}).value_or(0);
+  }
+  decode_.restart_before(seconds, offset, call);
+}
+
 void Soundtrack::hold_next_of(const av::Edit& edit, Call& call) {
   if (pending_offset_) {
     const double wanted = edit.media_start + *pending_offset_;

@@ -20,6 +20,7 @@ class Soundtrack {
   /// These are as AudioDecode's.
   [[nodiscard]] std::optional<TimedSound> next(Call& call);
   void move_before(double seconds, Call& call);
+  void restart_before(double seconds, std::int64_t offset, Call& call);
   [[nodiscard]] bool lost_its_place() const noexcept { return decode_.lost_its_place(); }
   [[nodiscard]] bool ended_in_damage() const noexcept { return decode_.ended_in_damage(); }
 

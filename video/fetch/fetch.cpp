@@ -176,6 +176,8 @@ class Fetch {
     std::shared_ptr<Cursor> cursor = first ? std::move(part.resumed) : nullptr;
     if (!cursor) cursor = stream.lease_cursor(step.fills.front().frame);
     const RunResult result = cursor->run(step, options, sink, part.call);
+    // Its caller knows that it will not go on from here, so another stream may have the decoder.
+    if (forecast_ && !forecast_->continues) cursor->retire();
     stream.give_back(std::move(cursor));
     if (result == RunResult::FalseGop) found_false_gop_ = true;
     if (result == RunResult::Troubled) part.troubled = true;

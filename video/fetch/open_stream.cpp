@@ -3,16 +3,25 @@
 #include <algorithm>
 
 namespace surereel::detail {
+namespace {
+
+std::int64_t unused_keys() {
+  static constinit std::atomic<std::uint32_t> streams = 0;
+  return std::int64_t{streams++} << 31;
+}
+
+}  // namespace
 
 OpenStream::OpenStream(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
                        std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes,
-                       StreamOwner owner)
+                       StreamOwner owner, std::shared_ptr<const Shelf<Picture>> pictures)
     : index_(std::move(index)),
       settings_(settings),
       pool_(std::move(pool)),
       cache_bytes_(cache_bytes),
       owner_(owner),
-      pictures_(static_cast<std::size_t>(cache_bytes)) {}
+      pictures_(pictures ? std::move(pictures) : std::make_shared<Shelf<Picture>>(cache_bytes)),
+      first_key_(unused_keys()) {}
 
 OpenStream::~OpenStream() {
   delete corrected_.load();
@@ -35,7 +44,8 @@ OpenStream& OpenStream::vouched_for(std::span<const FrameNumber> frames, Call& c
                                                                     .distrust = true},
                                                        call);
     if (decoded->table().times != index_->table().times) throw_disordered(call.source());
-    auto made = std::make_unique<OpenStream>(decoded, settings_, pool_, cache_bytes_, owner_);
+    auto made =
+        std::make_unique<OpenStream>(decoded, settings_, pool_, cache_bytes_, owner_, pictures_);
     OpenStream* none = nullptr;
     if (corrected_.compare_exchange_strong(none, made.get())) return *made.release();
   }
@@ -58,15 +68,15 @@ void OpenStream::give_back(std::shared_ptr<Cursor> cursor) {
 }
 
 std::shared_ptr<const Picture> OpenStream::kept(FrameNumber frame) const {
-  return cache_bytes_ > 0 ? pictures_.find(frame) : nullptr;
+  return cache_bytes_ > 0 ? pictures_->find(first_key_ + frame) : nullptr;
 }
 
 void OpenStream::keep(FrameNumber frame, Picture picture) {
-  if (cache_bytes_ == 0 || pictures_.find(frame)) return;
+  if (cache_bytes_ == 0 || kept(frame)) return;
   std::size_t bytes = sizeof(AVFrame);
   for (const AVBufferRef* buffer : picture.frame->buf)
     bytes += buffer != nullptr ? buffer->size : 0;
-  pictures_.put(frame, std::make_shared<Picture>(std::move(picture)), bytes);
+  pictures_->put(first_key_ + frame, std::make_shared<Picture>(std::move(picture)), bytes);
 }
 
 FrameNumber OpenStream::room_in_frames() const {

@@ -20,8 +20,10 @@ struct StreamOwner {
 /// thread-safe, and starts afresh after a fork.
 class OpenStream {
  public:
+  /// Streams may share a shelf of `pictures`; with none it makes its own.
   OpenStream(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
-             std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes, StreamOwner owner);
+             std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes, StreamOwner owner,
+             std::shared_ptr<const Shelf<Picture>> pictures = nullptr);
   OpenStream(const OpenStream&) = delete;
   OpenStream& operator=(const OpenStream&) = delete;
   ~OpenStream();
@@ -39,7 +41,7 @@ class OpenStream {
   [[nodiscard]] std::shared_ptr<Cursor> lease_cursor(FrameNumber frame);
   void give_back(std::shared_ptr<Cursor> cursor);
 
-  /// The pictures that are kept for going backwards.
+  /// The pictures that are kept for going back to.
   [[nodiscard]] std::shared_ptr<const Picture> kept(FrameNumber frame) const;
   void keep(FrameNumber frame, Picture picture);
   /// At least as many as can be kept; the oldest go if they turn out to be larger.
@@ -54,7 +56,9 @@ class OpenStream {
   AccessPattern pattern_;
   /// By the next frame that each can give.
   Shelf<Cursor> cursors_;
-  Shelf<Picture> pictures_;
+  std::shared_ptr<const Shelf<Picture>> pictures_;
+  /// The key of frame 0 there, which no other stream has.
+  std::int64_t first_key_;
   /// It owns this. A lock could be left held by a fork.
   std::atomic<OpenStream*> corrected_ = nullptr;
 };

@@ -1,24 +1,31 @@
 #include "loader/blank_specs.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "loader/shared_video.h"
-#include "surereel/error.h"
 
 namespace surereel::detail::loader {
 
-FrameSpecs blank_specs(const Settings& settings, const Stop& stop) {
-  if (!settings.fixed_specs.empty()) return settings.fixed_specs;
-  for (std::int64_t source = 0; source < settings.sources.size(); ++source) {
+FrameSpecs blank_specs(const Settings& settings, const std::string& name, const PendingPart& part,
+                       const Stop& stop) {
+  constexpr std::int64_t kMostRowsTried = 1000;
+  for (std::int64_t number = 0; number < std::min(settings.rows.count, kMostRowsTried); ++number) {
     if (stop.poll) stop.poll();
+    const Row row = settings.rows.get(number);
+    if (!row.contains(name)) continue;
     try {
-      SharedVideo video(settings, source);
-      FrameSpecs specs = video.open(stop).recipe().specs();
-      check_batch_bytes(settings, specs, settings.clips.batch_size, video.name());
+      SharedVideo video(settings, row.at(name).source);
+      std::ignore = video.open(stop);
+      FrameSpecs specs = video.recipe(part.framing())->specs();
+      check_batch_bytes(settings, specs, std::ssize(part.slots) * part.frames(), video.name());
       return specs;
-    } catch (const Error& error) {
-      if (!blames_the_source(error)) throw;  // Otherwise its own batch reports it.
+    } catch (const Error&) {
+      if (!blames_the_source(std::current_exception()))
+        throw;  // Otherwise its own batch reports it.
     }
   }
-  const PictureOptions& picture = settings.reading.picture;
+  const PictureOptions& picture = settings.picture;
   if (picture.pixels == Pixels::Yuv) return FrameSpecs(3, {picture.dtype, {0, 0}});
   const int channels = picture.pixels == Pixels::Gray ? 1 : 3;
   return {{picture.dtype,

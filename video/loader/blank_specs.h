@@ -1,11 +1,12 @@
 #pragma once
 
-#include "loader/settings.h"
+#include "loader/pending_batch.h"
 
 namespace surereel::detail::loader {
 
-/// The frames of a batch in which no clip could be read. Where the options do not fix their shape,
-/// it is that of the first source that opens, or has no pixels if none does.
-[[nodiscard]] FrameSpecs blank_specs(const Settings& settings, const Stop& stop);
+/// The frames of a part in which no clip could be read, whose framing does not fix their shape. It
+/// is that of the first row that opens, or has no pixels if none of the first thousand does.
+[[nodiscard]] FrameSpecs blank_specs(const Settings& settings, const std::string& name,
+                                     const PendingPart& part, const Stop& stop);
 
 }  // namespace surereel::detail::loader

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -10,22 +10,36 @@
 
 namespace surereel::detail::loader {
 
-struct Destination {
-  PendingBatch* batch = nullptr;
-  std::int64_t entry = 0;
-
-  [[nodiscard]] Slot& slot() const { return batch->slots[entry]; }
-};
-
-/// One clip, decoded once for all of its crops, which may lie in several batches.
+/// Fills one slot. What goes wrong is recorded there, as a skip or as a failure.
 struct ClipJob {
-  /// Null for padding.
-  std::shared_ptr<SharedVideo> video;
-  Dice dice{};
-  std::vector<Destination> destinations;
+  Clip clip;
+  Dice dice;
+  std::shared_ptr<const Framing> framing;
+  /// As `Turn::place`.
+  std::int64_t turn = 0;
+  PendingBatch* batch = nullptr;
+  PendingPart* part = nullptr;
+  std::int64_t entry = 0;
+  /// Rises in the order in which they are due.
+  std::int64_t serial = 0;
+
+  // Once it is planned. It has no numbers if there is nothing to read.
+  std::vector<FrameNumber> numbers{};
+  std::shared_ptr<const Recipe> recipe{};
+  Forecast forecast{};
+
+  [[nodiscard]] Slot& slot() const { return part->slots[entry]; }
 };
 
-/// Fills the job's slots. What goes wrong is recorded in them, as a skip or as a failure.
-void run_job(const Settings& settings, ClipJob& job, const Stop& stop);
+using ClipJobs = std::list<ClipJob>;
+
+/// Opens the video if need be, and chooses each job's frames and recipe.
+void plan_jobs(const Settings& settings, SharedVideo& video, ClipJobs& jobs, const Stop& stop);
+/// Decodes planned jobs together, so that a GOP is decoded once for all of them.
+void read_jobs(const Settings& settings, SharedVideo& video, ClipJobs& jobs, int threads,
+               const Stop& stop);
+
+/// Runs a job's work, and applies `on_error` to what that throws. Returns whether it ended well.
+bool attempt(const Settings& settings, const ClipJob& job, const std::function<void()>& work);
 
 }  // namespace surereel::detail::loader

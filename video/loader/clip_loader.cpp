@@ -4,26 +4,35 @@
 
 #include <mutex>
 #include <stdexcept>
-#include <tuple>
 #include <utility>
 
 #include "base/per_process.h"
-#include "loader/blank_specs.h"
-#include "loader/prefetcher.h"
+#include "loader/consumer.h"
 
 namespace surereel {
 
 namespace loader = detail::loader;
 
 struct ClipLoader::State {
-  State(SourceList sources, const ClipOptions& clips, Options options)
-      : settings(std::move(sources), clips, std::move(options)),
-        steps(loader::step_count(settings.sources.size(), clips)),
-        place{.seed = clips.seed,
-              .schedule = loader::describe_schedule(settings.sources.size(), clips)} {}
+  State(loader::Rows rows, const ClipOptions& clips, Options options)
+      : settings(std::move(rows), clips, std::move(options)),
+        place{.seed = clips.seed, .schedule = loader::describe_order(settings)} {}
+
+  void record(std::uint64_t pass, const loader::PendingBatch& delivered) {
+    const std::scoped_lock lock(mutex.get());
+    if (ticket != pass) return;
+    ++place.step;
+    for (std::int64_t entry = 0; entry < delivered.size; ++entry) {
+      for (const auto& [name, part] : delivered.parts) {
+        const loader::Slot& slot = part.slots[entry];
+        if (slot.skipped && (skipped.empty() || skipped.back().source != slot.source)) {
+          skipped.push_back(*slot.skipped);
+        }
+      }
+    }
+  }
 
   const loader::Settings settings;
-  const std::int64_t steps;
 
   detail::PerProcess<std::mutex> mutex;
   LoaderState place;
@@ -32,123 +41,66 @@ struct ClipLoader::State {
   /// Changes whenever `place` is set, so that only the latest pass moves it.
   std::uint64_t ticket = 0;
   std::vector<SkippedSource> skipped;
+  std::shared_ptr<loader::PassCounters> counters = std::make_shared<loader::PassCounters>();
 };
 
 /// Each call shares the consumer, since one of its callbacks may destroy the pass.
 class ClipLoader::Pass::Run {
  public:
-  class Consumer;
-
-  Run(std::shared_ptr<State> state, const LoaderState& place, std::uint64_t ticket);
+  explicit Run(std::shared_ptr<loader::Consumer> consumer) : consumer_(std::move(consumer)) {}
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
-  ~Run();
+  ~Run() { consumer_->close(); }
 
-  [[nodiscard]] std::shared_ptr<Consumer> consumer() const { return consumer_; }
-
- private:
-  std::shared_ptr<Consumer> consumer_;
-};
-
-class ClipLoader::Pass::Run::Consumer {
- public:
-  Consumer(std::shared_ptr<State> state, const LoaderState& place, std::uint64_t ticket)
-      : state_(std::move(state)),
-        settings_(state_->settings),
-        ticket_(ticket),
-        step_(place.step),
-        prefetcher_(std::make_shared<loader::Prefetcher>(
-            std::shared_ptr<const loader::Settings>(state_, &settings_),
-            loader::Schedule(settings_.sources.size(), settings_.clips, place.seed, place.epoch),
-            step_)) {
-    prefetcher_->start();
-  }
-  Consumer(const Consumer&) = delete;
-  Consumer& operator=(const Consumer&) = delete;
-  ~Consumer() {
-    // A child has none of the threads, so it must neither join nor detach them.
-    if (generation_.inherited()) std::ignore = new std::shared_ptr(prefetcher_);
-  }
-
-  std::optional<Batch> next(const Stop& stop) {
-    if (generation_.inherited()) {
-      throw UnsupportedError(name_, "a pass cannot go on after a fork; start one in the child");
-    }
-    const Options untimed;
-    detail::Counters unused;
-    detail::Call call(name_, untimed, stop, unused, prefetcher_->closed());
-    const auto only_consumer = consuming_.lock(call);
-    if (step_ == state_->steps) return std::nullopt;
-
-    const std::shared_ptr<loader::PendingBatch> pending = prefetcher_->front(call);
-    try {
-      pending->check();
-    } catch (...) {
-      close();
-      throw;
-    }
-    if (!pending->has_memory()) {
-      if (blank_.empty()) blank_ = loader::blank_specs(settings_, {.poll = [&] { call.check(); }});
-      pending->allocate(blank_);
-    }
-    for (loader::Slot& slot : pending->slots) {
-      for (const Warning& warning : std::exchange(slot.warnings, {})) {
-        if (settings_.reading.on_warning) settings_.reading.on_warning(warning);
-      }
-    }
-    Batch batch = pending->assemble();
-    prefetcher_->pop(batch.planes.empty() ? batch.data : batch.planes.front());
-    record(*pending);
-    return batch;
-  }
-
-  void close() {
-    if (!generation_.inherited()) prefetcher_->close();
-  }
+  [[nodiscard]] std::shared_ptr<loader::Consumer> consumer() const { return consumer_; }
 
  private:
-  void record(const loader::PendingBatch& delivered) {
-    ++step_;
-    const std::scoped_lock lock(state_->mutex.get());
-    if (state_->ticket != ticket_) return;
-    state_->place.step = step_;
-    std::vector<SkippedSource>& skipped = state_->skipped;
-    for (const loader::Slot& slot : delivered.slots) {
-      if (slot.skipped && (skipped.empty() || skipped.back().source != slot.source)) {
-        skipped.push_back(*slot.skipped);
-      }
-    }
-  }
-
-  const std::string name_ = "ClipLoader";
-  detail::ForkGeneration generation_;
-  std::shared_ptr<State> state_;
-  const loader::Settings& settings_;
-  std::uint64_t ticket_;
-  detail::PatientMutex consuming_;
-  std::int64_t step_;
-  detail::FrameSpecs blank_;
-  std::shared_ptr<loader::Prefetcher> prefetcher_;
+  std::shared_ptr<loader::Consumer> consumer_;
 };
-
-ClipLoader::Pass::Run::Run(std::shared_ptr<State> state, const LoaderState& place,
-                           std::uint64_t ticket)
-    : consumer_(std::make_shared<Consumer>(std::move(state), place, ticket)) {}
-ClipLoader::Pass::Run::~Run() { consumer_->close(); }
 
 ClipLoader::Pass::Pass(std::unique_ptr<Run> run) : run_(std::move(run)) {}
 ClipLoader::Pass::Pass(Pass&&) noexcept = default;
 ClipLoader::Pass& ClipLoader::Pass::operator=(Pass&&) noexcept = default;
 ClipLoader::Pass::~Pass() = default;
-std::optional<Batch> ClipLoader::Pass::next(const Stop& stop) {
-  return run_->consumer()->next(stop);
+
+std::optional<Batch> ClipLoader::Pass::next(const Stop& stop) { return next_clips(stop); }
+
+std::optional<ClipBatch> ClipLoader::Pass::next_clips(const Stop& stop) {
+  std::optional<NamedBatch> named = run_->consumer()->next(stop, false);
+  if (!named) return std::nullopt;
+  return std::move(named->begin()->second);
 }
+
+std::optional<NamedBatch> ClipLoader::Pass::next_named(const Stop& stop) {
+  return run_->consumer()->next(stop, true);
+}
+
 void ClipLoader::Pass::close() { run_->consumer()->close(); }
 
-ClipLoader::ClipLoader(SourceList sources, const ClipOptions& clips, Options options)
-    : state_(std::make_shared<State>(std::move(sources), clips, std::move(options))) {}
+ClipLoader::ClipLoader(SourceList sources, const ClipOptions& clips, Options options) {
+  const auto list = std::make_shared<const SourceList>(std::move(sources));
+  const auto get = [list](std::int64_t number) { return Row{{"", Clip{(*list)[number]}}}; };
+  state_ =
+      std::make_shared<State>(loader::Rows{.count = list->size(), .get = get, .whole_files = true},
+                              clips, std::move(options));
+}
 
-std::int64_t ClipLoader::size() const { return state_->steps; }
+ClipLoader ClipLoader::from_dataset(std::int64_t count, std::function<Row(std::int64_t)> get,
+                                    const ClipOptions& clips, Options options) {
+  ClipLoader made;
+  made.state_ = std::make_shared<State>(loader::Rows{.count = count, .get = std::move(get)}, clips,
+                                        std::move(options));
+  return made;
+}
+
+ClipLoader ClipLoader::from_stream(Sequence<Row> rows, const ClipOptions& clips, Options options) {
+  ClipLoader made;
+  made.state_ =
+      std::make_shared<State>(loader::Rows{.stream = std::move(rows)}, clips, std::move(options));
+  return made;
+}
+
+std::int64_t ClipLoader::size() const { return loader::steps_in_pass(state_->settings); }
 
 void ClipLoader::set_epoch(std::int64_t epoch) {
   if (epoch < 0) throw std::invalid_argument("epoch must not be negative");
@@ -176,9 +128,12 @@ void ClipLoader::restore(const LoaderState& state) {
                     "start an epoch with set_epoch",
                     state.schedule, state_->place.schedule));
   }
-  if (state.epoch < 0 || state.step < 0 || state.step > state_->steps) {
-    throw std::invalid_argument(fmt::format("there is no step {} of epoch {}; an epoch has {}",
-                                            state.step, state.epoch, state_->steps));
+  // Where the order is the caller's, it takes a pass to find its end.
+  const bool counted = state_->settings.has_own_order();
+  if (state.epoch < 0 || state.step < 0 || (counted && state.step > size())) {
+    throw std::invalid_argument(
+        fmt::format("there is no step {} of epoch {}{}", state.step, state.epoch,
+                    counted ? fmt::format("; an epoch has {}", size()) : ""));
   }
   state_->place = state;
   state_->resumes = true;
@@ -190,14 +145,31 @@ std::vector<SkippedSource> ClipLoader::skipped() const {
   return state_->skipped;
 }
 
+LoaderStats ClipLoader::stats() const {
+  const std::scoped_lock lock(state_->mutex.get());
+  const loader::PassCounters& counters = *state_->counters;
+  return {counters.files.snapshot(), counters.files_opened,
+          static_cast<double>(counters.wait_nanoseconds) * 1e-9};
+}
+
 ClipLoader::Pass ClipLoader::start() {
   std::unique_lock lock(state_->mutex.get());
-  if (!std::exchange(state_->resumes, false)) state_->place.step = 0;
+  if (!state_->resumes) state_->place.step = 0;
   state_->skipped.clear();
+  const auto counters = state_->counters = std::make_shared<loader::PassCounters>();
   const LoaderState place = state_->place;
   const std::uint64_t ticket = ++state_->ticket;
   lock.unlock();
-  return Pass(std::make_unique<Pass::Run>(state_, place, ticket));
+
+  const auto consumer = std::make_shared<loader::Consumer>(
+      std::shared_ptr<const loader::Settings>(state_, &state_->settings), place, counters,
+      [state = state_, ticket](const auto& delivered) { state->record(ticket, delivered); });
+  Pass pass(std::make_unique<Pass::Run>(consumer));
+  consumer->refill();
+  // Only now, so that a start that fails does not lose the place.
+  const std::scoped_lock again(state_->mutex.get());
+  if (state_->ticket == ticket) state_->resumes = false;
+  return pass;
 }
 
 }  // namespace surereel

@@ -21,6 +21,9 @@ std::vector<ClipOption> clip_option_table(ClipOptions& clips) {
       {"rank", &clips.rank},
       {"world_size", &clips.world_size},
       {"prefetch", &clips.prefetch},
+      {"within", &clips.within},
+      {"tolerance", &clips.tolerance},
+      {"audio", &clips.audio},
   };
   if (clips.random_resized_crop) {
     table.push_back({"random_resized_crop", &clips.random_resized_crop->scale});

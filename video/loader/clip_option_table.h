@@ -9,7 +9,7 @@ namespace surereel::detail {
 struct ClipOption {
   std::string_view name;
   std::variant<OptionChoice, bool*, int*, std::uint64_t*, double*, std::optional<double>*,
-               std::pair<double, double>*>
+               std::pair<double, double>*, std::optional<ClipAudio>*>
       field;
 };
 

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 #include <stdexcept>
+
+#include "base/limits.h"
+#include "convert/recipe.h"
 
 namespace surereel::detail::loader {
 namespace {
@@ -18,73 +22,112 @@ void append_clip(std::vector<T>& all, const std::vector<T>& clip, int frames, T 
 
 }  // namespace
 
-std::vector<Tensor> PendingBatch::claim(std::int64_t slot, const FrameSpecs& specs) {
-  check_batch_bytes(settings_, specs, std::ssize(slots), slots[slot].name);
-  slots[slot].specs = specs;
+std::vector<Tensor> PendingPart::claim(std::int64_t slot) {
   const std::scoped_lock lock(allocating_);
-  if (!has_memory()) allocate(specs);
+  if (specs_.empty()) allocate(slots[slot].specs);
   std::vector<Tensor> views;
-  if (specs == specs_) {
+  if (slots[slot].specs == specs_) {
     for (const Tensor& tensor : tensors_) views.push_back(tensor[slot]);
   }
   return views;
 }
 
-void PendingBatch::allocate(const FrameSpecs& specs) {
+void PendingPart::allocate(const FrameSpecs& specs) {
   std::vector<Tensor> tensors;
-  for (const TensorSpec& spec : specs) {
-    Shape shape{std::ssize(slots), settings_.clips.frames};
-    shape.insert(shape.end(), spec.shape.begin(), spec.shape.end());
-    tensors.push_back(Tensor::empty(spec.dtype, shape, settings_.reading.allocator));
+  for (TensorSpec& spec : stacked(specs, frames_, settings_.picture)) {
+    spec.shape.insert(spec.shape.begin(), std::ssize(slots));
+    tensors.push_back(Tensor::empty(spec.dtype, spec.shape, settings_.reading.allocator));
   }
   specs_ = specs;
   tensors_ = std::move(tensors);
 }
 
-void PendingBatch::check() const {
-  // Shapes come first, since which of two misfits went on to decode is a matter of timing.
+void PendingPart::check_shapes() const {
   const Slot* first = nullptr;
   for (const Slot& slot : slots) {
     if (slot.specs.empty()) continue;
     if (first == nullptr) first = &slot;
     if (slot.specs == first->specs) continue;
     throw std::invalid_argument(fmt::format(
-        "{} gives frames of {}, and {} in the same batch gives {}; set size=(height, width) or "
-        "center_crop, or use batch_size=1",
-        first->name, to_string(first->specs), slot.name, to_string(slot.specs)));
-  }
-  for (const Slot& slot : slots) {
-    if (slot.failure) std::rethrow_exception(slot.failure);
+        "row {}, {}, gives frames of {}, and row {}, {}, in the same batch gives {}; set "
+        "size=(height, width) or center_crop, or batch rows of one size together",
+        first->source, first->name, to_string(first->specs), slot.source, slot.name,
+        to_string(slot.specs)));
   }
 }
 
-Batch PendingBatch::assemble() const {
+ClipBatch PendingPart::assemble(const std::vector<bool>& valid) const {
   constexpr double kNoTime = std::numeric_limits<double>::quiet_NaN();
-  const int frames = settings_.clips.frames;
-  Batch batch;
-  for (const Slot& slot : slots) {
-    const bool valid = slot.frames.size() > 0;
+  const Slot blank;
+  ClipBatch batch;
+  batch.valid = valid;
+  for (std::int64_t entry = 0; entry < std::ssize(slots); ++entry) {
+    const Slot& slot = slots[entry];
+    const Slot& read = valid[entry] ? slot : blank;
     for (const Tensor& tensor : tensors_) {
-      if (valid) break;
-      const Tensor pixels = tensor[std::ssize(batch.source)];
-      std::memset(pixels.data(), 0, pixels.byte_count());
+      if (!valid[entry]) std::memset(tensor[entry].data(), 0, tensor[entry].byte_count());
     }
-    append_clip(batch.pts, slot.frames.pts, frames, kNoTime);
-    append_clip(batch.duration, slot.frames.duration, frames, kNoTime);
-    append_clip(batch.index, slot.frames.index, frames, std::int64_t{-1});
-    append_clip(batch.damaged, slot.frames.damaged, frames, false);
+    append_clip(batch.pts, read.frames.pts, frames_, kNoTime);
+    append_clip(batch.duration, read.frames.duration, frames_, kNoTime);
+    append_clip(batch.index, read.frames.index, frames_, std::int64_t{-1});
+    append_clip(batch.damaged, read.frames.damaged, frames_, false);
+    batch.crop.push_back(read.crop);
+    batch.flipped.push_back(read.flipped);
     batch.source.push_back(slot.source);
-    batch.valid.push_back(valid);
     batch.view.push_back(slot.view);
-    batch.crop.push_back(slot.crop);
-    batch.flipped.push_back(slot.flipped);
+    batch.labels.push_back(slot.label);
   }
-  if (settings_.reading.picture.pixels == Pixels::Yuv) {
+  if (settings_.picture.pixels == Pixels::Yuv) {
     batch.planes = tensors_;
   } else {
     batch.data = tensors_.front();
   }
+  if (settings_.clips.audio) add_sound(batch, *settings_.clips.audio);
   return batch;
+}
+
+void PendingPart::add_sound(ClipBatch& batch, const ClipAudio& format) const {
+  for (std::size_t entry = 0; entry < slots.size(); ++entry) {
+    const Slot& slot = slots[entry];
+    const bool heard = batch.valid[entry] && slot.sound.defined();
+    batch.audio_length.push_back(heard ? slot.sound_offset + slot.sound.shape()[1] : 0);
+  }
+  const Shape shape{std::ssize(slots), format.channels, std::ranges::max(batch.audio_length)};
+  check_byte_limit("", bytes_in({{DType::Float32, shape}}), settings_.reading.byte_limit);
+  batch.audio = Tensor::empty(DType::Float32, shape, settings_.reading.allocator);
+  auto* out = batch.audio.data_as<float>();
+  std::fill_n(out, batch.audio.byte_count() / sizeof(float), 0.0F);
+  for (std::size_t entry = 0; entry < slots.size(); ++entry) {
+    const Slot& slot = slots[entry];
+    for (int channel = 0; channel < format.channels; ++channel, out += shape[2]) {
+      if (batch.audio_length[entry] == 0) continue;
+      std::copy_n(slot.sound[channel].data_as<float>(), slot.sound.shape()[1],
+                  out + slot.sound_offset);
+    }
+  }
+}
+
+void PendingBatch::check() const {
+  if (failure) std::rethrow_exception(failure);
+  // Shapes come first, since which of two misfits went on to decode is a matter of timing.
+  for (const auto& [name, part] : parts) part.check_shapes();
+  for (std::int64_t entry = 0; entry < size; ++entry) {
+    for (const auto& [name, part] : parts) {
+      if (part.slots[entry].failure) std::rethrow_exception(part.slots[entry].failure);
+    }
+  }
+}
+
+NamedBatch PendingBatch::assemble() const {
+  std::vector<bool> valid(size, true);
+  for (const auto& [name, part] : parts) {
+    for (std::int64_t entry = 0; entry < size; ++entry) {
+      if (part.slots[entry].frames.size() == 0) valid[entry] = false;
+    }
+  }
+  NamedBatch named;
+  for (const auto& [name, part] : parts) named.emplace(name, part.assemble(valid));
+  return named;
 }
 
 }  // namespace surereel::detail::loader

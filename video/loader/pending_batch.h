@@ -1,58 +1,89 @@
 #pragma once
 
-#include <cstdint>
+#include <any>
 #include <exception>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "loader/framing.h"
 #include "loader/settings.h"
+#include "loader/warning_box.h"
+#include "surereel/audio.h"
 #include "surereel/clip_loader.h"
 #include "surereel/frame.h"
 
 namespace surereel::detail::loader {
 
-/// What became of one view. Only the thread that reads the view writes here.
+/// What became of one view of one clip. Only the thread that has its job writes here.
 struct Slot {
   std::int64_t source = 0;
   std::int64_t view = 0;
   std::string name;
+  std::any label;
   /// Empty if its video did not get as far as telling.
   FrameSpecs specs;
   /// Without the pixels. Empty unless the clip is valid.
   Frames frames;
   Crop crop;
   bool flipped = false;
+  /// (channels, samples), and the samples of silence before it.
+  Tensor sound;
+  std::int64_t sound_offset = 0;
   std::optional<SkippedSource> skipped;
   /// For the caller to meet when the batch is due.
   std::exception_ptr failure;
-  std::vector<Warning> warnings;
+  std::shared_ptr<WarningBox> warnings;
 };
 
-/// A batch while threads fill it, each in a slot of its own.
-class PendingBatch {
+/// The clips of one name in a batch, while threads fill it, each in a slot of its own.
+class PendingPart {
  public:
-  PendingBatch(const Settings& settings, std::int64_t size) : slots(size), settings_(settings) {}
+  PendingPart(const Settings& settings, std::int64_t size, int frames,
+              std::shared_ptr<const Framing> framing)
+      : slots(size), settings_(settings), frames_(frames), framing_(std::move(framing)) {}
 
-  /// Where a slot's pixels go, with one tensor for each spec. The first call allocates the batch.
-  /// One with other specs gets nothing, and `assemble` will throw.
-  [[nodiscard]] std::vector<Tensor> claim(std::int64_t slot, const FrameSpecs& specs);
+  [[nodiscard]] int frames() const { return frames_; }
+  /// That of its first row.
+  [[nodiscard]] const std::shared_ptr<const Framing>& framing() const { return framing_; }
+  /// Where a slot's pixels go, with one tensor for each of its specs. The first call allocates
+  /// them all. One with other specs gets nothing, and `check_shapes` will throw.
+  [[nodiscard]] std::vector<Tensor> claim(std::int64_t slot);
 
   // Once every slot is done:
-  [[nodiscard]] bool has_memory() const { return !tensors_.empty(); }
+  /// Empty if no slot was claimed.
+  [[nodiscard]] const FrameSpecs& specs() const { return specs_; }
   void allocate(const FrameSpecs& specs);
-  /// Throws the failure of the first slot that has one.
-  void check() const;
-  [[nodiscard]] Batch assemble() const;
+  void check_shapes() const;
+  [[nodiscard]] ClipBatch assemble(const std::vector<bool>& valid) const;
 
   std::vector<Slot> slots;
 
  private:
+  void add_sound(ClipBatch& batch, const ClipAudio& format) const;
+
   const Settings& settings_;
+  const int frames_;
+  const std::shared_ptr<const Framing> framing_;
   std::mutex allocating_;
   FrameSpecs specs_;
   std::vector<Tensor> tensors_;
+};
+
+struct PendingBatch {
+  /// Throws the failure of the first row that has one.
+  void check() const;
+  [[nodiscard]] NamedBatch assemble() const;
+
+  std::int64_t size = 0;
+  std::map<std::string, PendingPart> parts;
+  /// From the rows themselves, in which case it has no jobs.
+  std::exception_ptr failure;
+  /// Its jobs that have not ended. The Prefetcher's lock guards it.
+  std::int64_t unfinished = 0;
 };
 
 }  // namespace surereel::detail::loader

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "plan/dice.h"
+
 namespace surereel::detail::loader {
 
 std::int64_t slot_count(std::int64_t sources, const ClipOptions& clips) {
@@ -26,28 +28,24 @@ std::string describe_schedule(std::int64_t sources, const ClipOptions& clips) {
 
 Schedule::Schedule(std::int64_t sources, const ClipOptions& clips, std::uint64_t seed,
                    std::int64_t epoch)
-    : seed_(seed),
-      epoch_(epoch),
+    : sources_(sources),
+      rank_(clips.rank),
+      world_size_(clips.world_size),
       views_(std::int64_t{clips.clips} * clips.crops),
       slots_(slot_count(sources, clips)) {
-  std::vector<std::int64_t> all(sources);
-  std::iota(all.begin(), all.end(), 0);
-  if (clips.shuffle) {
-    Dice dice{seed_, epoch_};
-    for (std::int64_t left = sources; left > 1; --left) {
-      std::swap(all[left - 1], all[dice.below(left)]);
-    }
-  }
-  order_.resize((slots_ + views_ - 1) / views_);
-  std::int64_t place = clips.rank;
-  for (std::int64_t& source : order_) {
-    source = place < sources ? all[place] : kPadding;
-    place += clips.world_size;
+  if (!clips.shuffle) return;
+  order_.resize(sources);
+  std::iota(order_.begin(), order_.end(), 0U);
+  Dice dice{seed, static_cast<std::uint64_t>(epoch)};
+  for (std::int64_t left = sources; left > 1; --left) {
+    std::swap(order_[left - 1], order_[dice.below(left)]);
   }
 }
 
-Dice Schedule::dice(std::int64_t source, int clip) const {
-  return {seed_, epoch_, static_cast<std::uint64_t>(source), static_cast<std::uint64_t>(clip)};
+std::int64_t Schedule::source(std::int64_t slot) const {
+  const std::int64_t place = slot / views_ * world_size_ + rank_;
+  if (place >= sources_) return kPadding;
+  return order_.empty() ? place : order_[place];
 }
 
 }  // namespace surereel::detail::loader

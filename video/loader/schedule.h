@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "plan/dice.h"
 #include "surereel/clip_options.h"
 
 namespace surereel::detail::loader {
@@ -24,18 +23,18 @@ class Schedule {
   Schedule(std::int64_t sources, const ClipOptions& clips, std::uint64_t seed, std::int64_t epoch);
 
   [[nodiscard]] std::int64_t slots() const { return slots_; }
-  /// A place in the list of sources, or `kPadding`.
-  [[nodiscard]] std::int64_t source(std::int64_t slot) const { return order_[slot / views_]; }
+  /// The number of a row, or `kPadding`.
+  [[nodiscard]] std::int64_t source(std::int64_t slot) const;
   [[nodiscard]] std::int64_t view(std::int64_t slot) const { return slot % views_; }
-  /// They do not depend on the rank or the order, so a clip is the same wherever it lands.
-  [[nodiscard]] Dice dice(std::int64_t source, int clip) const;
 
  private:
-  std::uint64_t seed_;
-  std::uint64_t epoch_;
+  std::int64_t sources_;
+  std::int64_t rank_;
+  std::int64_t world_size_;
   std::int64_t views_;
   std::int64_t slots_;
-  std::vector<std::int64_t> order_;
+  /// Empty unless they are shuffled.
+  std::vector<std::uint32_t> order_;
 };
 
 }  // namespace surereel::detail::loader

@@ -1,56 +1,49 @@
 #include "loader/settings.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
+#include <tuple>
+#include <utility>
 
+#include "av/resampler.h"
 #include "base/limits.h"
+#include "convert/cpu/converter.h"
+#include "loader/framing.h"
+#include "loader/insist.h"
 #include "loader/schedule.h"
 
 namespace surereel::detail::loader {
 namespace {
 
 constexpr int kMostViews = 1 << 12;
-constexpr int kMostFramesInBatch = 1 << 24;
+/// With every view of each, slots can still be counted.
+constexpr std::int64_t kMostRows = std::int64_t{1} << 38;
 
-void insist(bool holds, const char* complaint) {
-  if (!holds) throw std::invalid_argument(complaint);
-}
-
-void check_counts(const ClipOptions& clips) {
-  struct Count {
-    const char* name;
-    std::int64_t value;
-    int most;
-  };
-  for (const auto [name, value, most] :
-       {Count{"frames", clips.frames, kMostFramesInBatch},
-        {"stride", clips.stride, static_cast<int>(kMostIndexedPackets)},
-        {"batch_size", clips.batch_size, kMostFramesInBatch},
-        {"batch_size times frames", std::int64_t{clips.batch_size} * clips.frames,
-         kMostFramesInBatch},
-        {"clips", clips.clips, kMostViews},
-        {"crops", clips.crops, kMostViews},
-        {"world_size", clips.world_size, 1 << 24},
-        {"prefetch", clips.prefetch, 1 << 10}}) {
-    if (value >= 1 && value <= most) continue;
-    throw std::invalid_argument(fmt::format("{} must be from 1 to {}, not {}", name, most, value));
-  }
+void check_counts(const ClipOptions& clips, int fewest_frames) {
+  insist_within("frames", clips.frames, clips.frames == 0 ? fewest_frames : 1, kMostFramesInBatch);
+  insist_within("stride", clips.stride, 1, kMostIndexedPackets);
+  insist_within("batch_size", clips.batch_size, 1, kMostFramesInBatch);
+  insist_within("batch_size times frames",
+                std::int64_t{clips.batch_size} * std::max(clips.frames, 1), 1, kMostFramesInBatch);
+  insist_within("clips", clips.clips, 1, kMostViews);
+  insist_within("crops", clips.crops, 1, kMostViews);
+  insist_within("world_size", clips.world_size, 1, 1 << 24);
+  insist_within("prefetch", clips.prefetch, 1, 1 << 10);
   insist(clips.rank >= 0 && clips.rank < clips.world_size, "rank must be from 0 to world_size - 1");
+  if (!clips.audio) return;
+  insist_within("audio's sample_rate", clips.audio->sample_rate, 1, av::kHighestSampleRate);
+  insist_within("audio's channels", clips.audio->channels, 1, av::kMostChannels);
 }
 
-void check_choices(const ClipOptions& clips, const PictureOptions& picture) {
+void check_choices(const ClipOptions& clips) {
   insist(!clips.fps || (std::isnormal(*clips.fps) && *clips.fps > 0), "fps must be positive");
   insist(int{clips.stride != 1} + int{clips.fps.has_value()} + int{clips.whole_video} <= 1,
          "give only one of stride, fps and whole_video");
   insist(clips.start != ClipStart::Center || clips.clips == 1,
          "several clips would all be the same with start=\"center\"; use \"spread\"");
   insist(clips.random_flip >= 0 && clips.random_flip <= 1, "random_flip must be from 0 to 1");
-  insist(!picture.borrow, "borrow gives single frames, so a ClipLoader cannot use it");
-  insist(clips.crops == 1 || picture.pixels != Pixels::Yuv,
-         "crops cannot be used with pixels=\"yuv\"");
+  insist(clips.within.value_or(0) >= 0, "within must not be negative");
+  insist(clips.tolerance >= 0, "tolerance must not be negative");
   if (!clips.random_resized_crop) return;
   const auto& [scale, ratio] = *clips.random_resized_crop;
   insist(scale.first > 0 && scale.first <= scale.second && scale.second <= 1,
@@ -58,70 +51,70 @@ void check_choices(const ClipOptions& clips, const PictureOptions& picture) {
   insist(ratio.first > 0 && ratio.first <= ratio.second && std::isfinite(ratio.second),
          "ratio is (least, most) of width over height, above 0");
   insist(clips.crops == 1, "crops cannot be used with random_resized_crop");
-  insist(!std::holds_alternative<std::monostate>(picture.size), "random_resized_crop needs size");
 }
 
-std::optional<Size> both_sides(const Extent& extent) {
-  if (const int* side = std::get_if<int>(&extent)) return Size{*side, *side};
-  if (const Size* both = std::get_if<Size>(&extent)) return *both;
-  return std::nullopt;
-}
-
-/// The specs of options that give one shape whatever the video, and otherwise none.
-FrameSpecs specs_from_options(const PictureOptions& picture) {
-  if (picture.pixels == Pixels::Yuv) return {};
-  if (const auto& crop = picture.crop) {
-    PictureOptions at_origin = picture;
-    at_origin.crop.reset();
-    return output_specs(at_origin, {.size = {crop->height, crop->width}, .orientation = {}});
-  }
-  if (const Size* size = std::get_if<Size>(&picture.size)) {
-    return output_specs(picture, {.size = *size, .orientation = {}});
-  }
-  const std::optional<Size> kept = both_sides(picture.center_crop);
-  if (!kept) return {};
-  return output_specs({.pixels = picture.pixels, .dtype = picture.dtype, .layout = picture.layout},
-                      {.size = *kept, .orientation = {}});
+void check_order(const Rows& rows, const ClipOptions& clips) {
+  const int orders =
+      int{bool(rows.stream)} + int{bool(clips.sampler)} + int{bool(clips.batch_sampler)};
+  insist(orders <= 1, "give only one of a stream, sampler and batch_sampler");
+  insist(orders == 0 || !clips.shuffle,
+         "shuffle cannot be used with a sampler or a stream, which sets the order");
+  insist(!clips.batch_sampler || (clips.batch_size == 1 && !clips.drop_last),
+         "batch_size and drop_last cannot be used with batch_sampler, which makes the batches");
+  insist(rows.stream || (rows.get && rows.count >= 0), "the rows need a function and a count");
+  insist(rows.count <= kMostRows, "there may be 2^38 rows at most");
+  insist(!clips.shuffle || rows.count <= UINT32_MAX,
+         "shuffle takes under 2^32 rows; use a sampler");
 }
 
 }  // namespace
 
-Settings::Settings(SourceList source_list, const ClipOptions& clip_options, Options options)
-    : sources(std::move(source_list)),
-      clips(clip_options),
+Settings::Settings(Rows all_rows, ClipOptions clip_options, Options options)
+    : rows(std::move(all_rows)),
+      clips(std::move(clip_options)),
       reading(std::move(options)),
+      picture(reading.picture),
       requested_threads(reading.num_threads) {
-  PictureOptions& picture = reading.picture;
   validate_shared(reading);
-  validate(picture);
-  check_counts(clips);
-  check_choices(clips, picture);
+  check_counts(clips, rows.whole_files ? 1 : 0);
+  check_choices(clips);
+  check_order(rows, clips);
   insist(!reading.timeout || reading.timeout->count() > 0, "timeout must be positive");
 
-  if (clips.random_resized_crop) picture.size = *both_sides(picture.size);
-  if (clips.crops > 1) {
-    if (!both_sides(picture.center_crop)) {
-      insist(std::holds_alternative<int>(picture.size),
-             "crops needs the size of its window: give center_crop, or an int for size");
-      picture.center_crop = picture.size;
-    }
-    window = both_sides(picture.center_crop);
+  const bool needs_size = picture.fit != Fit::Stretch || clips.random_resized_crop;
+  if (!rows.whole_files && needs_size && std::holds_alternative<std::monostate>(picture.size)) {
+    // The rows may give it. The other options can be checked without them.
+    constexpr Size kStandIn{8192, 8192};
+    std::ignore = Framing(with_size(picture, kStandIn), clips);
+  } else {
+    const Framing framing(picture, clips);
+    const std::int64_t slots =
+        std::min<std::int64_t>(clips.batch_size, slot_count(rows.count, clips));
+    if (rows.whole_files) check_batch_bytes(*this, framing.fixed_specs, slots * clips.frames, "");
   }
-  validate(picture);
-  fixed_specs = specs_from_options(picture);
-  if (window) picture.center_crop = {};
-  check_batch_bytes(*this, fixed_specs,
-                    std::min<std::int64_t>(clips.batch_size, slot_count(sources.size(), clips)),
-                    "");
-
-  // Clips run side by side, each read once and forwards.
   reading.num_threads = 1;
-  reading.cache_bytes = 0;
+  reading.picture = {.pixels = picture.pixels, .dtype = picture.dtype};
+  reading.picture.tone_map = picture.tone_map;
 }
 
-void check_batch_bytes(const Settings& settings, const FrameSpecs& specs, std::int64_t clips,
+void check_clip(const Clip& clip) {
+  insist(!(clip.times && clip.indices), "give only one of times and indices");
+  const bool exact = clip.times || clip.indices;
+  insist(!exact || !(clip.start || clip.stop || clip.frames),
+         "times and indices name exact frames, so they take no start, stop or frames");
+  insist(!exact || frames_in(clip, {}) > 0, "times and indices must not be empty");
+  if (clip.frames) insist_within("frames", *clip.frames, 1, kMostFramesInBatch);
+  validate(with_size({}, clip.size));
+}
+
+std::int64_t frames_in(const Clip& clip, const ClipOptions& clips) {
+  if (clip.times) return std::ssize(*clip.times);
+  return clip.indices ? std::ssize(*clip.indices) : clip.frames.value_or(clips.frames);
+}
+
+void check_batch_bytes(const Settings& settings, const FrameSpecs& specs, std::int64_t frames,
                        const std::string& source) {
-  check_byte_limit(source, bytes_in(specs) * static_cast<double>(clips * settings.clips.frames),
+  check_byte_limit(source, bytes_in(specs) * static_cast<double>(frames),
                    settings.reading.byte_limit);
 }
 

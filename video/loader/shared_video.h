@@ -1,34 +1,67 @@
 #pragma once
 
-#include <cstdint>
+#include <atomic>
 #include <exception>
-#include <mutex>
+#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "api/video_view.h"
+#include "loader/clip_sound.h"
+#include "loader/framing.h"
 #include "loader/settings.h"
+#include "loader/warning_box.h"
 #include "surereel/error.h"
 
 namespace surereel::detail::loader {
 
-/// One source, opened once for all of its clips by whichever thread comes first.
+/// `LoaderStats` as several threads add to it.
+struct PassCounters {
+  Counters files;
+  std::atomic<std::int64_t> files_opened = 0;
+  std::atomic<std::int64_t> wait_nanoseconds = 0;
+};
+
+/// What the files of a pass share. Each makes its own decoders and shelf if they are null.
+struct Commons {
+  std::shared_ptr<PassCounters> counters = std::make_shared<PassCounters>();
+  std::shared_ptr<const DecoderPool> decoders{};
+  std::shared_ptr<const Shelf<Picture>> pictures{};
+};
+
+/// One source, opened once for all the rows that want it. One thread at a time plans with it, and
+/// once it is open any number read.
 class SharedVideo {
  public:
-  SharedVideo(const Settings& settings, std::int64_t source,
-              std::shared_ptr<const DecoderPool> pool = nullptr);
+  SharedVideo(const Settings& settings, Source source, Commons commons = {});
 
   [[nodiscard]] const std::string& name() const { return source_.name(); }
-  /// With the loader's own picture options. Every caller gets the same view or the same error.
+  [[nodiscard]] const std::shared_ptr<WarningBox>& warnings() const { return warnings_; }
+  /// Every caller gets the same view or the same error.
   [[nodiscard]] VideoView& open(const Stop& stop);
-  /// The first warning of each kind, once.
-  [[nodiscard]] std::vector<Warning> take_warnings();
+  /// Only of one that has opened.
+  [[nodiscard]] const FrameTable& table() const;
+
+  // For planning:
+  [[nodiscard]] std::shared_ptr<const Recipe> recipe(const std::shared_ptr<const Framing>& framing);
+  /// Given the first and last frames of each clip in turn.
+  [[nodiscard]] Forecast forecast(std::int64_t turn, FrameNumber first, FrameNumber last);
+
+  /// Empty if the file has none.
+  [[nodiscard]] std::optional<Audio> sound(const ClipAudio& format, double start, double stop,
+                                           Call& call);
+
+  /// After a failed read. The file may have been replaced, so it is not kept for later rows.
+  void distrust() { distrusted_ = true; }
+  /// What it holds while it is kept, or nothing if it should not be.
+  [[nodiscard]] std::optional<std::size_t> idle_bytes() const;
 
   /// Runs `work` as one call on this source.
   template <class Work>
   auto run(const Stop& stop, Work work) {
     try {
-      Call call(name(), options_, stop, counters_);
+      Call call(name(), options_, stop, commons_.counters->files);
       return call.run([&] { return work(call); });
     } catch (const MisfitError& misfit) {
       // Other videos may fit the same options, so here it is trouble with one file.
@@ -39,18 +72,23 @@ class SharedVideo {
  private:
   Source source_;
   Options options_;
-  Counters counters_;
-  std::shared_ptr<const DecoderPool> pool_;
-  std::mutex warnings_mutex_;
-  std::vector<Warning> warnings_;
-  std::size_t warnings_taken_ = 0;
-  std::mutex opening_;
-  std::optional<VideoView> view_;
+  Commons commons_;
+  std::shared_ptr<WarningBox> warnings_ = std::make_shared<WarningBox>();
+  std::unique_ptr<VideoView> view_;
   std::exception_ptr failure_;
+  std::atomic<bool> distrusted_ = false;
+  /// The latest few, which keep their converters.
+  std::vector<std::pair<std::shared_ptr<const Framing>, std::shared_ptr<const Recipe>>> recipes_;
+  SlidingPattern pattern_;
+  std::int64_t last_turn_ = -1;
+  ClipSound sound_;
 };
+
+/// Equal for two sources only if they are the same bytes.
+[[nodiscard]] std::string identity_of(const Source& source);
 
 /// Whether the error says that the source is bad, and not that the process is stopping or has run
 /// short of something.
-[[nodiscard]] bool blames_the_source(const Error& error);
+[[nodiscard]] bool blames_the_source(const std::exception_ptr& thrown);
 
 }  // namespace surereel::detail::loader

@@ -53,4 +53,29 @@ class AccessPattern {
   std::atomic<int> backward_ = 0;
 };
 
+/// Notices rows that slide along a video, each starting in the one before or soon after it.
+class SlidingPattern {
+ public:
+  /// Given the first and last frames of each row in turn.
+  void observe(FrameNumber first, FrameNumber last) {
+    constexpr FrameNumber kNear = 32;
+    const bool follows = first_ != kNoFrame && first >= first_ && first - last_ < kNear;
+    run_ = follows ? std::min(run_ + 1, 2) : 0;
+    overlaps_ = first <= last_;
+    first_ = first;
+    last_ = last;
+  }
+
+  [[nodiscard]] Forecast forecast() const {
+    if (run_ < 2) return {};
+    return {.continues = true, .streams = true, .returns_to = overlaps_ ? first_ : INT32_MAX};
+  }
+
+ private:
+  FrameNumber first_ = kNoFrame;
+  FrameNumber last_ = kNoFrame;
+  int run_ = 0;
+  bool overlaps_ = false;
+};
+
 }  // namespace surereel::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace surereel::detail {
 namespace {
@@ -43,7 +44,50 @@ std::vector<Candidate> candidates_in(const FrameTable& table, const Window& wind
   return candidates;
 }
 
+/// In each GOP that it reaches, the packets from the key to the last one wanted.
+std::int64_t packets_for(const FrameTable& table, std::span<const FrameNumber> clip) {
+  std::int64_t total = 0;
+  PacketNumber sent = 0;
+  for (const FrameNumber frame : clip) {
+    const PacketNumber from = std::max(sent, table.gops[table.gop_of(frame)].packet);
+    sent = std::max(from, table.packet_of[frame] + 1);
+    total += sent - from;
+  }
+  return total;
+}
+
 }  // namespace
+
+std::vector<FrameNumber> cheapest_move(
+    const FrameTable& table, std::vector<FrameNumber> clip, Segment starts, double tolerance,
+    const std::function<std::vector<FrameNumber>(FrameNumber)>& starting_at) {
+  constexpr std::size_t kFramesTried = 16;
+  constexpr std::size_t kGopsEachWay = 4;
+  if (tolerance == 0) return clip;
+  const FrameNumber ideal = clip.front();
+  const double time = table.times[ideal];
+  const FrameNumber first = std::max(starts.first, first_frame_from_time(table, time - tolerance));
+  const FrameNumber last = std::min(starts.last(), last_frame_until(table, time + tolerance));
+  // Cost falls as a clip moves earlier, until one of its frames passes a key.
+  std::vector<FrameNumber> tried{first};
+  for (const FrameNumber frame : std::span(clip).first(std::min(clip.size(), kFramesTried))) {
+    const std::size_t own = table.gop_of(frame);
+    const std::size_t end = std::min(own + kGopsEachWay + 1, table.gops.size());
+    for (std::size_t gop = own - std::min(own, kGopsEachWay); gop < end; ++gop) {
+      tried.push_back(table.gops[gop].first_frame - (frame - ideal));
+    }
+  }
+  std::pair best{packets_for(table, clip), 0};
+  for (const FrameNumber start : tried) {
+    if (start < first || start > last) continue;
+    std::vector<FrameNumber> moved = starting_at(start);
+    const std::pair rank{packets_for(table, moved), std::abs(start - ideal)};
+    if (rank >= best) continue;
+    best = rank;
+    clip = std::move(moved);
+  }
+  return clip;
+}
 
 std::optional<std::vector<FrameNumber>> cheapest_frames(const FrameTable& table,
                                                         std::span<const Window> windows) {

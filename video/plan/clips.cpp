@@ -6,67 +6,47 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "plan/selection.h"
+#include "plan/cheapest.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
 
-/// These two give so many evenly spaced frames, and repeat the last one past the end.
-std::vector<FrameNumber> every_seconds(const FrameTable& table, double first, double step,
-                                       std::int64_t count) {
+double end_of(const FrameTable& table, Segment segment) {
+  const FrameNumber after = segment.last() + 1;
+  return after < table.frame_count() ? table.times[after] : table.end_time;
+}
+
+/// These two give so many evenly spaced frames, and repeat the segment's last past its end.
+std::vector<FrameNumber> every_seconds(const FrameTable& table, Segment segment, double first,
+                                       double step, std::int64_t count) {
   std::vector<FrameNumber> frames(count);
   for (std::int64_t at = 0; at < count; ++at) {
-    const double time = first + static_cast<double>(at) * step;
-    frames[at] = frame_at_time(table, std::min(time, table.times.back()));
+    const double time =
+        std::min(first + static_cast<double>(at) * step, table.times[segment.last()]);
+    frames[at] = std::min(frame_at_time(table, time), segment.last());
   }
   return frames;
 }
 
-std::vector<FrameNumber> every_frames(const FrameTable& table, std::int64_t first,
-                                      std::int64_t stride, std::int64_t count) {
+std::vector<FrameNumber> every_frames(Segment segment, std::int64_t first, std::int64_t stride,
+                                      std::int64_t count) {
   std::vector<FrameNumber> frames(count);
   for (std::int64_t at = 0; at < count; ++at) {
-    frames[at] = static_cast<FrameNumber>(
-        std::min<std::int64_t>(first + at * stride, table.frame_count() - 1));
+    frames[at] =
+        static_cast<FrameNumber>(std::min<std::int64_t>(first + at * stride, segment.last()));
   }
   return frames;
-}
-
-/// One frame from each of `count` equal spans of the video, `phase` of the way through it.
-std::vector<FrameNumber> spread_over(const FrameTable& table, int count, double phase) {
-  const double span = (table.end_time - table.times.front()) / count;
-  return every_seconds(table, table.times.front() + phase * span, span, count);
-}
-
-std::int64_t frames_spanned(const ClipOptions& clips) {
-  return std::int64_t{clips.frames - 1} * clips.stride + 1;
-}
-
-double seconds_spanned(const ClipOptions& clips) { return (clips.frames - 1) / *clips.fps; }
-
-/// How many of the video's first frames can start a clip.
-std::int64_t start_count(const FrameTable& table, const ClipOptions& clips) {
-  if (!clips.fps || clips.frames == 1) {
-    return std::max<std::int64_t>(0, table.frame_count() - frames_spanned(clips) + 1);
-  }
-  // A time within the slack of the end would select a frame that is not there.
-  const double limit = table.end_time - kRoundingSlack - seconds_spanned(clips);
-  return std::ranges::lower_bound(table.times, limit) - table.times.begin();
-}
-
-std::int64_t choose_start(std::int64_t starts, const ClipOptions& clips, int clip, Dice& dice) {
-  if (starts == 0) return 0;
-  if (clips.start == ClipStart::Random) return dice.below(starts);
-  return clips.clips == 1 ? (starts - 1) / 2 : (starts - 1) * clip / (clips.clips - 1);
 }
 
 /// The frames from which the clips are cut.
 std::vector<FrameNumber> frames_to_tile(const FrameTable& table, const Tiling& tiling,
                                         const std::string& source) {
   constexpr int kMostChosen = 1 << 27;
+  const Segment all{0, table.frame_count()};
   if (tiling.whole_video && table.frame_count() >= tiling.frames) {
-    return spread_over(table, tiling.frames, 0.5);
+    const double span = (table.end_time - table.times.front()) / tiling.frames;
+    return every_seconds(table, all, table.times.front() + 0.5 * span, span, tiling.frames);
   }
   const double seconds = table.end_time - table.times.front() - kRoundingSlack;
   const double count = tiling.fps ? std::max(1.0, std::ceil(seconds * *tiling.fps))
@@ -76,35 +56,61 @@ std::vector<FrameNumber> frames_to_tile(const FrameTable& table, const Tiling& t
     throw LimitError(source, fmt::format("its rows would hold over {} frames", kMostChosen));
   }
   const auto whole = static_cast<std::int64_t>(count);
-  return tiling.fps ? every_seconds(table, table.times.front(), 1 / *tiling.fps, whole)
-                    : every_frames(table, 0, tiling.stride, whole);
+  return tiling.fps ? every_seconds(table, all, table.times.front(), 1 / *tiling.fps, whole)
+                    : every_frames(all, 0, tiling.stride, whole);
 }
 
 }  // namespace
 
-bool is_short(const FrameTable& table, const ClipOptions& clips) {
-  return start_count(table, clips) == 0;
+ClipChooser::ClipChooser(const FrameTable& table, Segment segment, const ClipOptions& clips,
+                         int frames)
+    : table_(table), segment_(segment), clips_(clips), frames_(frames) {
+  if (!clips.fps || frames == 1) {
+    starts_ = std::max<std::int64_t>(0, segment.count - frames_spanned() + 1);
+    return;
+  }
+  // A time within the slack of the end would select a frame that is not there.
+  const double limit = end_of(table, segment) - kRoundingSlack - seconds_spanned();
+  const auto times = std::span(table.times).subspan(segment.first, segment.count);
+  starts_ = std::ranges::lower_bound(times, limit) - times.begin();
 }
 
-std::string describe_shortness(const FrameTable& table, const ClipOptions& clips) {
-  if (!clips.fps) {
-    return fmt::format("it is too short: a clip spans {} frames and it has {}",
-                       frames_spanned(clips), table.frame_count());
+std::string ClipChooser::describe_shortness() const {
+  if (!clips_.fps) {
+    return fmt::format("too short: a clip spans {} frames and it has {}", frames_spanned(),
+                       segment_.count);
   }
-  return fmt::format("it is too short: a clip needs more than {:g} s and it lasts {:g} s",
-                     seconds_spanned(clips), table.end_time - table.times.front());
+  return fmt::format("too short: a clip needs more than {:g} s and it lasts {:g} s",
+                     seconds_spanned(), end_of(table_, segment_) - table_.times[segment_.first]);
 }
 
-std::vector<FrameNumber> choose_clip(const FrameTable& table, const ClipOptions& clips, int clip,
-                                     Dice& dice) {
-  const std::int64_t starts = start_count(table, clips);
-  if (clips.whole_video && starts > 0) {
-    const bool random = clips.start == ClipStart::Random;
-    return spread_over(table, clips.frames, random ? dice.fraction() : (clip + 0.5) / clips.clips);
+std::vector<FrameNumber> ClipChooser::choose(int clip, Dice& dice) const {
+  if (is_short()) return starting_at(segment_.first);
+  const bool random = clips_.start == ClipStart::Random;
+  if (clips_.whole_video) {
+    const double from = table_.times[segment_.first];
+    const double span = (end_of(table_, segment_) - from) / frames_;
+    const double first = from + span * (random ? dice.fraction() : (clip + 0.5) / clips_.clips);
+    const auto spread = [&](double time) {
+      return every_seconds(table_, segment_, time, span, frames_);
+    };
+    // Any start in the first span keeps the clip within its segment.
+    const FrameNumber last_start = first_frame_from_time(table_, from + span) - 1;
+    return cheapest_move(table_, spread(first), {segment_.first, last_start - segment_.first + 1},
+                         clips_.tolerance,
+                         [&](FrameNumber start) { return spread(table_.times[start]); });
   }
-  const std::int64_t start = choose_start(starts, clips, clip, dice);
-  return clips.fps ? every_seconds(table, table.times[start], 1 / *clips.fps, clips.frames)
-                   : every_frames(table, start, clips.stride, clips.frames);
+  const std::int64_t offset = random              ? dice.below(starts_)
+                              : clips_.clips == 1 ? (starts_ - 1) / 2
+                                                  : (starts_ - 1) * clip / (clips_.clips - 1);
+  return cheapest_move(table_, starting_at(segment_.first + static_cast<FrameNumber>(offset)),
+                       {segment_.first, static_cast<FrameNumber>(starts_)}, clips_.tolerance,
+                       [&](FrameNumber start) { return starting_at(start); });
+}
+
+std::vector<FrameNumber> ClipChooser::starting_at(FrameNumber first) const {
+  return clips_.fps ? every_seconds(table_, segment_, table_.times[first], 1 / *clips_.fps, frames_)
+                    : every_frames(segment_, first, clips_.stride, frames_);
 }
 
 std::vector<std::int64_t> tile_clips(const FrameTable& table, const Tiling& tiling,

@@ -5,20 +5,40 @@
 
 #include "index/frame_table.h"
 #include "plan/dice.h"
+#include "plan/selection.h"
 #include "surereel/clip_options.h"
 #include "surereel/video.h"
 
 // Which frames make a clip: one drawn for a loader, or all of a video's in turn.
 namespace surereel::detail {
 
-/// Whether no start leaves room for a clip.
-[[nodiscard]] bool is_short(const FrameTable& table, const ClipOptions& clips);
-/// Says what the video has and what a clip needs.
-[[nodiscard]] std::string describe_shortness(const FrameTable& table, const ClipOptions& clips);
+/// Cuts a loader's clips from a segment, which must hold a frame. It owns nothing.
+class ClipChooser {
+ public:
+  /// `frames` is in place of the options' own.
+  ClipChooser(const FrameTable& table, Segment segment, const ClipOptions& clips, int frames);
 
-/// The frames of one of a video's clips. A short video starts at its first and repeats its last.
-[[nodiscard]] std::vector<FrameNumber> choose_clip(const FrameTable& table,
-                                                   const ClipOptions& clips, int clip, Dice& dice);
+  /// Whether no start leaves room for a clip.
+  [[nodiscard]] bool is_short() const { return starts_ == 0; }
+  /// Says what the segment has and what a clip needs.
+  [[nodiscard]] std::string describe_shortness() const;
+  /// The frames of one of its clips. A short segment starts at its first and repeats its last.
+  [[nodiscard]] std::vector<FrameNumber> choose(int clip, Dice& dice) const;
+
+ private:
+  [[nodiscard]] std::vector<FrameNumber> starting_at(FrameNumber first) const;
+  [[nodiscard]] std::int64_t frames_spanned() const {
+    return std::int64_t{frames_ - 1} * clips_.stride + 1;
+  }
+  [[nodiscard]] double seconds_spanned() const { return (frames_ - 1) / clips_.fps.value_or(1); }
+
+  const FrameTable& table_;
+  Segment segment_;
+  const ClipOptions& clips_;
+  int frames_;
+  /// How many of the segment's first frames can start a clip.
+  std::int64_t starts_ = 0;
+};
 
 /// As `Video::clip_indices`. `source` is for its LimitError.
 [[nodiscard]] std::vector<std::int64_t> tile_clips(const FrameTable& table, const Tiling& tiling,

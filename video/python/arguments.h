@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "python/gil.h"
+#include "surereel/picture.h"
 #include "surereel/tensor.h"
 
 namespace surereel::python {
@@ -22,6 +23,8 @@ namespace surereel::python {
 [[nodiscard]] double number_from(py::handle value, std::string_view name);
 [[nodiscard]] bool flag_from(py::handle value, std::string_view name);
 [[nodiscard]] DType dtype_from(py::handle value, std::string_view name);
+[[nodiscard]] Extent extent_from(py::handle value, std::string_view name);
+[[nodiscard]] Crop crop_from(py::handle value, std::string_view name);
 
 /// In the file system's encoding, so that any path survives.
 [[nodiscard]] std::string text_from(py::handle value, std::string_view name,

@@ -1,87 +1,19 @@
 #include <fmt/core.h>
 
-#include "loader/clip_option_table.h"
 #include "loader/may_block_loaders.h"
+#include "loader/settings.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
+#include "python/clip_options.h"
 #include "python/errors.h"
 #include "python/results.h"
+#include "python/rows.h"
 #include "surereel/clip_loader.h"
 
 namespace surereel::python {
 namespace {
 
 using py::literals::operator""_a;
-
-/// Names are read here, since making a Source of each of a million takes seconds.
-SourceList source_list_from(const py::tuple& sources, const py::function& open_source) {
-  SourceList list;
-  const py::str fspath("__fspath__");
-  for (const py::handle source : sources) {
-    const bool is_text = py::isinstance<py::str>(source);
-    if (!is_text && !py::hasattr(source, fspath)) {
-      list.add(call_python(open_source, py::make_tuple(source)).cast<const Source&>());
-      continue;
-    }
-    PyObject* encoded = nullptr;
-    if (PyUnicode_FSConverter(source.ptr(), static_cast<void*>(&encoded)) == 0) {
-      throw py::error_already_set();
-    }
-    const auto bytes = py::reinterpret_steal<py::bytes>(encoded);
-    const std::string_view name = bytes;
-    is_text ? list.add_text(name) : list.add_path(name);
-  }
-  return list;
-}
-
-std::pair<double, double> range_from(py::handle value, std::string_view name) {
-  if (!py::isinstance<py::list>(value) || py::len(value) != 2) {
-    throw_wrong_type(value, name, "(least, most)");
-  }
-  const auto list = py::reinterpret_borrow<py::list>(value);
-  return {number_from(list[0], name), number_from(list[1], name)};
-}
-
-std::uint64_t seed_from(py::handle value, std::string_view name) {
-  static_cast<void>(integer_from(value, name));
-  return PyLong_AsUnsignedLongLongMask(value.ptr());
-}
-
-/// Sets a field from a value, by the field's type.
-struct ClipFieldSetter {
-  py::object value;
-  std::string_view name;
-
-  void operator()(const detail::OptionChoice& field) const {
-    field.choose(choice_from(value, name, field.words));
-  }
-  void operator()(bool* field) const { *field = flag_from(value, name); }
-  void operator()(int* field) const { *field = int_from(value, name); }
-  void operator()(std::uint64_t* field) const { *field = seed_from(value, name); }
-  void operator()(double* field) const { *field = number_from(value, name); }
-  void operator()(std::pair<double, double>* field) const { *field = range_from(value, name); }
-  void operator()(std::optional<double>* field) const {
-    *field = unless_none(number_from, value, name);
-  }
-};
-
-ClipOptions clip_options_from(const py::dict& given) {
-  ClipOptions clips;
-  if (!given["random_resized_crop"].is_none()) clips.random_resized_crop.emplace();
-  for (const auto& [name, field] : detail::clip_option_table(clips)) {
-    // A pickle lacks the options that came after it.
-    const py::str key(name);
-    if (given.contains(key)) std::visit(ClipFieldSetter{given[key], name}, field);
-  }
-  return clips;
-}
-
-py::tuple clip_option_names() {
-  ClipOptions clips{.random_resized_crop = RandomResizedCrop()};
-  py::list names;
-  for (const auto& option : detail::clip_option_table(clips)) names.append(option.name);
-  return {names};
-}
 
 /// `allocate(bytes)` gives an object that owns the memory, and the memory's address.
 Allocator allocator_from(const py::object& allocate) {
@@ -94,20 +26,68 @@ Allocator allocator_from(const py::object& allocate) {
   };
 }
 
-py::object next_batch(ClipLoader::Pass& pass) {
-  std::optional<Batch> batch = without_gil([&] { return pass.next(interruptible()); });
-  if (!batch) return py::none();
+/// Calls a loader without the GIL, while this Feed answers it.
+template <class Work>
+auto fed_by(py::handle feed, Work work) {
+  const Feeding feeding(feed);
+  try {
+    return without_gil(work);
+  } catch (const Interruption& interruption) {
+    throw interruption.exception;
+  }
+}
+
+/// `rows` is a tuple of sources, a count of rows for the Feed to give, or None for a stream.
+ClipLoader make_loader(const py::object& rows, const py::function& open_source,
+                       const std::string& order, const py::dict& given, Options options,
+                       const py::object& allocate) {
+  options.allocator = allocator_from(allocate);
+  ClipOptions clips = clip_options_from(given);
+  if (order == "sampler") clips.sampler = fed_sampler();
+  if (order == "batch_sampler") clips.batch_sampler = fed_batch_sampler();
+  if (rows.is_none()) return ClipLoader::from_stream(fed_stream(), clips, std::move(options));
+  if (py::isinstance<py::tuple>(rows)) {
+    return {source_list_from(rows, open_source), clips, std::move(options)};
+  }
+  return ClipLoader::from_dataset(rows.cast<std::int64_t>(), fed_row, clips, std::move(options));
+}
+
+/// As the package's ClipBatch.
+py::tuple batch_fields(ClipBatch batch) {
   std::vector<std::int64_t> crops;
-  for (const Crop& crop : batch->crop) {
+  for (const Crop& crop : batch.crop) {
     crops.insert(crops.end(), {crop.top, crop.left, crop.height, crop.width});
   }
+  py::list labels;
+  for (const std::any& label : batch.labels) {
+    const auto* held = std::any_cast<Held>(&label);
+    labels.append(py::handle(held != nullptr ? held->get() : Py_None));
+  }
   const auto rows = [&](const auto& values) {
-    return array_of(values).attr("reshape")(batch->size(), -1);
+    return array_of(values).attr("reshape")(batch.size(), -1);
   };
-  return py::make_tuple(pixels_of(std::move(batch->data), std::move(batch->planes)),
-                        rows(batch->pts), rows(batch->duration), rows(batch->index),
-                        rows(batch->damaged), array_of(batch->source), array_of(batch->valid),
-                        array_of(batch->view), rows(crops), array_of(batch->flipped));
+  const bool heard = batch.audio.defined();
+  return py::make_tuple(pixels_of(std::move(batch.data), std::move(batch.planes)), rows(batch.pts),
+                        rows(batch.duration), rows(batch.index), rows(batch.damaged),
+                        array_of(batch.source), array_of(batch.valid), array_of(batch.view),
+                        rows(crops), array_of(batch.flipped), labels,
+                        heard ? py::cast(batch.audio) : py::none(),
+                        heard ? array_of(batch.audio_length) : py::none());
+}
+
+/// Empty at the end.
+py::dict next_batch(ClipLoader::Pass& pass, py::handle feed) {
+  py::dict parts;
+  if (auto named = fed_by(feed, [&] { return pass.next_named(interruptible()); })) {
+    for (auto& [name, batch] : *named) parts[py::str(name)] = batch_fields(std::move(batch));
+  }
+  return parts;
+}
+
+py::dict loader_stats(const ClipLoader& loader) {
+  const LoaderStats stats = loader.stats();
+  return py::dict(**fields_of(stats), "files_opened"_a = stats.files_opened,
+                  "wait_seconds"_a = stats.wait_seconds);
 }
 
 py::dict loader_state(const ClipLoader& loader) {
@@ -160,19 +140,20 @@ void bind_loader(py::module_& module) {
       .def("next", &next_batch)
       .def("close", &Pass::close, py::call_guard<WithoutGil>());
   py::class_<ClipLoader, Holder<ClipLoader>>(module, "ClipLoader", py::module_local())
-      .def(py::init([](const py::tuple& sources, const py::function& open_source,
-                       const py::dict& clips, Options options, const py::object& allocate) {
-        options.allocator = allocator_from(allocate);
-        return ClipLoader(source_list_from(sources, open_source), clip_options_from(clips),
-                          std::move(options));
-      }))
-      .def("size", &ClipLoader::size)
+      .def(py::init(&make_loader))
+      .def("size", [](const ClipLoader& loader,
+                      py::handle feed) { return fed_by(feed, [&] { return loader.size(); }); })
       .def("set_epoch", [](ClipLoader& loader,
                            py::handle epoch) { loader.set_epoch(integer_from(epoch, "epoch")); })
       .def("state", &loader_state)
       .def("restore", &restore_loader)
       .def("skipped", &skipped_by)
-      .def("start", &ClipLoader::start, py::call_guard<WithoutGil>());
+      .def("stats", &loader_stats)
+      .def("start", [](ClipLoader& loader, py::handle feed) {
+        return fed_by(feed, [&] { return loader.start(); });
+      });
+  module.def("check_clip",
+             [](const py::list& fields) { detail::loader::check_clip(clip_from("", fields)); });
 }
 
 }  // namespace surereel::python

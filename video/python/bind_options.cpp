@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <vector>
 
 #include "api/option_table.h"
@@ -13,32 +12,6 @@ namespace surereel::python {
 namespace {
 
 using Name = std::string_view;
-
-/// The package has made every sequence a list.
-template <std::size_t Count>
-std::array<int, Count> ints_from(py::handle value, Name name, Name wanted) {
-  if (!py::isinstance<py::list>(value)) throw_wrong_type(value, name, wanted);
-  const auto list = py::reinterpret_borrow<py::list>(value);
-  if (list.size() != Count) {
-    throw py::value_error(fmt::format("{} must be {}, not {} numbers", name, wanted, list.size()));
-  }
-  std::array<int, Count> numbers{};
-  for (std::size_t i = 0; i < Count; ++i) numbers[i] = int_from(list[i], name);
-  return numbers;
-}
-
-Extent extent_from(py::handle value, Name name) {
-  if (py::isinstance<py::int_>(value)) return int_from(value, name);
-  if (py::isinstance<py::list>(value) && py::len(value) == 1)
-    return ints_from<1>(value, name, "")[0];
-  const auto [height, width] = ints_from<2>(value, name, "an integer or (height, width)");
-  return Size{height, width};
-}
-
-Crop crop_from(py::handle value, Name name) {
-  const auto [top, left, height, width] = ints_from<4>(value, name, "(top, left, height, width)");
-  return {top, left, height, width};
-}
 
 std::vector<float> floats_from(py::handle value, Name name) {
   if (!py::isinstance<py::list>(value)) return {static_cast<float>(number_from(value, name))};

@@ -107,6 +107,10 @@ void PythonException::restore() const {
   PyErr_SetObject(PyExceptionInstance_Class(exception_.get()), exception_.get());
 }
 
+bool PythonException::is_error() const {
+  return PyErr_GivenExceptionMatches(exception_.get(), PyExc_Exception) != 0;
+}
+
 py::object call_python(py::handle function, const py::tuple& arguments) {
   PyObject* result = nullptr;
   or_sleep_at_exit([&] { result = PyObject_CallObject(function.ptr(), arguments.ptr()); });

@@ -57,6 +57,8 @@ class PythonException : public std::exception {
   /// Takes the exception that is being raised.
   PythonException();
   void restore() const;
+  /// Whether it is an Exception, which KeyboardInterrupt is not. It needs the GIL.
+  [[nodiscard]] bool is_error() const;
   [[nodiscard]] const char* what() const noexcept override { return "a Python exception"; }
 
  private:

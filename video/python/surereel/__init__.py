@@ -6,7 +6,8 @@ import typing
 from . import _native
 from . import compat as compat
 from ._audio import Audio, read_audio
-from ._batch import Batch
+from ._batch import Batch, ClipBatch
+from ._clip import Clip
 from ._errors import (
     CancelledError,
     DamageError,
@@ -22,7 +23,7 @@ from ._errors import (
 )
 from ._frames import Frames
 from ._info import Info, Stats, StreamInfo, info
-from ._loader import ClipLoader, SkippedSource
+from ._loader import ClipLoader, LoaderStats, SkippedSource
 from ._probe import Report, probe, set_ffmpeg_log_level
 from ._read_video import read_video, read_video_timestamps
 from ._reader import VideoReader
@@ -37,6 +38,8 @@ __all__ = [
     "Audio",
     "Batch",
     "CancelledError",
+    "Clip",
+    "ClipBatch",
     "ClipLoader",
     "DamageError",
     "Error",
@@ -44,6 +47,7 @@ __all__ = [
     "Frames",
     "Info",
     "LimitError",
+    "LoaderStats",
     "MisfitError",
     "ReadError",
     "Report",

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <tuple>
+
+#include "loader/clip_job.h"
+#include "loader/feed.h"
+
+namespace surereel::detail::loader {
+
+/// Turns a step's rows into an empty batch and the jobs that fill it.
+class BatchMaker {
+ public:
+  explicit BatchMaker(const Settings& settings) : settings_(settings) {}
+
+  /// Throws std::invalid_argument, naming the rows, if one makes no sense or two disagree.
+  [[nodiscard]] ClipJobs lay_out(std::span<const Pick> picks, const Feed& feed,
+                                 PendingBatch& batch);
+
+ private:
+  /// Checks a row's clip too.
+  [[nodiscard]] std::shared_ptr<const Framing> framing_of(const Clip& clip, std::int64_t row);
+
+  const Settings& settings_;
+  /// By the size that rows give, so that those of one size can share a recipe.
+  std::map<std::tuple<std::size_t, int, int>, std::shared_ptr<const Framing>> framings_;
+};
+
+}  // namespace surereel::detail::loader
