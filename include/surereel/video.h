@@ -53,6 +53,9 @@ struct Tiling {
   int step = 1;
   /// A video that is too short gives one clip that repeats its last frame, and otherwise none.
   bool repeat_last = false;
+  /// The segment that stands for the video, as a Clip's. One with no frame is std::out_of_range.
+  std::optional<double> start{};
+  std::optional<double> stop{};
 };
 
 /// A sequence of frames, in which frame i is the i-th picture of a start-to-end decode however it

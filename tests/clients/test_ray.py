@@ -115,6 +115,32 @@ def test_clips_do_not_depend_on_where_a_file_is_split(source, folder, arguments,
     assert sorted(numbers_of(row["data"]) for row in rows) == wanted
 
 
+def test_a_table_of_clips(source, folder):
+    long, other = folder / "a.mp4", (folder / "deep/b.MKV").read_bytes()
+    table = [
+        surereel.Clip(long, 16, 16.4, label="late"),
+        surereel.Clip(other, times=[2, 0.41], label="times"),
+        surereel.Clip(long, 30, 31, label="outside"),
+        surereel.Clip(long, indices=[-1], size=(48, 80), label="last"),
+        surereel.Clip(long, 1, 1.2, frames=5, label="five"),
+    ]
+    log = source.SkipLog()
+    options = {"frames": 4, "frames_per_task": 100, "layout": "CTHW"}
+    rows = source.read_videos(table, on_error="skip", skip_log=log, **options).take_all()
+    assert sorted((r["row"], r["label"], numbers_of(r["data"].swapaxes(0, 1))) for r in rows) == [
+        (0, "late", [400, 401, 402, 403]),
+        (0, "late", [404, 405, 406, 407]),
+        (1, "times", [550, 510]),
+        (3, "last", [499]),
+        (4, "five", [25, 26, 27, 28, 29]),
+    ]
+    assert {row["data"].shape for row in rows if row["row"] == 3} == {(3, 1, 48, 80)}
+    (skipped,) = log.entries()
+    assert "in row 2, the segment [30, 31) s holds no frame" in skipped.error
+    with pytest.raises(TypeError, match="either paths or Clips"):
+        source.read_videos([long, *table])
+
+
 def test_it_reads_through_file_systems(source, folder, tmp_path):
     store = pyarrow.fs.SubTreeFileSystem(str(folder.parent), pyarrow.fs.LocalFileSystem())
     rows = source.read_videos(folder.name, filesystem=store, frames_per_task=200).take_all()
@@ -200,7 +226,7 @@ def test_the_example_embeds_like_videos_alike(ray_cluster, tmp_path):
 
 
 def test_the_manuals_example(ray_cluster, folder):
-    names = run_examples("docs/training.md", videos=folder)
+    names = run_examples("docs/ray.md", videos=folder)
     paths = [Path(row["path"]).name for row in names["rows"]]
     assert sorted(paths) == ["a.mp4"] * 10 + ["b.MKV"] * 6
     assert {Path(entry.path).name for entry in names["log"].entries()} == {"c: é.ts", "d.mp4"}

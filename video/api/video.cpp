@@ -144,7 +144,8 @@ std::vector<std::int64_t> Video::sample_indices(const SampleOptions& options) co
 }
 
 std::vector<std::int64_t> Video::clip_indices(const Tiling& tiling) const {
-  return detail::tile_clips(*state_->table, tiling, state_->name);
+  return state_->select(
+      [&](const auto& table) { return detail::tile_clips(table, tiling, state_->name); });
 }
 
 Frames Video::at(const std::vector<double>& seconds, const TimeOptions& options,

@@ -16,7 +16,7 @@ UnsupportedError bad_row(const Slot& slot, std::string_view cause) {
 }
 
 std::vector<FrameNumber> exact_frames(const Settings& settings, const ClipJob& job,
-                                      const FrameTable& table) try {
+                                      const FrameTable& table) {
   std::vector<FrameNumber> numbers;
   const TimeOptions nearest{.match = Match::Nearest, .within = settings.clips.within};
   if (job.clip.times) {
@@ -27,8 +27,6 @@ std::vector<FrameNumber> exact_frames(const Settings& settings, const ClipJob& j
       numbers.push_back(frame_at_index(table, index));
   }
   return numbers;
-} catch (const std::logic_error& error) {
-  throw bad_row(job.slot(), error.what());
 }
 
 /// None for a clip that is too short.
@@ -37,15 +35,7 @@ std::vector<FrameNumber> drawn_frames(const Settings& settings, ClipJob& job,
   const ClipOptions& clips = settings.clips;
   const Clip& clip = job.clip;
   Slot& slot = job.slot();
-  const auto segment_name = [&] {
-    return fmt::format("the segment [{:g}, {:g}) s", clip.start.value_or(table.times.front()),
-                       clip.stop.value_or(table.end_time));
-  };
-  const Segment segment = frames_between(table, clip.start, clip.stop);
-  if (segment.count == 0) {
-    throw bad_row(slot, fmt::format("{} holds no frame: the stream spans [{:g}, {:g})",
-                                    segment_name(), table.times.front(), table.end_time));
-  }
+  const Segment segment = segment_between(table, clip.start, clip.stop);
   const ClipChooser chooser(table, segment, clips, job.part->frames());
   if (!chooser.is_short() || clips.on_short == OnShort::RepeatLast) {
     return chooser.choose(static_cast<int>(slot.view / clips.crops), job.dice);
@@ -53,15 +43,24 @@ std::vector<FrameNumber> drawn_frames(const Settings& settings, ClipJob& job,
   const bool skips = clips.on_short == OnShort::Skip;
   const std::string cause = chooser.describe_shortness() +
                             (skips ? "" : R"(; on_short="repeat_last" or "skip" would go on)");
-  const UnsupportedError error = clip.start || clip.stop
-                                     ? bad_row(slot, segment_name() + " is " + cause)
-                                     : UnsupportedError(slot.name, "it is " + cause);
+  const UnsupportedError error =
+      clip.start || clip.stop
+          ? bad_row(slot, describe_segment(table, clip.start, clip.stop) + " is " + cause)
+          : UnsupportedError(slot.name, "it is " + cause);
   if (skips) {
     slot.skipped = {slot.source, error, std::make_exception_ptr(error)};
   } else {
     slot.failure = std::make_exception_ptr(error);
   }
   return {};
+}
+
+std::vector<FrameNumber> choose_frames(const Settings& settings, ClipJob& job,
+                                       const FrameTable& table) try {
+  return job.clip.times || job.clip.indices ? exact_frames(settings, job, table)
+                                            : drawn_frames(settings, job, table);
+} catch (const std::logic_error& error) {
+  throw bad_row(job.slot(), error.what());
 }
 
 /// Which part of the picture one of several crops shows.
@@ -86,9 +85,7 @@ void plan_job(const Settings& settings, ClipJob& job, SharedVideo& video, const 
   // Made first, so that options which do not fit the file are its error whatever is drawn.
   job.recipe = video.recipe(job.framing);
   // A seed's batches depend on the order of these draws.
-  std::vector<FrameNumber> numbers = job.clip.times || job.clip.indices
-                                         ? exact_frames(settings, job, table)
-                                         : drawn_frames(settings, job, table);
+  std::vector<FrameNumber> numbers = choose_frames(settings, job, table);
   if (numbers.empty()) return;
   PictureOptions picture = job.framing->picture;
   const Size full = picture.rotate ? view.format().upright_size() : view.format().size;

@@ -40,27 +40,43 @@ std::vector<FrameNumber> every_frames(Segment segment, std::int64_t first, std::
 }
 
 /// The frames from which the clips are cut.
-std::vector<FrameNumber> frames_to_tile(const FrameTable& table, const Tiling& tiling,
-                                        const std::string& source) {
+std::vector<FrameNumber> frames_to_tile(const FrameTable& table, Segment segment,
+                                        const Tiling& tiling, const std::string& source) {
   constexpr int kMostChosen = 1 << 27;
-  const Segment all{0, table.frame_count()};
-  if (tiling.whole_video && table.frame_count() >= tiling.frames) {
-    const double span = (table.end_time - table.times.front()) / tiling.frames;
-    return every_seconds(table, all, table.times.front() + 0.5 * span, span, tiling.frames);
+  const double from = table.times[segment.first];
+  const double seconds = end_of(table, segment) - from;
+  if (tiling.whole_video && segment.count >= tiling.frames) {
+    const double span = seconds / tiling.frames;
+    return every_seconds(table, segment, from + 0.5 * span, span, tiling.frames);
   }
-  const double seconds = table.end_time - table.times.front() - kRoundingSlack;
-  const double count = tiling.fps ? std::max(1.0, std::ceil(seconds * *tiling.fps))
-                                  : std::ceil(1.0 * table.frame_count() / tiling.stride);
+  const double count = tiling.fps
+                           ? std::max(1.0, std::ceil((seconds - kRoundingSlack) * *tiling.fps))
+                           : std::ceil(1.0 * segment.count / tiling.stride);
   if (std::max(count * std::max(1.0, 1.0 * tiling.frames / tiling.step), 1.0 * tiling.frames) >
       kMostChosen) {
     throw LimitError(source, fmt::format("its rows would hold over {} frames", kMostChosen));
   }
   const auto whole = static_cast<std::int64_t>(count);
-  return tiling.fps ? every_seconds(table, all, table.times.front(), 1 / *tiling.fps, whole)
-                    : every_frames(all, 0, tiling.stride, whole);
+  return tiling.fps ? every_seconds(table, segment, from, 1 / *tiling.fps, whole)
+                    : every_frames(segment, segment.first, tiling.stride, whole);
 }
 
 }  // namespace
+
+std::string describe_segment(const FrameTable& table, std::optional<double> start,
+                             std::optional<double> stop) {
+  return fmt::format("the segment [{:g}, {:g}) s", start.value_or(table.times.front()),
+                     stop.value_or(table.end_time));
+}
+
+Segment segment_between(const FrameTable& table, std::optional<double> start,
+                        std::optional<double> stop) {
+  const Segment segment = frames_between(table, start, stop);
+  if (segment.count > 0) return segment;
+  throw std::out_of_range(fmt::format("{} holds no frame: the stream spans [{:g}, {:g})",
+                                      describe_segment(table, start, stop), table.times.front(),
+                                      table.end_time));
+}
 
 ClipChooser::ClipChooser(const FrameTable& table, Segment segment, const ClipOptions& clips,
                          int frames)
@@ -119,9 +135,10 @@ std::vector<std::int64_t> tile_clips(const FrameTable& table, const Tiling& tili
       (tiling.fps && !(std::isnormal(*tiling.fps) && *tiling.fps > 0))) {
     throw std::invalid_argument("frames, stride, step and fps must be positive");
   }
-  std::vector<FrameNumber> chosen = frames_to_tile(table, tiling, source);
+  const Segment segment = segment_between(table, tiling.start, tiling.stop);
+  std::vector<FrameNumber> chosen = frames_to_tile(table, segment, tiling, source);
   if (tiling.repeat_last && std::ssize(chosen) < tiling.frames) {
-    chosen.resize(tiling.frames, table.frame_count() - 1);
+    chosen.resize(tiling.frames, segment.last());
   }
   std::vector<std::int64_t> indices;
   for (std::int64_t start = 0; start + tiling.frames <= std::ssize(chosen); start += tiling.step) {

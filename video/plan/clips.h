@@ -12,6 +12,12 @@
 // Which frames make a clip: one drawn for a loader, or all of a video's in turn.
 namespace surereel::detail {
 
+/// As `frames_between`, but a segment with no frame throws std::out_of_range.
+[[nodiscard]] Segment segment_between(const FrameTable& table, std::optional<double> start,
+                                      std::optional<double> stop);
+[[nodiscard]] std::string describe_segment(const FrameTable& table, std::optional<double> start,
+                                           std::optional<double> stop);
+
 /// Cuts a loader's clips from a segment, which must hold a frame. It owns nothing.
 class ClipChooser {
  public:

@@ -39,9 +39,16 @@ py::tuple sample_of(const Video& video, py::handle count, py::handle fps, py::ha
 }
 
 py::object clip_indices(const Video& video, int frames, int stride, py::handle fps,
-                        bool whole_video, int step, bool repeat_last) {
-  const Tiling tiling{frames,      stride, unless_none(number_from, fps, "fps"),
-                      whole_video, step,   repeat_last};
+                        bool whole_video, int step, bool repeat_last, py::handle start,
+                        py::handle stop) {
+  const Tiling tiling{.frames = frames,
+                      .stride = stride,
+                      .fps = unless_none(number_from, fps, "fps"),
+                      .whole_video = whole_video,
+                      .step = step,
+                      .repeat_last = repeat_last,
+                      .start = unless_none(number_from, start, "start"),
+                      .stop = unless_none(number_from, stop, "stop")};
   return array_of(without_gil([&] { return video.clip_indices(tiling); }));
 }
 

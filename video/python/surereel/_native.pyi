@@ -118,6 +118,8 @@ class Video:
         whole_video: bool,
         step: int,
         repeat_last: bool,
+        start: float | None,
+        stop: float | None,
         /,
     ) -> npt.NDArray[np.int64]: ...
     def picture_size(self) -> tuple[int, int]: ...

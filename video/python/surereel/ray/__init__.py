@@ -15,6 +15,7 @@ except ModuleNotFoundError as error:
         'surereel.ray needs Ray Data: pip install "surereel[ray]"', name=error.name
     ) from error
 
+from .._clip import Clip
 from .._loader import ClipLoader
 from .._options import Options, parse_options, plain, plain_options
 from ._files import EXTENSIONS, PathLike, find_files
@@ -35,13 +36,14 @@ _LARGEST_CHUNK = 32 << 20
 
 
 def read_videos(
-    paths: PathLike | Iterable[PathLike],
+    paths: PathLike | Iterable[PathLike] | Iterable[Clip],
     *,
     frames: int | None = None,
     stride: int = 1,
     fps: float | None = None,
     whole_video: bool = False,
     step: int | None = None,
+    within: float | None = None,
     on_short: Literal["raise", "repeat_last", "skip"] = "raise",
     on_error: Literal["raise", "skip"] = "raise",
     skip_log: SkipLog | None = None,
@@ -55,13 +57,15 @@ def read_videos(
 ) -> ray.data.Dataset:
     """Make a dataset with the columns path, data, pts, duration, index and damaged.
 
-    docs/training.md is its manual. No file is opened until the dataset is run.
+    docs/ray.md is its manual. No file is opened until the dataset is run.
 
     Args:
-        paths: Files or folders, local or as URIs that pyarrow knows.
+        paths: Files or folders, local or as URIs that pyarrow knows. Or Clips, which add the
+            columns row and label.
         frames: In each row. With None a row is one frame, without that axis.
         stride, fps, whole_video: Choose every n-th frame, frames by time, or one clip a video.
         step: The chosen frames from one row's start to the next; `frames` by default.
+        within: How far a `Clip`'s time may be from its frame, in seconds.
         on_short, on_error: What a short or a bad video leads to.
         skip_log: Records what is skipped, which is logged as a warning in any case.
         filesystem: A pyarrow or fsspec file system that holds the paths.
@@ -73,17 +77,21 @@ def read_videos(
     given = plain_options({"stream": stream, "num_threads": num_threads, **options})
     if given.setdefault("output", "numpy") != "numpy":
         raise ValueError("Ray's blocks hold numpy arrays; iter_torch_batches gives tensors")
-    if whole_video and (frames is None or step is not None):
+    listed = [paths] if isinstance(paths, str | os.PathLike | Clip) else list(paths)
+    lengths = (isinstance(row, Clip) and (row.frames or row.times or row.indices) for row in listed)
+    if whole_video and (step is not None or (frames is None and not all(lengths))):
         raise ValueError("whole_video needs frames, and takes no step")
     parse_options(given)  # the loader below would accept its own arguments, such as shuffle
     # A loader with no sources checks the arguments here, before any task has started.
-    spacing: dict[str, Any] = plain({"stride": stride, "fps": fps, "whole_video": whole_video})
+    spacing: dict[str, Any] = plain(
+        {"stride": stride, "fps": fps, "whole_video": whole_video, "within": within}
+    )
     length = 1 if frames is None else frames
     ClipLoader([], frames=length, on_short=on_short, on_error=on_error, **spacing, **given)
     block_bytes = ray.data.DataContext.get_current().target_max_block_size or 4 * _LARGEST_CHUNK
     job = Job(
         frames=plain(frames),
-        step=_count("step", length if step is None else step),
+        step=None if step is None else _count("step", step),
         on_short=on_short,
         on_error=on_error,
         skip_log=skip_log,
@@ -103,7 +111,6 @@ def read_videos(
             for piece in pickle.loads(task):
                 yield from read_piece(piece, job)
 
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = find_files(listed, filesystem, extensions)
     together = min(len(files) // _INDEXING_TASKS + 1, _MOST_FILES_INDEXED_TOGETHER)
     groups = [files[at : at + together] for at in range(0, len(files), together)]

@@ -6,11 +6,14 @@ import functools
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote
 
 from pyarrow import fs
+
+from .._clip import Clip
+from .._source import SourceLike, open_source
 
 PathLike = str | os.PathLike[str]
 Connect = Callable[[str], tuple[Any, str]]
@@ -25,9 +28,11 @@ EXTENSIONS = frozenset({
 class File:
     #: What rows and errors call it.
     name: str
-    path: str
-    #: None for a local file or a web address, which surereel reads by itself, without the GIL.
+    path: SourceLike
+    #: None for what surereel reads by itself, without the GIL.
     filesystem: fs.FileSystem | None = None
+    #: The rows of a table that want it, by number. With none, it is read whole.
+    clips: dict[int, Clip] = field(default_factory=dict)
 
     def source(self) -> Any:
         return self.path if self.filesystem is None else _Stream(self)
@@ -38,7 +43,7 @@ class _Stream:
 
     def __init__(self, file: File) -> None:
         assert file.filesystem is not None
-        self.file, self.name = file, file.name
+        self.file, self.name = replace(file, clips={}), file.name
         stream = file.filesystem.open_input_file(file.path)
         self.read, self.seek = stream.read, stream.seek
 
@@ -47,26 +52,46 @@ class _Stream:
 
 
 def find_files(
-    paths: Iterable[PathLike], filesystem: Any, extensions: Collection[str]
+    entries: Iterable[PathLike | Clip], filesystem: Any, extensions: Collection[str]
 ) -> list[File]:
-    """Folders give their videos in order of name. Any other path stands for itself."""
+    """Folders give their videos in order of name. The Clips of one source share a File."""
     if filesystem is not None and not isinstance(filesystem, fs.FileSystem):
         filesystem = fs.PyFileSystem(fs.FSSpecHandler(filesystem))
     suffixes = tuple(f".{extension.lstrip('.').lower()}" for extension in extensions)
     connect = functools.cache(fs.FileSystem.from_uri)
     files: list[File] = []
-    for entry in paths:
-        given = os.fspath(entry)
-        store, scheme, path = _locate(given, filesystem, connect)
-        # A name like a video's is not looked up, which for each of a million would take hours.
-        inside = None if store and path.lower().endswith(suffixes) else _list_folder(store, path)
-        found = [path] if inside is None else sorted(_videos(inside, suffixes))
-        if not found:
-            raise ValueError(f"{given} holds no file that ends in {', '.join(sorted(suffixes))}")
-        # Arrow's strings must be UTF-8, and a local file's name need not be.
-        names = (os.fsencode(scheme + each).decode(errors="backslashreplace") for each in found)
-        files += (File(name, each, store) for name, each in zip(names, found))
+    shared: dict[str | int, File] = {}
+    for number, entry in enumerate(entries):
+        if not isinstance(entry, Clip):
+            files += _videos_at(os.fspath(entry), filesystem, connect, suffixes)
+            continue
+        source = entry.source
+        key = os.fspath(source) if isinstance(source, str | os.PathLike) else id(source)
+        if key not in shared:
+            if isinstance(key, str):
+                shared[key] = _file(*_locate(key, filesystem, connect))
+            else:
+                shared[key] = File(open_source(source).name, source)
+            files.append(shared[key])
+        shared[key].clips[number] = entry
+    if shared and len(shared) < len(files):
+        raise TypeError("give either paths or Clips, since their rows have different columns")
     return files
+
+
+def _videos_at(given: str, store: Any, connect: Connect, suffixes: tuple[str, ...]) -> list[File]:
+    store, scheme, path = _locate(given, store, connect)
+    # A name like a video's is not looked up, which for each of a million would take hours.
+    inside = None if store and path.lower().endswith(suffixes) else _list_folder(store, path)
+    found = [path] if inside is None else sorted(_videos(inside, suffixes))
+    if not found:
+        raise ValueError(f"{given} holds no file that ends in {', '.join(sorted(suffixes))}")
+    return [_file(store, scheme, each) for each in found]
+
+
+def _file(store: Any, scheme: str, path: str) -> File:
+    # Arrow's strings must be UTF-8, and a local file's name need not be.
+    return File(os.fsencode(scheme + path).decode(errors="backslashreplace"), path, store)
 
 
 def _locate(given: str, store: Any, connect: Connect) -> tuple[Any, str, str]:

@@ -23,7 +23,8 @@ class Job:
     stride: int
     fps: float | None
     whole_video: bool
-    step: int
+    step: int | None
+    within: float | None
     on_short: str
     on_error: str
     skip_log: SkipLog | None

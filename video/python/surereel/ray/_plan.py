@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import pickle
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
+from .._clip import Clip
 from .._errors import UnsupportedError, about
 from .._video import Video
 from ._files import File
@@ -25,8 +28,12 @@ class Piece:
     name: str
     #: A pickled Video. It opens the file as it is loaded, which may fail.
     video: bytes
-    #: (rows, frames in a row)
+    #: (rows, frames in a row), or (rows,) for rows of one frame without that axis
     rows: Indices
+    #: More columns, with an entry for each row.
+    columns: dict[str, Any]
+    #: In place of the job's.
+    size: Any
 
 
 def plan_tasks(files: list[File], job: Job) -> Iterator[list[Piece]]:
@@ -35,7 +42,7 @@ def plan_tasks(files: list[File], job: Job) -> Iterator[list[Piece]]:
     work = 0
     for file in files:
         for piece in _pieces_of(file, job):
-            frames = int(piece.rows[-1, -1] - piece.rows[0, 0]) + 1
+            frames = int(np.ptp(piece.rows)) + 1
             if task and work + frames > job.frames_per_task:
                 yield task
                 task, work = [], 0
@@ -45,23 +52,39 @@ def plan_tasks(files: list[File], job: Job) -> Iterator[list[Piece]]:
         yield task
 
 
-def _pieces_of(file: File, job: Job) -> list[Piece]:
+def _pieces_of(file: File, job: Job) -> Iterator[Piece]:
     try:
         with Video(file.source(), **job.options) as video:
-            rows = _choose_rows(video, job)
             starts = split_at_keyframes(video.keyframes, len(video), job.frames_per_task)
             pickled = pickle.dumps(video)
     except FILE_ERRORS as error:
         job.fail(file.name, error)
-        return []
-    if not len(rows):
-        cause = f'it is too short, with {len(video)} frames; on_short="repeat_last" fills a clip'
-        short = about(UnsupportedError, f"{file.name}: {cause}", file.name)
-        if job.on_short == "raise":
-            raise short
-        job.skip(file.name, short)
-    parts = np.split(rows, np.searchsorted(rows[:, 0], starts))
-    return [Piece(file.name, pickled, part) for part in parts if len(part)]
+        return
+    # Rows of one shape are read together and in order, so that they share their GOPs.
+    by_shape: dict[tuple[Any, ...], dict[int | None, Indices]] = defaultdict(dict)
+    for number, clip in file.clips.items() or [(None, Clip(file.name))]:
+        if len(rows := _rows_of(video, file.name, number, clip, job)):
+            by_shape[rows.shape[1:], clip.size][number] = rows
+    for (_, size), chosen in by_shape.items():
+        rows = np.concatenate(list(chosen.values()))
+        columns = {}
+        if file.clips:
+            counts = [len(each) for each in chosen.values()]
+            labels = np.fromiter((file.clips[n].label for n in chosen if n is not None), object)
+            columns = {
+                "row": np.repeat(np.array(list(chosen)), counts),
+                "label": labels.repeat(counts),
+            }
+        firsts = first_frames(rows)
+        order = np.argsort(firsts, kind="stable")
+        for part in np.split(order, np.searchsorted(firsts[order], starts)):
+            if len(part):
+                theirs = {name: values[part] for name, values in columns.items()}
+                yield Piece(file.name, pickled, rows[part], theirs, size)
+
+
+def first_frames(rows: Indices) -> Indices:
+    return rows if rows.ndim == 1 else rows[:, 0]
 
 
 def split_at_keyframes(keyframes: Indices, total: int, frames_per_task: int) -> Indices:
@@ -71,12 +94,40 @@ def split_at_keyframes(keyframes: Indices, total: int, frames_per_task: int) -> 
     return keyframes[places[places < len(keyframes)]]
 
 
-def _choose_rows(video: Video, job: Job) -> Indices:
-    """The frames of each row. A video too short for a clip has no rows, or repeats its last."""
-    length = job.frames or 1
+def _rows_of(video: Video, name: str, number: int | None, clip: Clip, job: Job) -> Indices:
+    """Applies `on_error` and `on_short`, which may leave none."""
+
+    def error_of(cause: str) -> UnsupportedError:
+        place = "" if number is None else f"in row {number}, "
+        return about(UnsupportedError, f"{name}: {place}{cause}", name)
+
+    try:
+        rows = _choose_rows(video, clip, job)
+    except IndexError as error:
+        job.fail(name, error_of(str(error).rpartition(f"{video._name}: ")[2]))
+        return np.empty(0, np.int64)
+    if not len(rows):
+        whole = clip.start is None and clip.stop is None
+        what = f"it is too short, with {len(video)} frames" if whole else "the segment is too short"
+        short = error_of(f'{what}; on_short="repeat_last" fills a clip')
+        if job.on_short == "raise":
+            raise short
+        job.skip(name, short)
+    return rows
+
+
+def _choose_rows(video: Video, clip: Clip, job: Job) -> Indices:
+    """The frames of each row. A segment too short for a clip has no rows, or repeats its last."""
+    if clip.times is not None:
+        return video.indices_at(clip.times, match="nearest", within=job.within)[None]
+    if clip.indices is not None:
+        if outside := [i for i in clip.indices if not -len(video) <= i < len(video)]:
+            raise IndexError(f"index {outside[0]} is outside its {len(video)} frames")
+        return np.array([clip.indices]) % len(video)
+    frames = clip.frames or job.frames
+    length = frames or 1
+    step = min(job.step or length, 2**31 - 1)
+    spacing = (job.stride, job.fps, job.whole_video)
     repeat_last = job.on_short == "repeat_last"
-    step = min(job.step, 2**31 - 1)
-    indices = video._video.clip_indices(
-        length, job.stride, job.fps, job.whole_video, step, repeat_last
-    )
-    return indices.reshape(-1, length)
+    indices = video._video.clip_indices(length, *spacing, step, repeat_last, clip.start, clip.stop)
+    return indices if frames is None else indices.reshape(-1, frames)
