@@ -1,4 +1,4 @@
-"""Measure ClipLoader's memory beside a DataLoader's, over ten epochs, and on a million paths.
+"""Measure ClipLoader's memory beside a DataLoader's, over ten epochs, and on large tables.
 
     python loader_memory.py CLIPS_DIR [--only PATTERN]
 
@@ -16,8 +16,10 @@ import importlib.util
 import multiprocessing
 import os
 import re
+import resource
 import shutil
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -63,7 +65,7 @@ def import_torch_and(module: str) -> int:
     return os.getpid()
 
 
-def make_loader(sources: list[Any], **options: Any) -> Any:
+def make_loader(sources: Any, **options: Any) -> Any:
     from surereel import ClipLoader
 
     clips: dict[str, Any] = {"frames": CLIP_FRAMES, "stride": CLIP_STRIDE, "batch_size": BATCH}
@@ -157,15 +159,73 @@ def on_a_million_paths(clip: str) -> Verdict:
     return text < 1, f"first batch after {text:.2f} s (goal 1 s); {paths:.2f} s as pathlib objects"
 
 
+class LazyRows:
+    def __init__(self, count: int, path_of: Callable[[int], str]) -> None:
+        self.count, self.path_of = count, path_of
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, number: int) -> Any:
+        from surereel import Clip
+
+        return Clip(self.path_of(number), 1, 4, label=number)
+
+
+def seconds_to_first_lazy_batch(clip: str) -> float:
+    start = time.perf_counter()
+    next(iter(make_loader(LazyRows(10_000_000, lambda _: clip))))
+    return time.perf_counter() - start
+
+
+def on_ten_million_rows(clip: str) -> Verdict:
+    with fresh_process() as pool:
+        pool.submit(import_torch_and, "surereel").result()
+        seconds = pool.submit(seconds_to_first_lazy_batch, clip).result()
+    return seconds < 1, f"first shuffled batch after {seconds:.2f} s (goal 1 s)"
+
+
+def pss_through_many_files(clip: str) -> list[float]:
+    from surereel import ClipLoader
+
+    files, batch_size = 20_000, 50
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(files):
+            os.symlink(os.path.abspath(clip), f"{folder}/{number}.mp4")
+        rows = LazyRows(files, lambda number: f"{folder}/{number}.mp4")
+        loader = ClipLoader(rows, frames=1, tolerance=3, size=32, batch_size=batch_size)
+        steps = (step for step, _ in enumerate(loader, 1) if step * batch_size % 2000 == 0)
+        sizes = [pss_megabytes(os.getpid()) for _ in steps]
+    assert loader.stats.files_opened == files
+    return sizes
+
+
+def on_many_files(clip: str) -> Verdict:
+    with fresh_process() as pool:
+        pool.submit(import_torch_and, "surereel").result()
+        sizes = pool.submit(pss_through_many_files, clip).result()
+    growth = max(sizes) / sizes[0] - 1
+    listed = " ".join(f"{size:.0f}" for size in sizes)
+    return (
+        growth < 0.02,
+        f"20,000 under ulimit -n 256 grow by {growth:.1%} (goal 2%)  [MB: {listed}]",
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="Measure ClipLoader's memory and start.")
     parser.add_argument("clips", type=Path)
-    parser.add_argument("--only", default="", help="a pattern for: peers, epochs, million")
+    parser.add_argument(
+        "--only", default="", help="a pattern for: peers, epochs, million, lazy, files"
+    )
     options = parser.parse_args()
     checks = {
         "peers": beside_a_data_loader,
         "epochs": over_ten_epochs,
         "million": on_a_million_paths,
+        "lazy": on_ten_million_rows,
+        "files": on_many_files,
     }
     results = []
     for name in filter(re.compile(options.only).search, checks):

@@ -30,6 +30,15 @@ def test_a_loader_and_a_batch_of_format_1():
     assert [number_of(frame) for frame in batch.data[0]] == batch.index[0].tolist()
 
 
+def test_a_loader_of_format_2_and_a_clip_and_its_batch_of_format_1():
+    loader, clip, batch = load("loader_2.pickle")
+    assert (clip.start, clip.stop, clip.frames, clip.label) == (0.2, 0.6, 2, "a label")
+    assert (loader.epoch, len(loader), batch.labels) == (3, 1, ["a label"] * 2)
+    again = next(iter(loader))
+    assert again.index.tolist() == batch.index.tolist()
+    assert [[number_of(frame) for frame in clip] for clip in batch.data] == batch.index.tolist()
+
+
 def test_audio_of_format_1():
     audio = load("audio_1.pickle")
     assert isinstance(audio, surereel.Audio)

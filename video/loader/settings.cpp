@@ -103,6 +103,10 @@ void check_clip(const Clip& clip) {
   insist(!exact || !(clip.start || clip.stop || clip.frames),
          "times and indices name exact frames, so they take no start, stop or frames");
   insist(!exact || frames_in(clip, {}) > 0, "times and indices must not be empty");
+  const auto is_nan = [](double seconds) { return std::isnan(seconds); };
+  insist(!is_nan(clip.start.value_or(0)) && !is_nan(clip.stop.value_or(0)) &&
+             !(clip.times && std::ranges::any_of(*clip.times, is_nan)),
+         "start, stop and times must be numbers, not NaN");
   if (clip.frames) insist_within("frames", *clip.frames, 1, kMostFramesInBatch);
   validate(with_size({}, clip.size));
 }
