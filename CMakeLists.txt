@@ -3,7 +3,7 @@ project(surereel VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Exact and fast video decoding into tensors")
 
 option(SUREREEL_LIBRARY "Build the shared library" ON)
-option(SUREREEL_VIDEO_BENCH "Build video-bench" ${PROJECT_IS_TOP_LEVEL})
+option(SUREREEL_VIDEO_BENCH "Build the programs: surereel and video-bench" ${PROJECT_IS_TOP_LEVEL})
 option(SUREREEL_PYTHON "Build the Python module" OFF)
 option(SUREREEL_TESTS "Build the tests" OFF)
 option(SUREREEL_MICROBENCHMARKS "Build the Google Benchmark suites" OFF)

@@ -6,7 +6,7 @@ if(SKBUILD)
 endif()
 
 if(SUREREEL_VIDEO_BENCH)
-  install(TARGETS video-bench)
+  install(TARGETS surereel_program video-bench)
 endif()
 
 if(SUREREEL_LIBRARY)

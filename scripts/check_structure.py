@@ -17,6 +17,7 @@ RANKS = [
     {"fetch"},
     {"api"},
     {"loader", "tools"},
+    {"cli"},
     {"python"},
 ]
 RANK = {layer: rank for rank, layers in enumerate(RANKS) for layer in layers}

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/lib/common.sh"
 
 run_pytest() {
-  local targets=(surereel surereel_native video-bench)
+  local targets=(surereel surereel_native surereel_program video-bench)
   [[ ${1:-} == *tests/python* ]] && targets=(surereel_native)
   if [[ ${1:-} == *tests/peers* ]]; then
     configure_peers

@@ -42,6 +42,10 @@ if(SUREREEL_LIBRARY)
   target_link_libraries(surereel_torch INTERFACE surereel torch)
 endif()
 
+if(SUREREEL_VIDEO_BENCH OR SUREREEL_PYTHON)
+  add_subdirectory(cli)
+endif()
+
 if(SUREREEL_PYTHON)
   add_subdirectory(python)
 endif()

@@ -12,8 +12,9 @@
 #include <cstring>
 #include <system_error>
 
+#include "cli/progress_bar.h"
+#include "cli/status.h"
 #include "os/descriptor.h"
-#include "video_bench/status.h"
 
 namespace surereel::bench {
 namespace {
@@ -40,21 +41,25 @@ std::shared_ptr<SharedPage> map_shared_page() {
 /// Each warning goes down the pipe with a NUL after it, and then the error if there is one.
 [[noreturn]] void be_child(const ChildWork& work, SharedPage& page, int pipe) {
   const auto send = [pipe](const char* message) { dprintf(pipe, "%s%c", message, '\0'); };
-  Status status = Status::Ok;
+  cli::Status status = cli::Status::Ok;
   try {
     page.pass = work(page.progress, [&](const Warning& warning) { send(warning.message.c_str()); });
   } catch (const std::exception& error) {
     send(error.what());
-    status = status_of(error);
+    status = cli::status_of(error);
   }
   _exit(static_cast<int>(status));
 }
 
-std::vector<std::string> receive_until_closed(int pipe, const ProgressBar& bar,
+std::vector<std::string> receive_until_closed(int pipe, const std::string& label,
                                               const Progress& progress) {
   std::vector<std::string> messages(1);
+  cli::ProgressBar bar;
   for (;;) {
-    bar.draw(progress);
+    const auto done = static_cast<double>(progress.done);
+    const auto total = static_cast<double>(progress.total);
+    bar.draw(total > 0 ? std::optional(done / total) : std::nullopt,
+             fmt::format("{} frames  {}", progress.done.load(), label));
     pollfd readable{pipe, POLLIN, 0};
     if (poll(&readable, 1, kRedrawMilliseconds) <= 0) continue;
     std::array<char, 256> block{};
@@ -92,13 +97,12 @@ ChildResult run_in_child(const std::string& label, const ChildWork& work) {
   }
   to_parent.reset();
 
-  std::vector<std::string> messages =
-      receive_until_closed(*from_child, ProgressBar(label), page->progress);
+  std::vector<std::string> messages = receive_until_closed(*from_child, label, page->progress);
   int ending = 0;
   check_system(waitpid(child, &ending, 0) == child, "cannot wait for a process");
   if (ending == 0) return {page->pass, std::move(messages)};
   if (WIFEXITED(ending) && !messages.empty()) {
-    throw Failure(static_cast<Status>(WEXITSTATUS(ending)), messages.back());
+    throw cli::Failure(static_cast<cli::Status>(WEXITSTATUS(ending)), messages.back());
   }
   // NOLINTNEXTLINE(concurrency-mt-unsafe): the parent has one thread
   const char* cause = WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "no reason given";

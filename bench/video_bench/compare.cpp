@@ -160,8 +160,8 @@ Comparison compare(const SavedResults& before, const SavedResults& after, double
   text += '\n' + compare_properties("Settings", before.settings, after.settings);
   text += compare_properties("Stack", before.stack, after.stack);
 
-  if (!compared) return {text + "\nNo file was measured in both.\n", Status::NothingToCompare};
-  return worse ? Comparison{text + "\nWorse.\n", Status::BadFile}
+  if (!compared) return {text + "\nNo file was measured in both.\n", cli::Status::NothingToCompare};
+  return worse ? Comparison{text + "\nWorse.\n", cli::Status::BadFile}
                : Comparison{text + "\nNo worse.\n"};
 }
 

@@ -2,14 +2,14 @@
 
 #include <string>
 
+#include "cli/status.h"
 #include "video_bench/results_file.h"
-#include "video_bench/status.h"
 
 namespace surereel::bench {
 
 struct Comparison {
   std::string text;
-  Status status = Status::Ok;
+  cli::Status status = cli::Status::Ok;
 };
 
 /// `threshold` is the least change in speed that counts, as a fraction.

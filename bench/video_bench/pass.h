@@ -8,7 +8,7 @@
 #include "surereel/info.h"
 #include "surereel/source.h"
 #include "video_bench/checksum.h"
-#include "video_bench/command.h"
+#include "video_bench/plan.h"
 #include "video_bench/progress.h"
 
 namespace surereel::bench {
@@ -61,7 +61,7 @@ class Stopwatch {
 [[nodiscard]] bool is_pipe(const Source& source);
 
 /// Reads the command's pattern with surereel.
-[[nodiscard]] Pass surereel_pass(const Source& source, const Command& command, bool checksum,
+[[nodiscard]] Pass surereel_pass(const Source& source, const Plan& plan, bool checksum,
                                  Progress& progress);
 
 /// Decodes as many frames as `ours` delivered, from the start, with FFmpeg alone, and converts

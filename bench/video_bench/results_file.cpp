@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "cli/status.h"
 #include "os/threads.h"
 #include "surereel/probe.h"
-#include "video_bench/status.h"
 
 namespace surereel::bench {
 namespace {
@@ -145,12 +145,12 @@ SavedResults read_results(std::FILE* file) {
 
 }  // namespace
 
-std::string to_json(const std::vector<Run>& runs, const Command& command) {
+std::string to_json(const std::vector<Run>& runs, const Plan& plan) {
   Json json = {{"format", kResultsFormat},
                {"stack", json_of_stack()},
-               {"settings", command.settings},
+               {"settings", plan.settings},
                {"runs", Json::array()}};
-  json["settings"]["pattern"] = name_of(command.pattern);
+  json["settings"]["pattern"] = name_of(plan.pattern);
   for (const Run& run : runs) json["runs"].push_back(json_of(run));
   // A file's name need not be UTF-8. ASCII output is also safe on a terminal.
   return json.dump(2, ' ', true, Json::error_handler_t::replace);
@@ -166,8 +166,9 @@ SavedResults load_results(const std::string& path) {
     if (std::ferror(file.get()) != 0) throw std::system_error(errno, std::generic_category(), path);
     std::string_view cause = error.what();
     if (cause.starts_with("[json.exception")) cause.remove_prefix(cause.find(' ') + 1);
-    throw Failure(Status::BadFile,
-                  fmt::format("{}: not the UTF-8 output of video-bench --json: {}", path, cause));
+    throw cli::Failure(
+        cli::Status::BadFile,
+        fmt::format("{}: not the UTF-8 output of video-bench --json: {}", path, cause));
   }
 }
 

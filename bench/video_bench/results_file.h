@@ -10,7 +10,7 @@
 // The JSON that --json writes and compare reads.
 namespace surereel::bench {
 
-[[nodiscard]] std::string to_json(const std::vector<Run>& runs, const Command& command);
+[[nodiscard]] std::string to_json(const std::vector<Run>& runs, const Plan& plan);
 
 /// What compare needs of a run.
 struct SavedRun {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "cli/status.h"
 #include "os/threads.h"
 #include "video_bench/child.h"
-#include "video_bench/status.h"
 
 namespace surereel::bench {
 namespace {
@@ -14,14 +14,13 @@ namespace {
 constexpr int kDefaultRounds = 5;
 constexpr Seconds kDefaultPatience(10);
 
-ChildResult run_surereel(const std::string& label, const Source& source, Command command,
-                         bool checksum) {
+ChildResult run_surereel(const std::string& label, const Source& source, Plan plan, bool checksum) {
   return run_in_child(label, [&](Progress& progress, const WarningHandler& on_warning) {
-    command.options.on_warning = [&](const Warning& warning) {
+    plan.options.on_warning = [&](const Warning& warning) {
       // The probe's findings are shown once, not for each file.
       if (warning.code != WarningCode::UnsafeBuild) on_warning(warning);
     };
-    return surereel_pass(source, command, checksum, progress);
+    return surereel_pass(source, plan, checksum, progress);
   });
 }
 
@@ -66,30 +65,30 @@ CpuShares cpu_shares(const Pass& pass) {
   return {pass.open_cpu_seconds, after_opening - converting, converting};
 }
 
-Run measure(const Source& source, const std::string& name, const Command& command) {
-  const int threads = command.options.num_threads;
+Run measure(const Source& source, const std::string& name, const Plan& plan) {
+  const int threads = plan.options.num_threads;
   Run run{.file = name, .threads = threads > 0 ? threads : detail::usable_cores()};
   const bool pipe = is_pipe(source);
   if (!pipe) run.bare.emplace();
 
-  const int rounds = pipe ? 1 : command.rounds.value_or(kDefaultRounds);
+  const int rounds = pipe ? 1 : plan.rounds.value_or(kDefaultRounds);
   const auto start = std::chrono::steady_clock::now();
   // The contenders take turns, so that a slow spell of the machine falls on both.
   for (int round = 1; round <= rounds; ++round) {
     ChildResult ours = run_surereel(fmt::format("round {} of {}: surereel", round, rounds), source,
-                                    command, pipe && command.verify);
+                                    plan, pipe && plan.verify);
     if (round == 1) run.warnings = std::move(ours.warnings);
     run.ours.add(ours.pass);
     run.pixel_checksum = ours.pass.checksum;
     if (run.bare) {
       add_bare_round(run, fmt::format("round {} of {}: bare decode", round, rounds), source,
-                     command.options);
+                     plan.options);
     }
-    if (!command.rounds && std::chrono::steady_clock::now() - start > kDefaultPatience) break;
+    if (!plan.rounds && std::chrono::steady_clock::now() - start > kDefaultPatience) break;
   }
 
-  if (command.verify && !pipe) {
-    run.pixel_checksum = run_surereel("checksum", source, command, true).pass.checksum;
+  if (plan.verify && !pipe) {
+    run.pixel_checksum = run_surereel("checksum", source, plan, true).pass.checksum;
     if (const auto* path = std::get_if<std::filesystem::path>(&source.origin())) {
       Checksum of_file;
       of_file.add(*path);

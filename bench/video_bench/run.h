@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "surereel/source.h"
-#include "video_bench/command.h"
 #include "video_bench/pass.h"
+#include "video_bench/plan.h"
 
 namespace surereel::bench {
 
@@ -54,9 +54,9 @@ struct Run {
 };
 
 /// Throws what the reader throws, as a Failure.
-[[nodiscard]] Run measure(const Source& source, const std::string& name, const Command& command);
+[[nodiscard]] Run measure(const Source& source, const std::string& name, const Plan& plan);
 
 /// A table for people.
-[[nodiscard]] std::string to_text(const Run& run, const Command& command);
+[[nodiscard]] std::string to_text(const Run& run, const Plan& plan);
 
 }  // namespace surereel::bench

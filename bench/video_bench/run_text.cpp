@@ -33,7 +33,7 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string heading(const Run& run, const Command& command) {
+std::string heading(const Run& run, const Plan& plan) {
   const Subject& subject = run.ours.best.subject;
   std::string text = fmt::format("{}: {}", detail::printable(run.file), subject.codec.data());
   if (subject.size != Size())
@@ -42,7 +42,7 @@ std::string heading(const Run& run, const Command& command) {
   text += third > 0
               ? fmt::format(" to {} ({}, {}, {})\n", name_of(subject.dtype), first, second, third)
               : fmt::format(" to {} planes\n", name_of(subject.dtype));
-  return text + fmt::format("{} of {}, {}, best of {}\n", name_of(command.pattern),
+  return text + fmt::format("{} of {}, {}, best of {}\n", name_of(plan.pattern),
                             counted(run.ours.best.frames, "frame"), counted(run.threads, "thread"),
                             counted(std::ssize(run.ours.seconds), "round"));
 }
@@ -65,12 +65,12 @@ std::string table(const Run& run) {
 
 }  // namespace
 
-std::string to_text(const Run& run, const Command& command) {
-  std::string text = heading(run, command) + '\n' + table(run) + '\n';
+std::string to_text(const Run& run, const Plan& plan) {
+  std::string text = heading(run, plan) + '\n' + table(run) + '\n';
   if (run.bare) {
     text += fmt::format("  Time: {:.2f} times a bare decode{}\n",
                         run.bare->frames_per_second() / run.ours.frames_per_second(),
-                        command.pattern == Pattern::Stream ? "" : " of as many frames in a row");
+                        plan.pattern == Pattern::Stream ? "" : " of as many frames in a row");
   }
   const CpuShares cpu = cpu_shares(run.ours.best);
   const double percent = 100 / run.ours.best.cpu_seconds;

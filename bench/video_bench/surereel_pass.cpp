@@ -75,11 +75,11 @@ Info info_of_pipe(const VideoReader& reader, const PictureOptions& picture,
   return facts;
 }
 
-Pass stream(const Source& source, const Command& command, Consumer& consumer, Progress& progress) {
-  VideoReader reader(source, command.options);
+Pass stream(const Source& source, const Plan& plan, Consumer& consumer, Progress& progress) {
+  VideoReader reader(source, plan.options);
   consumer.watch.opened();
   const StreamInfo& stated = reader.streams().at(reader.stream_index());
-  const std::int64_t wanted = command.frames.value_or(INT32_MAX);
+  const std::int64_t wanted = plan.frames.value_or(INT32_MAX);
   const double expected = stated.duration.value_or(0) * stated.fps.value_or(0);
   if (expected > 0) progress.total = static_cast<std::int64_t>(std::min<double>(expected, wanted));
 
@@ -88,30 +88,28 @@ Pass stream(const Source& source, const Command& command, Consumer& consumer, Pr
     if (consumer.watch.frames() == wanted) break;
   }
   Pass pass = consumer.finish(reader.stats());
-  describe(pass.subject, is_pipe(source)
-                             ? info_of_pipe(reader, command.options.picture, pass.subject)
-                             : info(source, command.options));
+  describe(pass.subject, is_pipe(source) ? info_of_pipe(reader, plan.options.picture, pass.subject)
+                                         : info(source, plan.options));
   return pass;
 }
 
-Pass seek_about(const Source& source, const Command& command, Consumer& consumer,
-                Progress& progress) {
-  const Video video(source, command.options);
+Pass seek_about(const Source& source, const Plan& plan, Consumer& consumer, Progress& progress) {
+  const Video video(source, plan.options);
   consumer.watch.opened();
   const std::int64_t size = video.size();
-  const std::int64_t count = command.pattern == Pattern::Reverse
-                                 ? std::min(command.frames.value_or(size), size)
-                                 : command.frames.value_or(kDefaultSampleFrames);
+  const std::int64_t count = plan.pattern == Pattern::Reverse
+                                 ? std::min(plan.frames.value_or(size), size)
+                                 : plan.frames.value_or(kDefaultSampleFrames);
   progress.total = count;
 
-  if (command.pattern == Pattern::Sample) {
-    consumer.take(video.sample({.count = count, .tolerance = command.tolerance}));
+  if (plan.pattern == Pattern::Sample) {
+    consumer.take(video.sample({.count = count, .tolerance = plan.tolerance}));
   } else {
     // The standard fixes this engine's numbers, unlike those of its distributions.
-    std::mt19937 random(command.seed);
+    std::mt19937 random(plan.seed);
     for (std::int64_t i = 0; i < count; ++i) {
       const auto drawn = static_cast<std::int64_t>(random()) % size;
-      consumer.take(video[command.pattern == Pattern::Random ? drawn : size - 1 - i]);
+      consumer.take(video[plan.pattern == Pattern::Random ? drawn : size - 1 - i]);
     }
   }
   Pass pass = consumer.finish(video.stats());
@@ -128,12 +126,10 @@ bool is_pipe(const Source& source) {
                          : std::holds_alternative<Source::Pipe>(source.origin());
 }
 
-Pass surereel_pass(const Source& source, const Command& command, bool checksum,
-                   Progress& progress) {
+Pass surereel_pass(const Source& source, const Plan& plan, bool checksum, Progress& progress) {
   Consumer consumer(checksum, progress);
-  const Pass pass = command.pattern == Pattern::Stream
-                        ? stream(source, command, consumer, progress)
-                        : seek_about(source, command, consumer, progress);
+  const Pass pass = plan.pattern == Pattern::Stream ? stream(source, plan, consumer, progress)
+                                                    : seek_about(source, plan, consumer, progress);
   if (pass.frames == 0) throw FormatError(source.name(), "it has no frames to measure");
   return pass;
 }

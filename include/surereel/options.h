@@ -15,7 +15,7 @@ namespace surereel {
 
 enum class OnDamage { Warn, Raise };
 
-enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder, EditRate };
+enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder, EditRate, Copy };
 
 struct Warning {
   WarningCode code;

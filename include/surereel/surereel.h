@@ -1,6 +1,7 @@
 #pragma once
 
 #include "surereel/audio.h"
+#include "surereel/audit.h"
 #include "surereel/batch.h"
 #include "surereel/clip.h"
 #include "surereel/clip_loader.h"
@@ -9,6 +10,7 @@
 #include "surereel/info.h"
 #include "surereel/options.h"
 #include "surereel/picture.h"
+#include "surereel/prepare.h"
 #include "surereel/probe.h"
 #include "surereel/read_video.h"
 #include "surereel/sheet.h"

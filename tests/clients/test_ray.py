@@ -225,6 +225,19 @@ def test_the_example_embeds_like_videos_alike(ray_cluster, tmp_path):
     assert likeness[same_scene].min() > likeness[~same_scene].max() + 0.1
 
 
+def test_the_example_audits_and_prepares_a_folder(ray_cluster, folder, tmp_path):
+    raw = shutil.copytree(folder, tmp_path / "raw")
+    shutil.copy(CASES / "truncated.mkv", raw)
+    example = Path(__file__).parents[2] / "examples/prepare_with_ray.py"
+    command = [sys.executable, example, raw, tmp_path / "out"]
+    first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
+    assert "truncated.mkv': truncated" in first.stdout and first.returncode == 1, first.stderr
+    assert "4 made, 0 up to date, 1 failed" in first.stdout
+    assert "0 made, 4 up to date, 1 failed" in second.stdout
+    copies = [(tmp_path / "out" / name).with_suffix(".mp4") for name in FILES]
+    assert [n for copy in copies for n in numbers_of(surereel.Video(copy))] == EVERY_NUMBER
+
+
 def test_the_manuals_example(ray_cluster, folder):
     names = run_examples("docs/ray.md", videos=folder)
     paths = [Path(row["path"]).name for row in names["rows"]]

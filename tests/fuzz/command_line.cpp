@@ -1,10 +1,11 @@
-// video-bench's command line: any words give a command or std::invalid_argument.
+// The programs' command lines: any words give a command or std::invalid_argument.
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "video_bench/command.h"
+#include "cli/commands.h"
+#include "video_bench/commands.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::vector<std::string> words(1);
@@ -15,9 +16,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       words.back() += static_cast<char>(letter);
     }
   }
-  try {
-    (void)surereel::bench::parse_command_line(words);
-  } catch (const std::invalid_argument&) {
+  for (const auto make : {surereel::bench::video_bench_program, surereel::cli::surereel_program}) {
+    try {
+      (void)surereel::cli::parse_command_line(make(), words);
+    } catch (const std::invalid_argument&) {
+    }
   }
   return 0;
 }

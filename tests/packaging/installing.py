@@ -35,8 +35,9 @@ def new_venv(folder, *requirements):
 
 
 def check_installation(programs):
-    """Every hard case passes, and video-bench runs."""
+    """Every hard case passes, and the programs run."""
     scorer = ROOT / "bench/exactness/check_cases.py"
     assert "69 of 69" in run(programs / "python", scorer, "surereel")
     assert CLIP.name in run(programs / "video-bench", CLIP)
+    assert "1 clean" in run(programs / "surereel", "audit", CLIP)
     assert "FFmpeg" in run(programs / "python", "-m", "surereel", "doctor")

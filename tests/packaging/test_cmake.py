@@ -13,7 +13,7 @@ EXPECTED = "60 frames of 160x96\n"
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    run(ROOT / "dev", "build", "surereel", "video-bench")
+    run(ROOT / "dev", "build", "surereel", "surereel_program", "video-bench")
     run("cmake", "--install", ROOT / "build/dev", "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")
 
@@ -76,5 +76,6 @@ def test_add_subdirectory(project):
     assert run(folder / "count_frames", CLIP) == EXPECTED
 
 
-def test_video_bench_is_installed(prefix):
+def test_the_programs_are_installed(prefix):
+    assert "1 clean" in run(prefix / "bin/surereel", "audit", CLIP)
     assert CLIP.name in run(prefix / "bin/video-bench", CLIP)

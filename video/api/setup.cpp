@@ -1,6 +1,7 @@
 #include "api/setup.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "base/limits.h"
@@ -42,6 +43,18 @@ std::shared_ptr<const StreamIndex> open_index(av::Input input, const Options& op
         "some of its pictures do not decode; they keep their numbers, and asking for one raises");
   }
   return index;
+}
+
+Info describe_indexed(const StreamIndex& index, const av::Demuxer& probed) {
+  Info info = describe_video(probed, index.video());
+  const FrameTable& table = index.table();
+  info.num_frames = table.frame_count();
+  info.duration = table.end_time - table.times.front();
+  info.pts_repaired = table.times_repaired;
+  // The header's rate is exact where times were rounded, but may also be plain wrong.
+  const double measured = table.mean_fps();
+  if (!info.fps || std::abs(*info.fps - measured) > 0.01 * measured) info.fps = measured;
+  return info;
 }
 
 std::shared_ptr<const DecoderPool> make_pool(int threads) {

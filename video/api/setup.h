@@ -21,6 +21,9 @@ DecoderSettings prepare_to_read(const Options& options, Call& call);
                                                             Call& call,
                                                             std::string_view saved = {});
 
+/// As `Video::info`. `probed` is a demuxer of the same stream.
+[[nodiscard]] Info describe_indexed(const StreamIndex& index, const av::Demuxer& probed);
+
 /// With room for the decoders of so many threads, counted as in `Options::num_threads`.
 [[nodiscard]] std::shared_ptr<const DecoderPool> make_pool(int threads);
 

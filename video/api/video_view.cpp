@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "api/results.h"
 #include "api/setup.h"
 #include "surereel/error.h"
@@ -83,14 +81,7 @@ Frames VideoView::frames(std::span<const FrameNumber> numbers, const Tensor& out
 Info VideoView::info(Call& call) const {
   if (const std::shared_ptr<Info> known = info_.find(0)) return *known;
   index().input().bytes->check_unchanged(call);
-  Info info = describe_video(*index().open_demuxer(av::Probing::Always, call), index().video());
-  const FrameTable& table = index().table();
-  info.num_frames = table.frame_count();
-  info.duration = table.end_time - table.times.front();
-  info.pts_repaired = table.times_repaired;
-  // The header's rate is exact where times were rounded, but may also be plain wrong.
-  const double measured = table.mean_fps();
-  if (!info.fps || std::abs(*info.fps - measured) > 0.01 * measured) info.fps = measured;
+  Info info = describe_indexed(index(), *index().open_demuxer(av::Probing::Always, call));
   info_.put(0, std::make_shared<Info>(info),
             sizeof info + info.streams.size() * sizeof(StreamInfo));
   return info;

@@ -13,6 +13,8 @@ struct TimedPicture : Picture {
   double duration = 0;
 };
 
+using PictureObserver = std::function<void(const TimedPicture&)>;
+
 /// A start-to-end decode, which defines what the frames of a stream are.
 class LinearDecode {
  public:

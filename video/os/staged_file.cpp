@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,12 @@
 #include <stdexcept>
 
 namespace surereel::detail {
+namespace {
+
+constexpr std::string_view kStagedPrefix = ".surereel-";
+constexpr std::size_t kStagedDigits = 16;
+
+}  // namespace
 
 StagedFile::StagedFile(const std::filesystem::path& destination) : name_(destination.string()) {
   if (name_.find('\0') != std::string::npos) {
@@ -30,9 +37,14 @@ StagedFile::StagedFile(const std::filesystem::path& destination) : name_(destina
   if (exists && ::access(destination_.c_str(), W_OK) != 0) throw_system_error(name_, errno);
 
   std::random_device random;
-  path_ = destination_.parent_path() / fmt::format(".surereel-{:08x}{:08x}", random(), random());
-  descriptor_ =
-      own_descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), name_);
+  // The lock shows that its writer lives. Until it is taken, the file may be swept away.
+  do {
+    path_ = destination_.parent_path() /
+            fmt::format("{}{:08x}{:08x}", kStagedPrefix, random(), random());
+    descriptor_ =
+        own_descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), name_);
+  } while (::flock(*descriptor_, LOCK_EX) == 0 && ::access(path_.c_str(), F_OK) != 0 &&
+           errno == ENOENT);
   if (exists) ::fchmod(*descriptor_, existing.st_mode & 0777);
 }
 
@@ -53,6 +65,22 @@ void StagedFile::commit() {
   if (::fdatasync(*descriptor_) != 0 && errno != EINVAL) throw_system_error(name_, errno);
   if (std::rename(path_.c_str(), destination_.c_str()) != 0) throw_system_error(name_, errno);
   committed_ = true;
+}
+
+void remove_abandoned_files(const std::filesystem::path& folder) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder, error); file != end(file);
+       file.increment(error)) {
+    const std::string name = file->path().filename().string();
+    if (!name.starts_with(kStagedPrefix) || name.size() != kStagedPrefix.size() + kStagedDigits ||
+        name.find_first_not_of("0123456789abcdef", kStagedPrefix.size()) != std::string::npos) {
+      continue;
+    }
+    const int opened = ::open(file->path().c_str(), O_WRONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    if (opened < 0) continue;
+    const Descriptor descriptor = own_descriptor(opened, name);
+    if (::flock(*descriptor, LOCK_EX | LOCK_NB) == 0) ::unlink(file->path().c_str());
+  }
 }
 
 }  // namespace surereel::detail

@@ -29,4 +29,7 @@ class StagedFile {
   bool committed_ = false;
 };
 
+/// Removes the temporary files in a folder whose writers were killed.
+void remove_abandoned_files(const std::filesystem::path& folder);
+
 }  // namespace surereel::detail

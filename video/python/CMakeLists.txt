@@ -21,5 +21,5 @@ pybind11_add_module(surereel_native NO_EXTRAS ${sources})
 set_target_properties(surereel_native PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 target_include_directories(surereel_native SYSTEM PRIVATE ${SUREREEL_DLPACK_INCLUDE})
-target_link_libraries(surereel_native PRIVATE surereel_internal)
+target_link_libraries(surereel_native PRIVATE surereel_cli)
 surereel_export_only(surereel_native ${PROJECT_SOURCE_DIR}/cmake/module.map)

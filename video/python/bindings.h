@@ -14,6 +14,7 @@ void bind_reader(py::module_& module);
 void bind_sheet(py::module_& module);
 void bind_source(py::module_& module);
 void bind_tensor(py::module_& module);
+void bind_tools(py::module_& module);
 void bind_video(py::module_& module);
 void bind_writer(py::module_& module);
 

@@ -44,6 +44,17 @@ py::object exception_for(const Error& error) {
                                     read_error != nullptr ? read_error->error_number() : 0));
 }
 
+py::object exception_for(const std::exception_ptr& thrown) {
+  try {
+    raise_in_python(thrown);
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    py::set_error(PyExc_RuntimeError, printable(error.what()).c_str());
+  }
+  return py::error_already_set().value();
+}
+
 void warn_in_python(const Warning& warning) {
   const WithGil gil;
   call_python(errors_module.attr("warn"), py::make_tuple(printable(warning.message)));

@@ -9,6 +9,9 @@ namespace surereel::python {
 /// The Python exception that stands for an error.
 [[nodiscard]] py::object exception_for(const Error& error);
 
+/// The same for anything that a call may throw.
+[[nodiscard]] py::object exception_for(const std::exception_ptr& thrown);
+
 /// A WarningHandler that gives a Python warning.
 void warn_in_python(const Warning& warning);
 

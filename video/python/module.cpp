@@ -16,4 +16,5 @@ PYBIND11_MODULE(_native, module) {
   bind_sheet(module);
   bind_read_video(module);
   bind_writer(module);
+  bind_tools(module);
 }

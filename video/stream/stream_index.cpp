@@ -86,7 +86,7 @@ void StreamIndex::make_table(av::Demuxer& demuxer, const IndexRequest& request, 
     const auto probed =
         demuxer.container().probed() ? nullptr : open_demuxer(av::Probing::Always, call);
     table = table_from_decode(probed ? *probed : rewound(demuxer, call), request.decoder,
-                              video_->first_format.size, call);
+                              video_->first_format.size, call, request.on_picture);
   }
   *table_ = std::move(*table);
 }

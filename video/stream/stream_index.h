@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "av/video_parameters.h"
-#include "decode/decoder.h"
+#include "decode/linear_decode.h"
 #include "index/saved_table.h"
 #include "stream/gop_inspection.h"
 
@@ -23,6 +23,8 @@ struct IndexRequest {
   std::string_view saved{};
   /// Decode it, whatever its container and its headers say.
   bool distrust = false;
+  /// Sees every picture, if making the table takes decoding them.
+  PictureObserver on_picture{};
 };
 
 /// An indexed video stream: all that is needed to make decoders for it, and no decoder. Threads,

@@ -33,7 +33,7 @@ std::uint32_t digest_of(const AVFrame& picture) {
 }
 
 FrameTable table_from_decode(av::Demuxer& demuxer, DecoderSettings settings, Size& first_size,
-                             Call& call) {
+                             Call& call, const PictureObserver& on_picture) {
   const ThreadLease threads(settings.threads);
   settings.threads = threads.count();
   const VideoParameters video(demuxer, demuxer.peek(call));
@@ -56,6 +56,7 @@ FrameTable table_from_decode(av::Demuxer& demuxer, DecoderSettings settings, Siz
   while (const std::optional<TimedPicture> picture = decode.next(call)) {
     const FrameNumber frame = table.frame_count();
     check_index_limit(call.source(), frame + 1);
+    if (on_picture) on_picture(*picture);
     const auto packet = static_cast<PacketNumber>(picture->ticket.number);
     const AVFrame* pixels = picture->frame.get();
     if (pixels != nullptr && !std::exchange(sized, true))

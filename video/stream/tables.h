@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "decode/decoder.h"
+#include "decode/linear_decode.h"
 #include "index/frame_table.h"
 
 // Three ways to make a frame table, from the cheapest to the surest. Each takes a demuxer at its
@@ -18,7 +18,8 @@ namespace surereel::detail {
 
 /// Also sets the size of the first picture. `settings.threads` is as `Options::num_threads`.
 [[nodiscard]] FrameTable table_from_decode(av::Demuxer& demuxer, DecoderSettings settings,
-                                           Size& first_size, Call& call);
+                                           Size& first_size, Call& call,
+                                           const PictureObserver& on_picture = {});
 
 [[nodiscard]] inline PacketEntry entry_of(const AVPacket& packet) {
   return {packet.pos, packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, packet.size};

@@ -13,6 +13,8 @@ class AudioEncoder {
  public:
   AudioEncoder(Muxer& muxer, int sample_rate, int channels, const Encoding& encoding, Call& call);
 
+  /// Before the first write: when the sound begins, in samples.
+  void start_at(std::int64_t sample) { sent_ = sample; }
   /// The samples [first, last) of (channels, samples) float32.
   void write(const Tensor& samples, std::int64_t first, std::int64_t last, Call& call);
   void finish(Call& call);

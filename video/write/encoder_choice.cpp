@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "av/compat.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -119,6 +120,17 @@ const AVCodec& choose_encoder(const std::string& name, AVMediaType type,
                    usable, call);
   }
   return *codec;
+}
+
+const AVCodec* usual_video_encoder(const AVOutputFormat& container) {
+  return default_video_encoder(container, usable_encoders(AVMEDIA_TYPE_VIDEO, container));
+}
+
+bool takes_pixels(const AVCodec& encoder, AVPixelFormat wanted) {
+  const AVPixelFormat* format = av::inputs_of(encoder).pixel_formats;
+  if (format == nullptr) return true;
+  while (*format != wanted && *format != AV_PIX_FMT_NONE) ++format;
+  return *format == wanted;
 }
 
 }  // namespace surereel::detail

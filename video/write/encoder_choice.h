@@ -15,4 +15,9 @@ namespace surereel::detail {
 [[nodiscard]] const AVCodec& choose_encoder(const std::string& name, AVMediaType type,
                                             const AVOutputFormat& container, Call& call);
 
+/// The one that is chosen with no name, without a warning. It may be null.
+[[nodiscard]] const AVCodec* usual_video_encoder(const AVOutputFormat& container);
+
+[[nodiscard]] bool takes_pixels(const AVCodec& encoder, AVPixelFormat wanted);
+
 }  // namespace surereel::detail

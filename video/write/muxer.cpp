@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <span>
 #include <stdexcept>
 #include <string_view>
 
@@ -11,6 +13,15 @@
 #include "write/encoder_choice.h"
 
 namespace surereel::detail {
+namespace {
+
+bool has_colour_tags(const AVStream* stream) {
+  const AVCodecParameters& tags = *stream->codecpar;
+  return tags.color_space != AVCOL_SPC_UNSPECIFIED || tags.color_range == AVCOL_RANGE_JPEG ||
+         tags.color_primaries != AVCOL_PRI_UNSPECIFIED || tags.color_trc != AVCOL_TRC_UNSPECIFIED;
+}
+
+}  // namespace
 
 Muxer::Muxer(const std::filesystem::path& path)
     : format_(choose_container(path.string())),
@@ -64,6 +75,7 @@ OutputStream Muxer::add_stream(av::CodecContextPtr encoder, const av::OptionMap&
   AVStream* stream = av::allocated(avformat_new_stream(context_.get(), nullptr));
   if (avcodec_parameters_from_context(stream->codecpar, encoder.get()) < 0) throw std::bad_alloc();
   stream->time_base = encoder->time_base;
+  stream->sample_aspect_ratio = encoder->sample_aspect_ratio;
   if (encoder->codec_type == AVMEDIA_TYPE_VIDEO) stream->avg_frame_rate = encoder->framerate;
   return {std::move(encoder), stream};
 }
@@ -78,10 +90,18 @@ void Muxer::require_written(int status, Call& call) const {
                                      format_.name, av::error_text(status)));
 }
 
-void Muxer::start(Call& call) {
+void Muxer::set_comment(const std::string& text) {
+  if (av_dict_set(&context_->metadata, "comment", text.c_str(), 0) < 0) throw std::bad_alloc();
+}
+
+void Muxer::start(Call& call, av::OptionMap options) {
   // FFmpeg 4 leaves an MP4's colour tags out unless asked. Other muxers ignore this.
-  av::Dictionary options(av::OptionMap{{"movflags", "+write_colr"}});
-  require_written(avformat_write_header(context_.get(), options.address()), call);
+  // Later versions log a line when they are asked and there is no tag.
+  if (std::ranges::any_of(std::span(context_->streams, context_->nb_streams), has_colour_tags)) {
+    options["movflags"] += "+write_colr";
+  }
+  av::Dictionary dictionary(options);
+  require_written(avformat_write_header(context_.get(), dictionary.address()), call);
 }
 
 void Muxer::encode(OutputStream& output, const AVFrame* frame, Call& call) {
@@ -89,7 +109,9 @@ void Muxer::encode(OutputStream& output, const AVFrame* frame, Call& call) {
   int status = avcodec_send_frame(&encoder, frame);
   while (status >= 0 && (status = avcodec_receive_packet(&encoder, packet_.get())) >= 0) {
     // Without a length for the last picture, an MP4's edit list may hide it.
-    if (encoder.codec_type == AVMEDIA_TYPE_VIDEO) packet_->duration = 1;
+    if (const auto known = output.durations.extract(packet_->pts)) {
+      packet_->duration = known.mapped();
+    }
     av_packet_rescale_ts(packet_.get(), encoder.time_base, output.stream->time_base);
     packet_->stream_index = output.stream->index;
     require_written(av_interleaved_write_frame(context_.get(), packet_.get()), call);
@@ -100,12 +122,13 @@ void Muxer::encode(OutputStream& output, const AVFrame* frame, Call& call) {
                                                     encoder.codec->name, av::error_text(status)));
 }
 
-void Muxer::finish(Call& call) {
+void Muxer::finish(Call& call, const std::function<void(const std::filesystem::path&)>& check) {
   const int status = av_write_trailer(context_.get());
   avio_flush(context_->pb);
   require_written(status, call);
   const int closed = avio_closep(&context_->pb);
   if (closed < 0) throw_system_error(call.source(), AVUNERROR(closed));
+  if (check) check(file_.path());
   call.check();
   file_.commit();
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 
 #include "av/dictionary.h"
 #include "av/handles.h"
@@ -13,6 +15,8 @@ namespace surereel::detail {
 struct OutputStream {
   av::CodecContextPtr encoder;
   AVStream* stream = nullptr;
+  /// Of the pictures inside the encoder, by their times. Encoders do not hand them on.
+  std::map<std::int64_t, std::int64_t> durations{};
 };
 
 /// One file being written.
@@ -27,12 +31,13 @@ class Muxer {
   /// Opens the encoder. `settings` says what it was asked to do, for the error if it will not.
   [[nodiscard]] OutputStream add_stream(av::CodecContextPtr encoder, const av::OptionMap& options,
                                         const std::string& settings, Call& call);
-  /// After the last `add_stream`.
-  void start(Call& call);
+  void set_comment(const std::string& text);
+  /// After the last `add_stream`. Options that the container lacks are ignored.
+  void start(Call& call, av::OptionMap options = {});
   /// Null drains the encoder.
   void encode(OutputStream& output, const AVFrame* frame, Call& call);
-  /// Puts the file in its place.
-  void finish(Call& call);
+  /// Puts the file in its place, unless `check` throws when it is given the finished file.
+  void finish(Call& call, const std::function<void(const std::filesystem::path&)>& check = {});
 
  private:
   static void free_output(AVFormatContext* context);

@@ -15,14 +15,6 @@
 namespace surereel::detail {
 namespace {
 
-bool takes_pixels(const AVPixelFormat* formats, AVPixelFormat wanted) {
-  if (formats == nullptr) return true;
-  for (; *formats != AV_PIX_FMT_NONE; ++formats) {
-    if (*formats == wanted) return true;
-  }
-  return false;
-}
-
 /// Takes the caller's choice out of `options`, under the command line's name or the library's.
 AVPixelFormat choose_pixel_format(const AVCodec& codec, av::OptionMap& options) {
   const AVPixelFormat* formats = av::inputs_of(codec).pixel_formats;
@@ -30,14 +22,14 @@ AVPixelFormat choose_pixel_format(const AVCodec& codec, av::OptionMap& options) 
     const auto named = options.extract(key);
     if (!named) continue;
     const AVPixelFormat format = av_get_pix_fmt(named.mapped().c_str());
-    if (format != AV_PIX_FMT_NONE && takes_pixels(formats, format)) return format;
+    if (format != AV_PIX_FMT_NONE && takes_pixels(codec, format)) return format;
     throw std::invalid_argument(
         fmt::format(R"({} does not take the pixel format "{}")", codec.name, named.mapped()));
   }
-  if (codec.id == AV_CODEC_ID_MJPEG && takes_pixels(formats, AV_PIX_FMT_YUVJ420P)) {
+  if (codec.id == AV_CODEC_ID_MJPEG && takes_pixels(codec, AV_PIX_FMT_YUVJ420P)) {
     return AV_PIX_FMT_YUVJ420P;
   }
-  if (takes_pixels(formats, AV_PIX_FMT_YUV420P)) return AV_PIX_FMT_YUV420P;
+  if (takes_pixels(codec, AV_PIX_FMT_YUV420P)) return AV_PIX_FMT_YUV420P;
   // swscale cannot choose a palette, so GIF takes its fixed one.
   if (codec.id == AV_CODEC_ID_GIF) return formats[0];
   return avcodec_find_best_pix_fmt_of_list(formats, AV_PIX_FMT_RGB24, 0, nullptr);
@@ -69,6 +61,18 @@ void tag_colour(AVCodecContext& encoder) {
   encoder.color_trc = AVCOL_TRC_BT709;
   // swscale averages each block of pixels.
   if (pixels.log2_chroma_w > 0) encoder.chroma_sample_location = AVCHROMA_LOC_CENTER;
+}
+
+void inherit(AVCodecContext& encoder, const Inheritance& inherited) {
+  encoder.time_base = {1, inherited.ticks_per_second};
+  encoder.sample_aspect_ratio = av_d2q(inherited.pixel_aspect, 255);
+  encoder.color_primaries = inherited.tags.primaries;
+  encoder.color_trc = inherited.tags.transfer;
+  // RGB, gray and JPEG leave no choice of these.
+  if (encoder.color_range == AVCOL_RANGE_JPEG) return;
+  encoder.colorspace = inherited.tags.matrix;
+  encoder.color_range = inherited.tags.range;
+  encoder.chroma_sample_location = inherited.tags.siting;
 }
 
 /// An encoder with no default of its own gets FFmpeg's 200 kbit/s, whatever the size.
@@ -138,7 +142,8 @@ void copy_rows(const Tensor& picture, AVFrame& rgb) {
 
 }  // namespace
 
-PictureEncoder::PictureEncoder(Muxer& muxer, Size size, const WriterOptions& options, Call& call)
+PictureEncoder::PictureEncoder(Muxer& muxer, Size size, const WriterOptions& options, Call& call,
+                               const std::optional<Inheritance>& inherited)
     : muxer_(muxer), threads_(options.num_threads) {
   const AVCodec& codec =
       choose_encoder(options.video.codec, AVMEDIA_TYPE_VIDEO, muxer.container(), call);
@@ -153,6 +158,7 @@ PictureEncoder::PictureEncoder(Muxer& muxer, Size size, const WriterOptions& opt
   encoder->thread_count = threads_.count();
   require_whole_chroma(*encoder);
   tag_colour(*encoder);
+  if (inherited) inherit(*encoder, *inherited);
   scale_default_bit_rate(*encoder, options.fps);
   const bool odd = size.width % 2 != 0 || size.height % 2 != 0;
   const std::string settings = fmt::format("{}{} x {} at {:g} fps", odd ? "the odd size " : "",
@@ -163,16 +169,31 @@ PictureEncoder::PictureEncoder(Muxer& muxer, Size size, const WriterOptions& opt
   converted_ = make_picture(*output_.encoder, output_.encoder->pix_fmt);
 }
 
-void PictureEncoder::write(const Tensor& picture, Call& call) {
+AVFrame& PictureEncoder::canvas() {
   if (av_frame_is_writable(converted_.get()) == 0) {
     converted_ = make_picture(*output_.encoder, output_.encoder->pix_fmt);
   }
+  return *converted_;
+}
+
+void PictureEncoder::draw(const Tensor& picture) {
   copy_rows(picture, *rgb_);
-  sws_scale(scaler_.get(), rgb_->data, rgb_->linesize, 0, rgb_->height, converted_->data,
-            converted_->linesize);
-  converted_->pts = count_++;
+  const AVFrame& out = canvas();
+  sws_scale(scaler_.get(), rgb_->data, rgb_->linesize, 0, rgb_->height, out.data, out.linesize);
+}
+
+void PictureEncoder::send(std::int64_t ticks, std::int64_t duration, bool in_turn, Call& call) {
+  ++count_;
+  converted_->pts = ticks;
   converted_->quality = output_.encoder->global_quality;
+  converted_->pict_type = in_turn ? AV_PICTURE_TYPE_P : AV_PICTURE_TYPE_NONE;
+  output_.durations[ticks] = duration;
   muxer_.encode(output_, converted_.get(), call);
+}
+
+void PictureEncoder::write(const Tensor& picture, Call& call) {
+  draw(picture);
+  send(count_, 1, false, call);
 }
 
 void PictureEncoder::finish(Call& call) {

@@ -6,6 +6,7 @@ import typing
 from . import _native
 from . import compat as compat
 from ._audio import Audio, read_audio
+from ._audit import AuditFinding, AuditReport, audit
 from ._batch import Batch, ClipBatch
 from ._clip import Clip
 from ._errors import (
@@ -24,6 +25,7 @@ from ._errors import (
 from ._frames import Frames
 from ._info import Info, Stats, StreamInfo, info
 from ._loader import ClipLoader, LoaderStats, SkippedSource
+from ._prepare import Copy, cut, plan_copies, prepare
 from ._probe import Report, probe, set_ffmpeg_log_level
 from ._read_video import read_video, read_video_timestamps
 from ._reader import VideoReader
@@ -36,11 +38,14 @@ __version__ = _native.version
 
 __all__ = [
     "Audio",
+    "AuditFinding",
+    "AuditReport",
     "Batch",
     "CancelledError",
     "Clip",
     "ClipBatch",
     "ClipLoader",
+    "Copy",
     "DamageError",
     "Error",
     "FormatError",
@@ -61,8 +66,12 @@ __all__ = [
     "VideoReader",
     "VideoWarning",
     "VideoWriter",
+    "audit",
     "contact_sheet",
+    "cut",
     "info",
+    "plan_copies",
+    "prepare",
     "probe",
     "read_audio",
     "read_video",

@@ -1,26 +1,19 @@
-"""`python -m surereel doctor [--json]`."""
+"""The `surereel` command, which is also `python -m surereel`."""
 
-import argparse
+import os
+import signal
 import sys
 
-from ._probe import probe
-
-REFUSED = 3
+from . import _native
 
 
 def main() -> int:
-    """Print the probe's report, and return the exit status."""
-    parser = argparse.ArgumentParser(prog="python -m surereel")
-    commands = parser.add_subparsers(dest="command", required=True)
-    doctor = commands.add_parser(
-        "doctor", help=f"report on FFmpeg and the CPU; exit with {REFUSED} if they are refused"
-    )
-    doctor.add_argument("--json", action="store_true", help="print JSON")
-    arguments = parser.parse_args()
-
-    report = probe()
-    print(report.to_json() if arguments.json else report)
-    return 0 if report.ok else REFUSED
+    """Run the command line, and return the exit status."""
+    # The command handles signals as a program of its own would.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    return _native.run_command([os.fsencode(argument) for argument in sys.argv[1:]])
 
 
 if __name__ == "__main__":

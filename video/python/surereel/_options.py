@@ -88,6 +88,13 @@ def parse_options(options: Mapping[str, Any]) -> tuple[_native.Options, Output]:
     return native, Output(kind, given.get("dtype", "uint8"), borrowed=given.get("borrow", False))
 
 
+def parse_source_options(caller: str, options: Mapping[str, Any], **more: Any) -> _native.Options:
+    """For a function that returns no pictures, and so takes none of their options."""
+    if unknown := options.keys() - SourceOptions.__optional_keys__:
+        raise TypeError(f"{caller} has no option {min(unknown)!r}")
+    return parse_options({**options, **more})[0]
+
+
 def fit_threads_to_worker() -> None:
     """Make `num_threads=0` mean 1 in a DataLoader's worker, whose siblings want the cores too."""
     get_worker_info = getattr(sys.modules.get("torch.utils.data"), "get_worker_info", None)

@@ -8,21 +8,23 @@
 namespace surereel::detail {
 namespace {
 
-struct Axis {
+struct TensorAxis {
   std::int64_t length = 1;
   std::int64_t stride = 0;
 };
 
 struct PictureAxes {
-  Axis channel;
-  Axis row;
-  Axis column;
+  TensorAxis channel;
+  TensorAxis row;
+  TensorAxis column;
 };
 
 PictureAxes axes_of(const Tensor& picture, Layout layout) {
-  const auto axis = [&](std::size_t i) { return Axis{picture.shape()[i], picture.strides()[i]}; };
+  const auto axis = [&](std::size_t i) {
+    return TensorAxis{picture.shape()[i], picture.strides()[i]};
+  };
   PictureAxes axes{.channel = {.length = 0}};
-  if (picture.shape().size() == 2) axes = {Axis(), axis(0), axis(1)};
+  if (picture.shape().size() == 2) axes = {TensorAxis(), axis(0), axis(1)};
   if (picture.shape().size() == 3) {
     axes = layout != Layout::HWC ? PictureAxes{axis(0), axis(1), axis(2)}
                                  : PictureAxes{axis(2), axis(0), axis(1)};
@@ -49,7 +51,7 @@ float from_number(Element value) {
 
 template <class Element, float (*ToFloat)(Element) = from_number<Element>>
 void average_boxes(const Tensor& picture, const PictureAxes& axes, Thumbnail& into) {
-  const auto box = [](int place, int places, const Axis& axis) {
+  const auto box = [](int place, int places, const TensorAxis& axis) {
     const std::int64_t first = place * axis.length / places;
     return std::pair(first, std::max(first + 1, (place + 1) * axis.length / places));
   };
@@ -84,7 +86,7 @@ void average_boxes(const Tensor& picture, const PictureAxes& axes, Thumbnail& in
 Thumbnail make_thumbnail(const Tensor& picture, Layout layout, int longer_side) {
   const PictureAxes axes = axes_of(picture, layout);
   const std::int64_t longer = std::max(axes.row.length, axes.column.length);
-  const auto scaled = [&](const Axis& axis) {
+  const auto scaled = [&](const TensorAxis& axis) {
     return std::max(1, static_cast<int>((axis.length * longer_side + longer / 2) / longer));
   };
   Thumbnail thumbnail{.size = {scaled(axes.row), scaled(axes.column)}};

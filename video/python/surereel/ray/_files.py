@@ -12,16 +12,14 @@ from urllib.parse import unquote
 
 from pyarrow import fs
 
+from .. import _native
 from .._clip import Clip
 from .._source import SourceLike, open_source
 
 PathLike = str | os.PathLike[str]
 Connect = Callable[[str], tuple[Any, str]]
 
-EXTENSIONS = frozenset({
-    "3gp", "asf", "avi", "flv", "gif", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts",
-    "mxf", "ogv", "ts", "vob", "webm", "wmv", "y4m",
-})  # fmt: skip
+EXTENSIONS = frozenset(_native.VIDEO_EXTENSIONS)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@
 #include <limits>
 
 #include "api/option_table.h"
-#include "video_bench/flag_values.h"
-#include "video_bench/flags.h"
+#include "cli/flag_values.h"
+#include "cli/flags.h"
 
-namespace surereel::bench {
+namespace surereel::cli {
 namespace {
 
 using Text = std::string_view;
@@ -26,16 +26,6 @@ std::string parse_video_stream(Text text) {
   return std::string(text);
 }
 
-void add_ffmpeg_option(Command& to, Text text) {
-  const std::size_t equals = text.find('=');
-  if (equals == 0 || equals == Text::npos) throw_expected("KEY=VALUE", text);
-  const std::string key(text.substr(0, equals));
-  to.options.ffmpeg_options[key] = text.substr(equals + 1);
-  // Values are not recorded, since headers hold passwords and results get shared.
-  to.settings.erase("ffmpeg-option");
-  to.settings["ffmpeg-option " + key] = "set";
-}
-
 /// Makes an option's flag, by the type of its field.
 struct FlagMaker {
   std::string name;
@@ -43,7 +33,7 @@ struct FlagMaker {
   int least;
 
   Flag parsed(const char* value, auto* field, auto parse) const {
-    return {name, value, help, [=](Command&, Text text) { *field = parse(text); }};
+    return value_flag(name, value, help, *field, parse);
   }
   template <class Integer>
   Flag integer(auto* field) const {
@@ -65,23 +55,22 @@ struct FlagMaker {
   Flag operator()(std::optional<Seconds>* field) const {
     return parsed("SECONDS", field, [](Text text) { return Seconds(parse_amount(text)); });
   }
-  Flag operator()(std::map<std::string, std::string>* /*field*/) const {
-    return {name, "KEY=VALUE", help, add_ffmpeg_option};
+  Flag operator()(std::map<std::string, std::string>* field) const {
+    return settings_flag(name, help, *field);
   }
   Flag operator()(bool* field) const {
-    return {*field ? "--no" + name.substr(1) : name, nullptr, help,
-            [field, unusual = !*field](Command&, Text) { *field = unusual; }};
+    return switch_flag(*field ? "--no" + name.substr(1) : name, help, *field);
   }
   Flag operator()(const detail::OptionChoice& choice) const {
     std::vector<std::string> others(choice.words.begin(), choice.words.end() - 1);
     others.front() += " (default)";
     return {name, "NAME", fmt::format("{} or {}", fmt::join(others, ", "), choice.words.back()),
-            [choice](Command&, Text text) { choice.choose(parse_choice(text, choice.words)); }};
+            [choice](Text text) { choice.choose(parse_choice(text, choice.words)); }};
   }
 };
 
 FlagGroup group_of(const char* title, const std::vector<detail::ReaderOption>& table) {
-  FlagGroup group{title, {}, true};
+  FlagGroup group{title, {}};
   for (const auto& [name, field, help, least] : table) {
     group.flags.push_back(std::visit(FlagMaker{flag_name(name), std::string(help), least}, field));
   }
@@ -98,4 +87,4 @@ FlagGroup reading_flags(Options& options) {
   return group_of("Reading", detail::reading_option_table(options));
 }
 
-}  // namespace surereel::bench
+}  // namespace surereel::cli

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace surereel::bench {
+namespace surereel::cli {
 
 /// The program's exit status.
 enum class Status {
@@ -29,7 +29,14 @@ class Failure : public std::runtime_error {
 
 [[nodiscard]] Status status_of(const std::exception& error);
 
+/// What `complain` calls the program. The text must last.
+void set_program_name(std::string_view name);
 /// One line on stderr, which stays text whatever it quotes.
 void complain(std::string_view message);
+/// Likewise, and it names the file if the error does not.
+std::string complain_of(const std::exception& error, const std::string& file);
 
-}  // namespace surereel::bench
+/// On stdout at once, so that results and complaints keep their order in a log.
+void print_now(std::string_view text);
+
+}  // namespace surereel::cli

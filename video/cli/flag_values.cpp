@@ -1,4 +1,4 @@
-#include "video_bench/flag_values.h"
+#include "cli/flag_values.h"
 
 #include <fmt/ranges.h>
 
@@ -9,7 +9,9 @@
 #include <optional>
 #include <stdexcept>
 
-namespace surereel::bench {
+#include "av/ffmpeg.h"
+
+namespace surereel::cli {
 namespace {
 
 template <class Number>
@@ -58,6 +60,21 @@ double parse_amount(std::string_view text) {
   return *value;
 }
 
+double parse_time(std::string_view text) {
+  if (const auto seconds = whole_text_as<double>(text)) return *seconds;
+  std::int64_t microseconds = 0;
+  if (av_parse_time(&microseconds, std::string(text).c_str(), 1) < 0) {
+    throw_expected("a time such as 75.5 or 1:15.5", text);
+  }
+  return static_cast<double>(microseconds) / 1e6;
+}
+
+std::pair<std::string, std::string> parse_setting(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string_view::npos) throw_expected("KEY=VALUE", text);
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
 std::vector<float> parse_floats(std::string_view text) {
   std::vector<float> numbers = list_of<float>(text);
   if (numbers.empty()) throw_expected("numbers such as 0.485,0.456,0.406", text);
@@ -85,4 +102,4 @@ int parse_choice(std::string_view text, std::span<const std::string_view> choice
   return static_cast<int>(found - choices.begin());
 }
 
-}  // namespace surereel::bench
+}  // namespace surereel::cli

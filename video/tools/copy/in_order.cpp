@@ -1,0 +1,57 @@
+#include "tools/copy/in_order.h"
+
+#include <fmt/core.h>
+
+#include "api/setup.h"
+#include "base/file_warnings.h"
+#include "fetch/fetch.h"
+#include "surereel/error.h"
+
+namespace surereel::detail {
+
+void decode_in_order(const std::shared_ptr<const StreamIndex>& index,
+                     std::span<const FrameNumber> frames, const DecoderSettings& settings,
+                     const Options& options, const PictureSink& sink, Call& call) {
+  FileWarnings warnings(options);
+  std::size_t next = 0;
+  const auto deliver = [&](const AVFrame* picture, Fate fate) {
+    if (fate == Fate::Lost) {
+      throw DamageError(call.source(), fmt::format("frame {} is lost, so a copy could not keep "
+                                                   "the frames' numbers; cut around it",
+                                                   frames[next]));
+    }
+    warnings.review(frames[next], fate == Fate::Damaged, nullptr, call);
+    sink(next++, *picture);
+  };
+
+  OpenStream opened(index, settings, make_pool(settings.threads), 0,
+                    {call.source(), call.counters()});
+  OpenStream& stream = opened.vouched_for(frames, call);
+  // What the plan did not give is asked of `fetch`, which has surer ways.
+  const auto catch_up_to = [&](FrameNumber frame) {
+    while (next < frames.size() && frames[next] < frame) {
+      const Request request{&stream, frames[next]};
+      const std::vector<Outcome> outcomes = fetch({&request, 1}, settings.threads, call);
+      deliver(outcomes.front().picture.get(), outcomes.front().fate);
+    }
+  };
+  const Cursor::Sink take = [&](FrameNumber frame, const Picture& picture) {
+    catch_up_to(frame);
+    if (next < frames.size() && frames[next] == frame) deliver(picture.frame.get(), picture.fate);
+  };
+
+  const StreamIndex& vouched = *stream.index();
+  const PlannedStream planned{&vouched.table(), std::nullopt,
+                              [&](std::size_t gop) { return vouched.gops().trusts(gop); }};
+  std::vector<Want> wants;
+  for (const FrameNumber frame : frames) wants.push_back({0, frame});
+  const FrameNumber end = vouched.table().frame_count();
+  Cursor cursor(stream.index(), settings, stream.pool());
+  for (const Step& step : plan_steps({&planned, 1}, wants, {.join_adjacent = true})) {
+    cursor.run(step, {.threads = settings.threads, .keep_from = end}, take, call);
+  }
+  catch_up_to(end);
+  vouched.input().bytes->check_unchanged(call);
+}
+
+}  // namespace surereel::detail

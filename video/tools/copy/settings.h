@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+
+#include "av/ffmpeg.h"
+#include "base/call.h"
+#include "surereel/prepare.h"
+
+namespace surereel::detail {
+
+/// What a copy is for.
+enum class Purpose { Sampling, Keeping };
+
+struct CopyDefaults {
+  std::optional<int> size;
+  double crf;
+  int gop;
+};
+
+/// docs/performance.md has the measurements behind these.
+[[nodiscard]] constexpr CopyDefaults defaults_for(Purpose purpose) {
+  return purpose == Purpose::Sampling ? CopyDefaults{256, 21, 16}
+                                      : CopyDefaults{std::nullopt, 17, 60};
+}
+
+/// Throws std::invalid_argument for what is wrong whatever the source.
+void validate_copy(const CopyOptions& copy);
+/// Throws std::invalid_argument unless the extension names a container that keeps any times.
+const AVOutputFormat& container_for_copy(const std::filesystem::path& destination);
+/// Throws UnsupportedError.
+const AVCodec& encoder_for_copy(const CopyOptions& copy, const AVOutputFormat& container,
+                                Call& call);
+
+/// The options that suit the purpose, under the caller's own.
+[[nodiscard]] Encoding encoding_for(const AVCodec& encoder, Purpose purpose,
+                                    const CopyOptions& copy);
+/// Its sides are even, and no longer than the source's unless they must be.
+[[nodiscard]] Size size_of_copy(Size upright, std::optional<int> shorter_side, int least_side = 2);
+
+}  // namespace surereel::detail

@@ -1,0 +1,40 @@
+#include "tools/copy/timeline.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace surereel::detail {
+
+int clock_for(Rational time_base, int finest) {
+  // Times that were rebuilt, or that are the same as the last, lie between the source's ticks.
+  constexpr int kCoarsest = 10'000;
+  const int rate = std::max(time_base.denominator, 1);
+  if (rate > finest) return finest;
+  return rate * ((kCoarsest + rate - 1) / rate);
+}
+
+Timeline plan_timeline(const FrameTable& table, Segment segment, double origin,
+                       std::optional<double> fps, int ticks_per_second) {
+  Timeline line{.ticks_per_second = ticks_per_second, .origin = origin};
+  const auto add_time = [&](double seconds) {
+    const std::int64_t tick = std::llround(std::min((seconds - origin) * ticks_per_second, 0x1p61));
+    // Encoders and MP4 cannot have two pictures at one time.
+    line.ticks.push_back(line.ticks.empty() ? tick : std::max(tick, line.ticks.back() + 1));
+  };
+  const auto is_seen = [&, first_look =
+                               table.times[segment.first] + kRoundingSlack](FrameNumber frame) {
+    const double from = table.times[frame] - first_look;
+    return frame == segment.first ||
+           std::max(std::ceil(from * *fps), 1.0) / *fps < from + table.duration_of(frame);
+  };
+  const FrameNumber last = segment.first + segment.count - 1;
+  for (FrameNumber frame = segment.first; frame <= last; ++frame) {
+    if (fps && !is_seen(frame)) continue;
+    line.frames.push_back(frame);
+    add_time(table.times[frame]);
+  }
+  add_time(table.times[last] + table.duration_of(last));
+  return line;
+}
+
+}  // namespace surereel::detail
