@@ -1,6 +1,7 @@
 // The packet inspection stays inside any codec record and any packet.
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "bitstream/av1_references.h"
 #include "bitstream/inspector.h"
 #include "fuzz/require.h"
 
@@ -21,6 +22,16 @@ void check_facts(const detail::PacketFacts& facts) {
   require(!facts.size || (facts.size->width >= 0 && facts.size->height >= 0));
 }
 
+void check_references(const detail::PacketReferences& references, std::size_t packet_size) {
+  require(references.frames.size() <= detail::PacketReferences::kMostFrames);
+  std::size_t end = 0;
+  for (const detail::CodedFrame& frame : references.frames) {
+    require(frame.offset >= end && frame.size > 0);
+    end = frame.offset + frame.size;
+  }
+  require(end <= packet_size);
+}
+
 }  // namespace
 }  // namespace surereel::fuzz
 
@@ -33,9 +44,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const bool flagged_key = input.ConsumeBool();
   surereel::detail::PacketInspector inspector(syntax, {});
   inspector.replace_record(consume_piece(input));
+  surereel::detail::av1::ReferenceReader av1_reader;
   while (input.remaining_bytes() > 0) {
     const std::vector<std::uint8_t> packet = consume_piece(input);
     check_facts(inspector.inspect(packet, flagged_key));
+    if (syntax == Syntax::Av1) check_references(av1_reader.read(packet), packet.size());
   }
   const surereel::detail::PacketInspector resumed(syntax, inspector.headers());
   require(resumed.state().transfer == inspector.state().transfer);

@@ -8,6 +8,7 @@
 #include "base/closable.h"
 #include "plan/clips.h"
 #include "plan/selection.h"
+#include "stream/decode_cost.h"
 #include "surereel/error.h"
 
 namespace surereel {
@@ -138,8 +139,16 @@ std::vector<std::int64_t> Video::indices_at(const std::vector<double>& seconds,
 }
 
 std::vector<std::int64_t> Video::sample_indices(const SampleOptions& options) const {
+  const auto choose = [&](const detail::DecodeCost& cost) {
+    return state_->select([&](auto& table) { return detail::sample_frames(table, options, cost); });
+  };
+  // Only a tolerance takes reading, and a closed Video still answers by its table.
   const std::vector<FrameNumber> numbers =
-      state_->select([&](const auto& table) { return detail::sample_frames(table, options); });
+      options.tolerance == 0 || state_->closed.stop_requested()
+          ? choose({})
+          : state_->run({}, [&](VideoView& view, Call& call) {
+              return choose(detail::pruned_cost(view.index(), call));
+            });
   return {numbers.begin(), numbers.end()};
 }
 
@@ -158,7 +167,8 @@ Frames Video::sample(const SampleOptions& options, const Stop& stop) const {
     return state_->select([&](const auto& table) {
       detail::check_result_size(view.recipe(), detail::sample_count(table, options),
                                 state_->options, call.source());
-      return view.frames(detail::sample_frames(table, options), {}, call);
+      const detail::DecodeCost cost = detail::pruned_cost(view.index(), call);
+      return view.frames(detail::sample_frames(table, options, cost), {}, call);
     });
   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stream/decode_cost.h"
 #include "stream/tables.h"
 #include "surereel/error.h"
 
@@ -24,7 +25,7 @@ Cursor::Cursor(std::shared_ptr<const StreamIndex> index, const DecoderSettings& 
 std::optional<Position> Cursor::position() const {
   if (!run_) return std::nullopt;
   return Position{std::max({start_.first_frame, last_out_ + 1, last_skipped_ + 1}), next_packet_,
-                  run_->finished()};
+                  run_->finished() || !pruner_.can_go_on()};
 }
 
 std::size_t Cursor::memory_bytes() const {
@@ -41,6 +42,7 @@ void Cursor::start_at(std::size_t gop, int threads, Call& call) {
   retire();
   settings_.threads = threads;
   run_.emplace(index_->video(), index_->gops().headers_of(gop, call), settings_, *pool_);
+  pruner_ = {};
   start_ = table_.gops[gop];
   next_packet_ = start_.packet;
   last_out_ = last_skipped_ = kNoFrame;
@@ -61,21 +63,46 @@ bool Cursor::should_finish(const Step& step, const RunOptions& options) const {
   return !open && index_->gops().trusts(gop - table_.gops.begin());
 }
 
+bool Cursor::is_wanted(FrameNumber frame, const Step& step, const RunOptions& options) const {
+  return frame >= start_.first_frame &&
+         (frame >= options.keep_from || !step.fills_of(frame).empty());
+}
+
+const AVPacket* Cursor::read(PacketNumber number, const Step& step, const RunOptions& options,
+                             Call& call) {
+  const auto whole = [&](PacketNumber packet) -> const AVPacket& {
+    return feed_.get(packet, step.last_packet, call);
+  };
+  if (!is_pruned(*index_)) return &whole(number);
+  const auto is_sent = [&](PacketNumber packet) {
+    return !options.prunes || is_wanted(table_.packets[packet].frame, step, options);
+  };
+  const bool goes_on = options.may_go_on || options.ending != Ending::Stop;
+  return pruner_.get(number, {whole, is_sent, step.last_packet, goes_on}, call);
+}
+
+void Cursor::skip(FrameNumber frame, Call& call) {
+  last_skipped_ = std::max(last_skipped_, frame);
+  ++call.counters().frames_skipped;
+}
+
 bool Cursor::feed(const Step& step, const RunOptions& options, Call& call) {
-  const AVPacket& packet = feed_.get(next_packet_, step.last_packet, call);
   const PacketNumber number = next_packet_++;
   const PacketEntry& entry = table_.packets[number];
+  const AVPacket* const found = read(number, step, options, call);
+  if (found == nullptr) {
+    skip(entry.frame, call);
+    return true;
+  }
+  const AVPacket& packet = *found;
   const PacketFacts facts = run_->inspect(packet);
   Ticket ticket = ticket_for(number, packet, facts);
   // After a seek, a demuxer may give a packet as another of an MP4's edits has it.
   ticket.hidden = entry.frame == kNoFrame;
   if (table_.kind != TableKind::Decoded) {
     if (number == start_.packet && number > 0 && !facts.entry) return false;
-    const bool kept = entry.frame >= start_.first_frame &&
-                      (entry.frame >= options.keep_from || !step.fills_of(entry.frame).empty());
-    if (facts.disposable && !kept) {
-      last_skipped_ = std::max(last_skipped_, entry.frame);
-      ++call.counters().frames_skipped;
+    if (facts.disposable && !is_wanted(entry.frame, step, options)) {
+      skip(entry.frame, call);
       return true;
     }
     ticket.pts = entry.timestamp;
@@ -119,8 +146,9 @@ RunResult Cursor::run(const Step& step, const RunOptions& options, const Sink& s
       if (frame == kNoFrame) continue;
       // Where a loss is placed is only a guess, so it passes over no other frame.
       if (picture->frame || frame == last_out_ + 1) last_out_ = frame;
-      const bool wanted = frame >= options.keep_from || !step.fills_of(frame).empty();
-      if (wanted && picture->frame && agrees_with_table(frame, *picture)) sink(frame, *picture);
+      if (is_wanted(frame, step, options) && picture->frame && agrees_with_table(frame, *picture)) {
+        sink(frame, *picture);
+      }
     } else if (run_->finished()) {
       break;
     } else if (should_finish(step, options)) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "decode/decode_run.h"
+#include "fetch/pruner.h"
 #include "plan/planner.h"
 #include "stream/packet_feed.h"
 
@@ -25,6 +26,10 @@ struct RunOptions {
   int threads = 1;
   /// Frames from this one on are decoded even if the step does not want them.
   FrameNumber keep_from = 0;
+  /// Whether AV1 frames that the wanted ones do not need are left out.
+  bool prunes = true;
+  /// Even if it stops, the next step may want to go on from there.
+  bool may_go_on = false;
 };
 
 enum class RunResult : std::uint8_t {
@@ -55,6 +60,12 @@ class Cursor {
 
  private:
   void start_at(std::size_t gop, int threads, Call& call);
+  [[nodiscard]] bool is_wanted(FrameNumber frame, const Step& step,
+                               const RunOptions& options) const;
+  /// Null if nothing of it is to be sent yet.
+  [[nodiscard]] const AVPacket* read(PacketNumber number, const Step& step,
+                                     const RunOptions& options, Call& call);
+  void skip(FrameNumber frame, Call& call);
   /// False if the run's first packet is no entry.
   bool feed(const Step& step, const RunOptions& options, Call& call);
   [[nodiscard]] bool should_finish(const Step& step, const RunOptions& options) const;
@@ -68,6 +79,7 @@ class Cursor {
   std::shared_ptr<const DecoderPool> pool_;
   PacketFeed feed_;
   std::optional<DecodeRun> run_;
+  Pruner pruner_;
   Gop start_;
   PacketNumber next_packet_ = 0;
   FrameNumber last_out_ = kNoFrame;

@@ -120,6 +120,8 @@ class Fetch {
     std::vector<PlannedStream> streams;
     std::vector<Want> wants;
     asked_.clear();
+    // A picture is lost only if a run that leaves nothing out loses it.
+    prunes_ = gops_back == 0;
     for (const auto& part : parts_) {
       const StreamIndex& index = *part->stream->index();
       for (const std::size_t place : part->unmet) {
@@ -155,6 +157,8 @@ class Fetch {
     OpenStream& stream = *part.stream;
     const FrameNumber last_frame = step.fills.back().frame;
     RunOptions options{.threads = threads, .keep_from = stream.index()->table().frame_count()};
+    options.prunes = prunes_;
+    options.may_go_on = last && !forecast_;
     if (last && part.forecast.continues) {
       options.ending = part.forecast.streams ? Ending::Stream : Ending::StayInGop;
       options.keep_from = last_frame;
@@ -191,6 +195,7 @@ class Fetch {
   std::vector<Outcome> outcomes_;
   /// The place of the request for each want of the present plan.
   std::vector<std::size_t> asked_;
+  bool prunes_ = true;
   std::atomic<bool> found_false_gop_ = false;
 };
 

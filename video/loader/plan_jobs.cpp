@@ -7,6 +7,7 @@
 #include "loader/clip_job.h"
 #include "loader/crops.h"
 #include "plan/clips.h"
+#include "stream/decode_cost.h"
 
 namespace surereel::detail::loader {
 namespace {
@@ -31,14 +32,16 @@ std::vector<FrameNumber> exact_frames(const Settings& settings, const ClipJob& j
 
 /// None for a clip that is too short.
 std::vector<FrameNumber> drawn_frames(const Settings& settings, ClipJob& job,
-                                      const FrameTable& table) {
+                                      const StreamIndex& index, Call& call) {
+  const FrameTable& table = index.table();
   const ClipOptions& clips = settings.clips;
   const Clip& clip = job.clip;
   Slot& slot = job.slot();
   const Segment segment = segment_between(table, clip.start, clip.stop);
   const ClipChooser chooser(table, segment, clips, job.part->frames());
   if (!chooser.is_short() || clips.on_short == OnShort::RepeatLast) {
-    return chooser.choose(static_cast<int>(slot.view / clips.crops), job.dice);
+    return chooser.choose(static_cast<int>(slot.view / clips.crops), job.dice,
+                          pruned_cost(index, call));
   }
   const bool skips = clips.on_short == OnShort::Skip;
   const std::string cause = chooser.describe_shortness() +
@@ -56,9 +59,9 @@ std::vector<FrameNumber> drawn_frames(const Settings& settings, ClipJob& job,
 }
 
 std::vector<FrameNumber> choose_frames(const Settings& settings, ClipJob& job,
-                                       const FrameTable& table) try {
-  return job.clip.times || job.clip.indices ? exact_frames(settings, job, table)
-                                            : drawn_frames(settings, job, table);
+                                       const StreamIndex& index, Call& call) try {
+  return job.clip.times || job.clip.indices ? exact_frames(settings, job, index.table())
+                                            : drawn_frames(settings, job, index, call);
 } catch (const std::logic_error& error) {
   throw bad_row(job.slot(), error.what());
 }
@@ -78,14 +81,15 @@ std::optional<Crop> window_for(const ClipOptions& clips, const ClipJob& job, Sha
                       clips.crops);
 }
 
-void plan_job(const Settings& settings, ClipJob& job, SharedVideo& video, const VideoView& view) {
+void plan_job(const Settings& settings, ClipJob& job, SharedVideo& video, const Stop& stop) {
   const ClipOptions& clips = settings.clips;
-  const FrameTable& table = view.index().table();
+  const VideoView& view = video.open(stop);
   Slot& slot = job.slot();
   // Made first, so that options which do not fit the file are its error whatever is drawn.
   job.recipe = video.recipe(job.framing);
   // A seed's batches depend on the order of these draws.
-  std::vector<FrameNumber> numbers = choose_frames(settings, job, table);
+  std::vector<FrameNumber> numbers =
+      video.run(stop, [&](Call& call) { return choose_frames(settings, job, view.index(), call); });
   if (numbers.empty()) return;
   PictureOptions picture = job.framing->picture;
   const Size full = picture.rotate ? view.format().upright_size() : view.format().size;
@@ -112,7 +116,7 @@ void plan_job(const Settings& settings, ClipJob& job, SharedVideo& video, const 
 void plan_jobs(const Settings& settings, SharedVideo& video, ClipJobs& jobs, const Stop& stop) {
   for (ClipJob& job : jobs) {
     job.slot().warnings = video.warnings();
-    attempt(settings, job, [&] { plan_job(settings, job, video, video.open(stop)); });
+    attempt(settings, job, [&] { plan_job(settings, job, video, stop); });
   }
 }
 

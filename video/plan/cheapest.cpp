@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 namespace surereel::detail {
@@ -58,35 +59,28 @@ std::int64_t packets_for(const FrameTable& table, std::span<const FrameNumber> c
 
 }  // namespace
 
-std::vector<FrameNumber> cheapest_move(
-    const FrameTable& table, std::vector<FrameNumber> clip, Segment starts, double tolerance,
+FrameNumber cheapest_start(
+    const FrameTable& table, Window window,
     const std::function<std::vector<FrameNumber>(FrameNumber)>& starting_at) {
   constexpr std::size_t kFramesTried = 16;
   constexpr std::size_t kGopsEachWay = 4;
-  if (tolerance == 0) return clip;
-  const FrameNumber ideal = clip.front();
-  const double time = table.times[ideal];
-  const FrameNumber first = std::max(starts.first, first_frame_from_time(table, time - tolerance));
-  const FrameNumber last = std::min(starts.last(), last_frame_until(table, time + tolerance));
+  const std::vector<FrameNumber> clip = starting_at(window.ideal);
   // Cost falls as a clip moves earlier, until one of its frames passes a key.
-  std::vector<FrameNumber> tried{first};
+  std::vector<FrameNumber> tried{window.first};
   for (const FrameNumber frame : std::span(clip).first(std::min(clip.size(), kFramesTried))) {
     const std::size_t own = table.gop_of(frame);
     const std::size_t end = std::min(own + kGopsEachWay + 1, table.gops.size());
     for (std::size_t gop = own - std::min(own, kGopsEachWay); gop < end; ++gop) {
-      tried.push_back(table.gops[gop].first_frame - (frame - ideal));
+      tried.push_back(table.gops[gop].first_frame - (frame - window.ideal));
     }
   }
-  std::pair best{packets_for(table, clip), 0};
+  std::tuple best{packets_for(table, clip), 0, window.ideal};
   for (const FrameNumber start : tried) {
-    if (start < first || start > last) continue;
-    std::vector<FrameNumber> moved = starting_at(start);
-    const std::pair rank{packets_for(table, moved), std::abs(start - ideal)};
-    if (rank >= best) continue;
-    best = rank;
-    clip = std::move(moved);
+    if (start < window.first || start > window.last) continue;
+    best = std::min(
+        best, {packets_for(table, starting_at(start)), std::abs(start - window.ideal), start});
   }
-  return clip;
+  return std::get<2>(best);
 }
 
 std::optional<std::vector<FrameNumber>> cheapest_frames(const FrameTable& table,

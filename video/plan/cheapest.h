@@ -21,10 +21,10 @@ struct Window {
 [[nodiscard]] std::optional<std::vector<FrameNumber>> cheapest_frames(
     const FrameTable& table, std::span<const Window> windows);
 
-/// A clip, or the same clip from another of `starts` within `tolerance` seconds if that takes fewer
-/// packets to decode; among equals, the nearest. Clips never go backwards.
-[[nodiscard]] std::vector<FrameNumber> cheapest_move(
-    const FrameTable& table, std::vector<FrameNumber> clip, Segment starts, double tolerance,
+/// Where in the window a clip that would start at its ideal takes the fewest packets to decode;
+/// among equals, the nearest. Clips never go backwards.
+[[nodiscard]] FrameNumber cheapest_start(
+    const FrameTable& table, Window window,
     const std::function<std::vector<FrameNumber>(FrameNumber)>& starting_at);
 
 }  // namespace surereel::detail

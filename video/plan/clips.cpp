@@ -6,7 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "plan/cheapest.h"
+#include "plan/refine.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -100,7 +100,7 @@ std::string ClipChooser::describe_shortness() const {
                      seconds_spanned(), end_of(table_, segment_) - table_.times[segment_.first]);
 }
 
-std::vector<FrameNumber> ClipChooser::choose(int clip, Dice& dice) const {
+std::vector<FrameNumber> ClipChooser::choose(int clip, Dice& dice, const DecodeCost& cost) const {
   if (is_short()) return starting_at(segment_.first);
   const bool random = clips_.start == ClipStart::Random;
   if (clips_.whole_video) {
@@ -112,16 +112,32 @@ std::vector<FrameNumber> ClipChooser::choose(int clip, Dice& dice) const {
     };
     // Any start in the first span keeps the clip within its segment.
     const FrameNumber last_start = first_frame_from_time(table_, from + span) - 1;
-    return cheapest_move(table_, spread(first), {segment_.first, last_start - segment_.first + 1},
-                         clips_.tolerance,
-                         [&](FrameNumber start) { return spread(table_.times[start]); });
+    return moved(
+        spread(first), {segment_.first, last_start - segment_.first + 1},
+        [&](FrameNumber start) { return spread(table_.times[start]); }, cost);
   }
   const std::int64_t offset = random              ? dice.below(starts_)
                               : clips_.clips == 1 ? (starts_ - 1) / 2
                                                   : (starts_ - 1) * clip / (clips_.clips - 1);
-  return cheapest_move(table_, starting_at(segment_.first + static_cast<FrameNumber>(offset)),
-                       {segment_.first, static_cast<FrameNumber>(starts_)}, clips_.tolerance,
-                       [&](FrameNumber start) { return starting_at(start); });
+  return moved(
+      starting_at(segment_.first + static_cast<FrameNumber>(offset)),
+      {segment_.first, static_cast<FrameNumber>(starts_)},
+      [&](FrameNumber start) { return starting_at(start); }, cost);
+}
+
+std::vector<FrameNumber> ClipChooser::moved(std::vector<FrameNumber> clip, Segment starts,
+                                            const ClipFrom& from, const DecodeCost& cost) const {
+  if (clips_.tolerance == 0) return clip;
+  const FrameNumber ideal = clip.front();
+  const double time = table_.times[ideal];
+  const Window window{
+      std::max(starts.first, first_frame_from_time(table_, time - clips_.tolerance)),
+      std::min(starts.last(), last_frame_until(table_, time + clips_.tolerance)), ideal};
+  const auto clip_at = [&](FrameNumber start) { return start == ideal ? clip : from(start); };
+  const FrameNumber start = cheapest_start(table_, window, clip_at);
+  if (!cost) return clip_at(start);
+  return clip_at(
+      refine_start(table_, start, window, [&](FrameNumber at) { return cost(clip_at(at)); }));
 }
 
 std::vector<FrameNumber> ClipChooser::starting_at(FrameNumber first) const {

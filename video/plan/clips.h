@@ -29,9 +29,15 @@ class ClipChooser {
   /// Says what the segment has and what a clip needs.
   [[nodiscard]] std::string describe_shortness() const;
   /// The frames of one of its clips. A short segment starts at its first and repeats its last.
-  [[nodiscard]] std::vector<FrameNumber> choose(int clip, Dice& dice) const;
+  [[nodiscard]] std::vector<FrameNumber> choose(int clip, Dice& dice,
+                                                const DecodeCost& cost = {}) const;
 
  private:
+  using ClipFrom = std::function<std::vector<FrameNumber>(FrameNumber)>;
+
+  /// The clip, or the same from another of `starts` if the tolerance allows and it is cheaper.
+  [[nodiscard]] std::vector<FrameNumber> moved(std::vector<FrameNumber> clip, Segment starts,
+                                               const ClipFrom& from, const DecodeCost& cost) const;
   [[nodiscard]] std::vector<FrameNumber> starting_at(FrameNumber first) const;
   [[nodiscard]] std::int64_t frames_spanned() const {
     return std::int64_t{frames_ - 1} * clips_.stride + 1;

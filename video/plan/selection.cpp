@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "plan/cheapest.h"
+#include "plan/refine.h"
 
 namespace surereel::detail {
 namespace {
@@ -108,7 +109,8 @@ std::int64_t sample_count(const FrameTable& table, const SampleOptions& options)
       fmt::format("count and fps may ask for {} frames at most", kMostIndexedPackets));
 }
 
-std::vector<FrameNumber> sample_frames(const FrameTable& table, const SampleOptions& options) {
+std::vector<FrameNumber> sample_frames(const FrameTable& table, const SampleOptions& options,
+                                       const DecodeCost& cost) {
   const std::int64_t count = sample_count(table, options);
   const Span span = span_of(table, options);
   const FrameNumber first = first_frame_from_time(table, span.start);
@@ -128,7 +130,9 @@ std::vector<FrameNumber> sample_frames(const FrameTable& table, const SampleOpti
     windows.push_back(from <= to ? Window{from, to, std::clamp(frame, from, to)}
                                  : Window{frame, frame, frame});
   }
-  return windows.empty() ? exact : cheapest_frames(table, windows).value_or(exact);
+  if (windows.empty()) return exact;
+  const std::optional<std::vector<FrameNumber>> cheapest = cheapest_frames(table, windows);
+  return cheapest ? refine_frames(table, *cheapest, windows, cost) : exact;
 }
 
 }  // namespace surereel::detail

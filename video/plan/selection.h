@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "index/frame_table.h"
@@ -23,6 +25,10 @@ struct Segment {
   [[nodiscard]] FrameNumber last() const { return first + count - 1; }
 };
 
+/// How many pictures are decoded to give these frames, which never fall. It is for a stream in
+/// which that depends on more than the table says, and is otherwise empty.
+using DecodeCost = std::function<std::int64_t(std::span<const FrameNumber>)>;
+
 [[nodiscard]] FrameNumber frame_at_index(const FrameTable& table, std::int64_t index);
 [[nodiscard]] FrameNumber frame_at_time(const FrameTable& table, double seconds,
                                         const TimeOptions& options = {});
@@ -38,6 +44,7 @@ struct Segment {
 /// How many frames `sample_frames` gives, so that a limit can be checked first.
 [[nodiscard]] std::int64_t sample_count(const FrameTable& table, const SampleOptions& options);
 [[nodiscard]] std::vector<FrameNumber> sample_frames(const FrameTable& table,
-                                                     const SampleOptions& options);
+                                                     const SampleOptions& options,
+                                                     const DecodeCost& cost = {});
 
 }  // namespace surereel::detail
