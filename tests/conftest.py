@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from store import Store
+
 # A shell's background job ignores SIGINT, and so would the programs that tests send Ctrl-C to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -16,3 +18,12 @@ def mismatched_ffmpeg(tmp_path_factory):
     compile_it = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", library]
     subprocess.run(compile_it, input=source, text=True, check=True)
     return {**os.environ, "LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {library}"}
+
+
+@pytest.fixture
+def store(monkeypatch):
+    """An HTTP server, in an environment that says nothing of proxies or of AWS."""
+    for name in [name for name in os.environ if name.startswith("AWS_") or name.endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with Store() as server:
+        yield server

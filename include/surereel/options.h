@@ -15,7 +15,17 @@ namespace surereel {
 
 enum class OnDamage { Warn, Raise };
 
-enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder, EditRate, Copy };
+enum class WarningCode {
+  Damage,
+  Truncated,
+  Hdr,
+  IndexCache,
+  UnsafeBuild,
+  Encoder,
+  EditRate,
+  Copy,
+  IgnoredOption
+};
 
 struct Warning {
   WarningCode code;
@@ -25,6 +35,28 @@ struct Warning {
 
 /// Runs on the caller's thread with no lock held.
 using WarningHandler = std::function<void(const Warning&)>;
+
+/// How to reach http, https and s3 URLs. Other sources ignore it.
+struct StorageOptions {
+  /// They go to the URL's own origin only, whatever the redirects.
+  std::map<std::string, std::string> headers{};
+  /// For 408, 429, 5xx and lost connections, within the call's timeout.
+  int retries = 4;
+  /// Check the server's certificate and its host name.
+  bool verify = true;
+  /// The authorities to trust in place of the system's.
+  std::filesystem::path ca_file{};
+  /// For S3. What is left empty comes from the usual AWS_* variables.
+  std::string key{};
+  std::string secret{};
+  std::string token{};
+  std::string region{};
+  std::string endpoint_url{};
+  /// Do not sign.
+  bool anon = false;
+
+  bool operator==(const StorageOptions&) const = default;
+};
 
 /// What every reader takes. Fields are only ever added at the end.
 struct Options {
@@ -53,6 +85,7 @@ struct Options {
   /// Bounds the decoded pictures that a Video keeps for going backwards, and that a ClipLoader
   /// keeps for windows that overlap.
   std::int64_t cache_bytes = std::int64_t{256} << 20;
+  StorageOptions storage_options{};
 };
 
 }  // namespace surereel

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -41,12 +42,18 @@ class SUREREEL_API Source {
   struct Reader;
   using Origin = std::variant<std::filesystem::path, Url, Pipe, Bytes, std::shared_ptr<Reader>>;
 
+  struct Range {
+    std::int64_t offset;
+    std::int64_t size;
+  };
+
   // NOLINTBEGIN(google-explicit-constructor): a path is a source. It is never a URL.
   Source(std::filesystem::path path);
   Source(const std::string& path) : Source(std::filesystem::path(path)) {}
   Source(const char* path) : Source(std::filesystem::path(path)) {}
   // NOLINTEND(google-explicit-constructor)
 
+  /// Also "s3://bucket/key", and a "data:" URI.
   [[nodiscard]] static Source url(std::string text);
   /// Reads forward from a duplicate of `descriptor`; the caller keeps the original.
   [[nodiscard]] static Source pipe(int descriptor);
@@ -54,18 +61,24 @@ class SUREREEL_API Source {
   [[nodiscard]] static Source bytes(std::span<const std::byte> data,
                                     std::shared_ptr<const void> owner = {});
   [[nodiscard]] static Source reader(ReadFunctions functions, std::string name = "<reader>");
-  /// Text as a person types it: a URL if it starts with "scheme://", otherwise a path.
+  /// Part of a source that can seek, such as a member of a tar file.
+  [[nodiscard]] static Source byte_range(Source whole, std::int64_t offset, std::int64_t size);
+  /// Text as a person types it: a URL if it starts with "scheme://" or is a "data:" URI, otherwise
+  /// a path.
   [[nodiscard]] static Source parse(const std::string& text);
 
   /// What messages call it. A URL's password and query are left out.
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] const Origin& origin() const noexcept { return origin_; }
+  /// Which of its origin's bytes it is, if not all.
+  [[nodiscard]] const std::optional<Range>& range() const noexcept { return range_; }
 
  private:
   Source(Origin origin, std::string name);
 
   Origin origin_;
   std::string name_;
+  std::optional<Range> range_;
 };
 
 }  // namespace surereel

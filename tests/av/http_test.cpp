@@ -6,6 +6,7 @@
 
 #include "av/fixtures.h"
 #include "av/loopback_server.h"
+#include "io/http/network.h"
 #include "surereel/video.h"
 
 namespace surereel::av::test {
@@ -13,9 +14,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
+const Options kNoRetries{.storage_options = {.retries = 0}};
+
 int error_number_from(const std::string& url) {
   try {
-    packets_of(Source::url(url));
+    packets_of(Source::url(url), kNoRetries);
   } catch (const ReadError& error) {
     return error.error_number();
   }
@@ -77,7 +80,8 @@ TEST(Http, AConnectionThatDropsIsAnErrorAndNotAnEnd) {
   const std::string& file = long_video("ts");
   const LoopbackServer server([&](const Exchange& client) {
     if (client.path() == "/range") {
-      client.send(client.send_range_head(file).substr(0, 100'000));
+      const std::string_view body = client.send_range_head(file);
+      client.send(body.substr(0, std::max<std::ptrdiff_t>(&file[100'000] - body.data(), 0)));
     } else if (client.path() == "/whole") {
       client.send_head("200 OK", fmt::format("Content-Length: {}\r\n", file.size()));
       client.send(file.substr(0, 188 * 1000));
@@ -87,7 +91,7 @@ TEST(Http, AConnectionThatDropsIsAnErrorAndNotAnEnd) {
     }
   });
   for (const char* path : {"/range", "/whole", "/no-length", "/no-answer"}) {
-    EXPECT_THROW(packets_of(Source::url(server.url(path))), ReadError) << path;
+    EXPECT_THROW(packets_of(Source::url(server.url(path)), kNoRetries), ReadError) << path;
   }
 }
 
@@ -137,7 +141,7 @@ TEST(Http, ReadingAheadOverASlowLinkDoesNotUseUpTheTimeout) {
   OwnedCall owned({.timeout = 3s});
   const Input input = open_input(Source::url(server.url()), {}, owned.call);
   std::array<std::byte, 4> start{};
-  EXPECT_EQ(input.bytes->read_fully(0, start, 0, owned.call), 4);
+  EXPECT_EQ(input.bytes->read_fully(0, start, owned.call), 4);
 }
 
 TEST(Http, AVideoGoesOnAfterAFailedRequest) {
@@ -146,7 +150,7 @@ TEST(Http, AVideoGoesOnAfterAFailedRequest) {
   const LoopbackServer server([&](const Exchange& client) {
     down ? client.send_head("503 Busy") : client.serve_range(file);
   });
-  const Video remote(Source::url(server.url()));
+  const Video remote(Source::url(server.url()), kNoRetries);
   down = true;
   EXPECT_THROW(static_cast<void>(remote[1500]), ReadError);
   down = false;
@@ -173,6 +177,38 @@ TEST(Http, FollowsRedirectsAndSendsTheCallersHeadersEachTime) {
   });
   const Options options{.ffmpeg_options = {{"headers", "X-Token: 7\r\n"}}};
   EXPECT_EQ(packets_of(Source::url(server.url()), options).size(), 3000);
+}
+
+TEST(Http, BytesThatNobodyReadsYetAreFetchedOnlyUpToTheCap) {
+  constexpr std::int64_t kBlock = 4 << 20;
+  const std::string file(detail::http::kMostBytesAhead + 10 * kBlock, 'x');
+  const LoopbackServer server([&](const Exchange& client) { client.serve_range(file); });
+  OwnedCall owned;
+  const Input input = open_input(Source::url(server.url()), {}, owned.call);
+  detail::ByteHold held =
+      input.bytes->hold({kBlock, 9 * kBlock + detail::http::kMostBytesAhead}, owned.call);
+  const auto expect_requests = [&](int count) {
+    for (int waits = 0; server.requests() < count && waits < 6000; ++waits) {
+      std::this_thread::sleep_for(10ms);
+    }
+    std::this_thread::sleep_for(100ms);
+    EXPECT_EQ(server.requests(), count);
+  };
+  const int within_cap = 1 + detail::http::kMostBytesAhead / kBlock;
+  expect_requests(within_cap);
+  // One that is waited for passes the queue, and letting go of two makes room for two.
+  std::array<std::byte, 1> byte{};
+  input.bytes->read_fully(8 * kBlock + detail::http::kMostBytesAhead, byte, owned.call);
+  held.pass(3 * kBlock);
+  expect_requests(within_cap + 3);
+}
+
+TEST(Http, AmazonsAddresses) {
+  const auto url_of = [](const std::string& name) {
+    return detail::http::S3Access{.bucket = name, .object = "a/b c", .region = "eu-west-1"}.url();
+  };
+  EXPECT_EQ(url_of("my-videos"), "https://my-videos.s3.eu-west-1.amazonaws.com/a/b%20c");
+  EXPECT_EQ(url_of("my.videos"), "https://s3.eu-west-1.amazonaws.com/my.videos/a/b%20c");
 }
 
 TEST(Http, ChecksItsOptions) {

@@ -77,7 +77,7 @@ void Exchange::stall() const { wait_for(-1, 0, stopping_); }
 
 LoopbackPort::LoopbackPort()
     : socket(detail::own_descriptor(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")) {
-  unsetenv("http_proxy");  // FFmpeg would send even loopback requests there
+  unsetenv("http_proxy");  // or even loopback requests would go there
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
   auto* generic = reinterpret_cast<sockaddr*>(&address);

@@ -11,7 +11,7 @@ class FlakyStore final : public detail::ByteStore {
  public:
   explicit FlakyStore(const std::string& file) : bytes(file) {}
 
-  std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t /*needed_until*/,
+  std::size_t read(std::int64_t offset, std::span<std::byte> into,
                    detail::Call& /*call*/) override {
     if (offset >= std::ssize(bytes)) return 0;
     if (--reads_until_failure == 0) throw ReadError("flaky", "no", EIO);

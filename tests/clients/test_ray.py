@@ -1,5 +1,6 @@
 """surereel.ray on a real cluster of two nodes. Ray is imported only once the fixture has run."""
 
+import base64
 import os
 import shutil
 import signal
@@ -267,3 +268,37 @@ def test_every_frame_arrives_once_when_a_node_is_killed(source, folder, tmp_path
         rows = taking.result()
     assert stuck.exists()
     assert_every_frame_once(rows, folder)
+
+
+def test_with_storage_options_s3_is_listed_and_read_without_pyarrow(source, folder, store):
+    names = ["videos/c.ts", "videos/deep/d.mp4", "videos/labels.csv"]
+    for name, original in zip(names, ["c: é.ts", "d.mp4", "labels.csv"]):
+        store.put(f"bucket/{name}", (folder / original).read_bytes())
+    keys = "".join(f"<Contents><Key>{name}</Key></Contents>" for name in names)
+    store.put("bucket/", f"<ListBucketResult>{keys}</ListBucketResult>".encode())
+    access = {"endpoint_url": store.url, "key": "KEY", "secret": "SECRET"}
+    rows = source.read_videos("s3://bucket/videos", storage_options=access).take_all()
+    assert sorted(number_of(row["data"]) for row in rows) == EVERY_NUMBER[800:]
+    assert {row["path"] for row in rows} == {f"s3://bucket/{name}" for name in names[:2]}
+    clip = surereel.Clip("s3://bucket/videos/c.ts", indices=[7])
+    [row] = source.read_videos([clip], storage_options=access).take_all()
+    assert numbers_of(row["data"]) == [807]
+    assert all("Credential=KEY/" in request["Authorization"] for request in store.requests)
+
+
+def test_byte_ranges_and_data_uris(source, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = ((folder / name).read_bytes() for name in ("c: é.ts", "d.mp4"))
+    Path("shard").write_bytes(first + second)
+    parts = [
+        surereel.ByteRange("shard", 0, len(first)),
+        surereel.ByteRange("shard", len(first), len(second)),
+        f"data:video/mp4;base64,{base64.b64encode(second).decode()}",
+    ]
+    rows = source.read_videos(parts).take_all()
+    assert sorted(number_of(row["data"]) for row in rows) == sorted(
+        EVERY_NUMBER[800:] + EVERY_NUMBER[-3:]
+    )
+    assert max(len(row["path"]) for row in rows) < 50
+    rows = source.read_videos([surereel.Clip(part, indices=[1]) for part in parts]).take_all()
+    assert sorted(number_of(row["data"][0]) for row in rows) == [801, 901, 901]

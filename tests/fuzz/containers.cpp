@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   require(surereel::detail::stated_length(rest).value_or(0) >= 0);
   while (const auto box = surereel::detail::read_box_header(rest, rest.size())) {
     require(box->header_size <= box->size && box->size <= rest.size());
-    if (box->type == surereel::detail::kMoovBox) {
+    if (box->type == 0x6D6F6F76 /* moov */) {
       const auto body = rest.first(box->size).subspan(box->header_size);
       check_moov(std::vector(body.begin(), body.end()));  // a copy, so that ASan sees its end
     }

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "base/owned_call.h"
-#include "io/byte_store.h"
+#include "io/read_ahead.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -66,7 +66,8 @@ struct PatternReader {
 
   void expect_bytes(std::int64_t offset, std::int64_t count, std::int64_t needed_until = 0) {
     std::vector<std::byte> got(count);
-    got.resize(store->read_fully(offset, got, needed_until, owned.call));
+    const ByteHold held = store->hold({offset, needed_until}, owned.call);
+    got.resize(store->read_fully(offset, got, owned.call));
     ASSERT_EQ(got.size(), std::clamp<std::int64_t>(real_size - offset, 0, count));
     for (const std::byte byte : got) ASSERT_TRUE(byte == byte_at(offset++));
   }

@@ -1,64 +1,23 @@
-"""Remote files: HTTP from a server on loopback, and fsspec's file objects."""
+"""How much of a remote file is read, and in how many requests."""
 
+import itertools
 import os
 import pickle
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import struct
+import subprocess
+import sys
 
 import fsspec
 import pytest
 from fsspec.spec import AbstractBufferedFile
 
 import surereel
-from clips import encode, ffmpeg, number_of, numbers_of
+from clips import CASES, number_of, numbers_of
+from long_clips import LOOP, SCATTERED, assert_reads, long_clip
 from manual import run_examples
+from store import Answer
 
-LOOP = 250  # frames in the piece that the long file repeats
-
-
-@pytest.fixture(scope="module")
-def long_file(tmp_path_factory):
-    """Ten minutes at 500 kbit/s, with x264's usual ten seconds between keyframes."""
-    folder = tmp_path_factory.mktemp("remote")
-    padded = "-b:v 500k -maxrate 500k -bufsize 100k -x264-params filler=1"
-    options = f"-c:v libx264 -preset veryfast -sc_threshold 0 {padded}"
-    piece = encode(folder / "piece.mp4", options, frames=LOOP)
-    ffmpeg("-stream_loop 59 -i", piece, "-c copy", folder / "long.mp4")
-    return (folder / "long.mp4").read_bytes()
-
-
-class Ranges(BaseHTTPRequestHandler):
-    def do_GET(self):
-        server = self.server
-        if self.path.startswith("/missing"):
-            return self.send_error(404)
-        if server.mood == "stall":
-            return server.finished.wait()
-        first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
-        body = server.file[first : last + 1]
-        server.asked.append(len(body))
-        self.send_response(206)
-        span = f"{first}-{first + len(body) - 1}"
-        self.send_header("Content-Range", f"bytes {span}/{len(server.file)}")
-        self.send_header("Content-Length", len(body))
-        self.end_headers()
-        self.wfile.write(body[: len(body) // 2] if server.mood == "drop" else body)
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def server(long_file, monkeypatch):
-    monkeypatch.delenv("http_proxy", raising=False)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Ranges) as server:
-        server.file, server.asked, server.mood = long_file, [], "well"
-        server.finished = threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.finished.set()
-        server.shutdown()
+FRAGMENTED = "mp4 -movflags frag_keyframe+empty_moov"
 
 
 class StoredObject(AbstractBufferedFile):
@@ -73,61 +32,148 @@ class StoredObject(AbstractBufferedFile):
         return self.data[start:end]
 
 
+def assert_nothing_came_twice(store):
+    ranges = sorted(store.ranges, key=lambda each: each.start)
+    assert all(left.stop <= right.start for left, right in itertools.pairwise(ranges))
+
+
 @pytest.mark.parametrize("index", [0, 7749, -1])
-def test_one_frame_of_a_url_takes_under_a_twentieth_of_the_file(server, index):
-    video = surereel.Video(f"{server.url}/long.mp4", output="numpy")
+def test_one_frame_of_a_url_takes_under_a_twentieth_of_the_file(store, index):
+    video = surereel.Video(store.put("long.mp4", long_clip()), output="numpy")
     assert len(video) == 60 * LOOP
     assert number_of(video[index]) == index % LOOP
-    assert video.stats.bytes_read == sum(server.asked) < 0.05 * len(server.file)
-    assert len(server.asked) <= 6
+    assert video.stats.bytes_read == store.sent < 0.05 * len(long_clip())
+    assert len(store.requests) <= 3
 
 
-def test_one_frame_of_an_fsspec_file_takes_under_a_twentieth(long_file):
-    file = StoredObject(long_file, cache_type="none")
+def test_one_frame_of_an_fsspec_file_takes_under_a_twentieth():
+    file = StoredObject(long_clip(), cache_type="none")
     assert number_of(surereel.Video(file, output="numpy")[7749]) == 249
-    assert sum(file.asked) < 0.05 * len(long_file)
-    assert len(file.asked) <= 6
+    assert sum(file.asked) < 0.05 * len(long_clip())
+    assert len(file.asked) <= 3
 
 
-def test_an_fsspec_file_is_read_through_its_own_cache_and_named_in_errors(long_file):
-    video = surereel.Video(StoredObject(long_file), num_threads=3, output="numpy")
+def test_an_fsspec_file_is_read_through_its_own_cache_and_named_in_errors():
+    video = surereel.Video(StoredObject(long_clip()), num_threads=3, output="numpy")
     assert numbers_of(video[[14003, 2, 7001]]) == [3, 2, 1]
     with pytest.raises(surereel.FormatError, match="bucket/long.mp4"):
         surereel.Video(StoredObject(bytes(1000)))
 
 
-def test_a_url_video_pickles_and_forks(server):
-    video = surereel.Video(f"{server.url}/long.mp4", output="numpy")
+def test_a_plans_ranges_come_together_over_connections_that_all_files_share(store):
+    store.latency = 0.1
+    for name in ("a.mp4", "b.mp4"):
+        assert_reads(store.put(name, long_clip()), list(range(3, 60 * LOOP, LOOP)), num_threads=1)
+    assert store.most_at_once == store.connections == 16
+
+
+def test_ranges_that_nearly_touch_are_one_request(store):
+    video = surereel.Video(store.put("long.mp4", long_clip()), output="numpy")
+    store.requests.clear()
+    assert numbers_of(video[[5245, 5495, 5745]]) == [245] * 3
+    assert len(store.requests) == 1
+
+
+@pytest.mark.parametrize("keyframe_every", [1, LOOP])
+def test_frames_asked_for_one_by_one_come_in_few_requests(store, keyframe_every):
+    url = store.put("long.mp4", long_clip(keyframe_every=keyframe_every))
+    video = surereel.Video(url, output="numpy")
+    for index in range(5000, 5600):
+        video[index]
+    assert len(store.requests) <= 10
+
+
+@pytest.mark.parametrize(
+    ("muxer", "sound"),
+    [(FRAGMENTED, True), ("flv", False), ("flv", True), ("matroska", True), ("mpegts", False)],
+)
+def test_a_known_index_spares_the_download(store, tmp_path, muxer, sound):
+    data = long_clip(muxer, sound)
+    url = store.put("long", data)
+    pickled = pickle.dumps(surereel.Video(url, index_cache=tmp_path, output="numpy"))
+    for reopen in (
+        lambda: surereel.Video(url, index_cache=tmp_path, output="numpy"),
+        lambda: pickle.loads(pickled),
+    ):
+        store.ranges.clear()
+        assert number_of(reopen()[7777]) == 27
+        assert store.sent < len(data) / 20
+        assert len(store.ranges) <= 10
+
+
+def test_a_cached_index_is_not_used_for_another_version_of_the_object(store, tmp_path):
+    data = bytearray((CASES / "vfr.mkv").read_bytes())
+    url = store.put("clip", data)
+    surereel.Video(url, index_cache=tmp_path)
+    store.objects["/clip"] = data, '"newer"'
+    surereel.Video(url, index_cache=tmp_path)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    "muxer", ["mp4", FRAGMENTED, f"{FRAGMENTED}+separate_moof", "flv", "matroska", "mpegts"]
+)
+def test_info_reads_only_headers(store, muxer):
+    data = long_clip(muxer, True)
+    remote, local = surereel.info(store.put("long", data)), surereel.info(data)
+    assert store.sent < len(data) / 10
+    assert remote._replace(streams=(), fps=0) == local._replace(streams=(), fps=0)
+    assert remote.fps == pytest.approx(local.fps, rel=0.01)
+    for ours, theirs in zip(remote.streams, local.streams, strict=True):
+        assert (ours.start, ours.duration) == (theirs.start, theirs.duration)
+    rates = [each.streams[0].bit_rate or 0 for each in (remote, local)]
+    assert rates[0] == pytest.approx(rates[1], rel=0.2)
+
+
+def test_a_large_moov_is_fetched_once(store):
+    data = long_clip()
+    moov = data.rindex(b"moov") - 4
+    padding = struct.pack(">I4s", 20_000_000, b"free").ljust(20_000_000, b"\0")
+    grown = struct.pack(">I", len(data) - moov + len(padding)) + data[moov + 4 :] + padding
+    video = surereel.Video(store.put("long.mp4", data[:moov] + grown), output="numpy")
+    assert numbers_of(video[SCATTERED[:3]]) == [index % LOOP for index in SCATTERED[:3]]
+    assert video.info.num_frames == 60 * LOOP
+    assert_nothing_came_twice(store)
+
+
+def test_a_reader_fetches_each_byte_once(store):
+    url = store.put("long", long_clip("matroska", True))
+    frames = itertools.islice(surereel.VideoReader(url, output="numpy"), 2000)
+    assert [number_of(frame["data"]) for frame in frames][-1] == 1999 % LOOP
+    assert len(store.requests) <= 10
+    assert_nothing_came_twice(store)
+
+
+def test_a_url_video_pickles_and_a_forked_child_makes_its_own_connections(store):
+    video = surereel.Video(store.put("long.mp4", long_clip()), output="numpy")
     assert number_of(pickle.loads(pickle.dumps(video))[5003]) == 3
+    before = store.connections
     if (child := os.fork()) == 0:
         try:
             os._exit(number_of(video[9007]))
         finally:
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+    assert number_of(video[12009]) == 9
+    assert store.connections == before + 1
 
 
-def test_a_missing_url_is_file_not_found_and_its_secret_is_kept(server):
-    with pytest.raises(FileNotFoundError, match="/missing.mp4") as caught:
-        surereel.Video(f"{server.url}/missing.mp4?signature=secret")
-    assert "secret" not in str(caught.value)
+def test_a_program_ends_cleanly_with_requests_under_way(store):
+    url = store.put("long.mp4", long_clip())
+    store.fault = lambda request: Answer(stall=len(store.requests) > 2)
+    program = f"""
+import surereel, threading, time
+video = surereel.Video({url!r}, output="numpy")
+threading.Thread(target=video.sample, args=[8], daemon=True).start()
+time.sleep(0.2)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0
 
 
-@pytest.mark.parametrize(("mood", "error"), [("drop", OSError), ("stall", TimeoutError)])
-def test_a_reader_goes_on_from_the_same_frame_after_a_failure(server, mood, error):
-    reader = surereel.VideoReader(f"{server.url}/long.mp4", timeout=1, output="numpy")
-    numbers = [number_of(next(reader)["data"]) for _ in range(300)]
-    server.mood = mood
-    with pytest.raises(error) as caught:
-        for frame in reader:
-            numbers.append(number_of(frame["data"]))
-    assert isinstance(caught.value, surereel.Error)
-    server.mood = "well"
-    numbers += [number_of(next(reader)["data"]) for _ in range(30)]
-    assert numbers == [n % LOOP for n in range(len(numbers))]
-
-
-def test_the_manuals_examples(server):
-    names = run_examples("docs/remote.md", url=f"{server.url}/long.mp4")
+def test_the_manuals_examples(store, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", store.url)
+    store.put("bucket/long.mp4", long_clip())
+    url = store.put("long.mp4", long_clip())
+    names = run_examples("docs/remote.md", url=url, endpoint=store.url)
     assert number_of(names["frame"]) == 5000 % LOOP
     assert number_of(names["video"][7]) == 7

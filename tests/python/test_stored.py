@@ -45,6 +45,10 @@ def test_audio_of_format_1():
     assert (audio.data.tolist(), audio.sample_rate, audio.pts) == ([[0, 0.5, -0.5]], 8000, 1.25)
 
 
+def test_a_byte_range_of_format_1():
+    assert load("byte_range_1.pickle") == surereel.ByteRange("shard.tar", 512, 1000)
+
+
 def test_a_pickle_of_a_later_format_is_refused():
     rebuild, (_, *fields) = load("format_1.pickle")[1].__reduce__()
     with pytest.raises(ValueError, match="format 2; upgrade"):

@@ -14,6 +14,7 @@ std::vector<ReaderOption> reading_option_table(Options& options) {
       {"ffmpeg_options", &options.ffmpeg_options, "For the protocol or demuxer; may be repeated"},
       {"index_cache", &options.index_cache, "Keep the indexes that take a full scan here"},
       {"cache_bytes", &options.cache_bytes, "Decoded pictures kept for going backwards"},
+      {"storage_options", &options.storage_options, "For http, https and s3; may be repeated"},
   };
 }
 

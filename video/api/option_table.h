@@ -27,7 +27,7 @@ using ReaderField =
     std::variant<OptionChoice, bool*, int*, std::int64_t*, std::optional<int>*,
                  std::optional<Seconds>*, std::string*, std::optional<std::filesystem::path>*,
                  std::map<std::string, std::string>*, std::optional<Crop>*, Extent*,
-                 std::vector<float>*>;
+                 std::vector<float>*, StorageOptions*>;
 
 struct ReaderOption {
   /// As in Python.

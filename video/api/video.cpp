@@ -88,9 +88,10 @@ Video Video::restore(const Source& source, std::string_view saved_index, Options
 Video Video::with_options(Options options, const Stop& stop) const {
   const Options& own = state_->options;
   if (options.stream != own.stream || options.follow_links != own.follow_links ||
-      options.ffmpeg_options != own.ffmpeg_options) {
+      options.ffmpeg_options != own.ffmpeg_options ||
+      options.storage_options != own.storage_options) {
     throw std::invalid_argument(
-        "stream, follow_links and ffmpeg_options belong to the index, so "
+        "stream, follow_links, ffmpeg_options and storage_options belong to the index, so "
         "changing one takes a new Video");
   }
   const auto shared = state_->run(stop, [](VideoView& view, Call& /*call*/) {

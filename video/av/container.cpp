@@ -12,6 +12,7 @@
 #include "av/network.h"
 #include "base/limits.h"
 #include "base/printable.h"
+#include "io/url.h"
 #include "surereel/error.h"
 
 namespace surereel::av {
@@ -61,9 +62,10 @@ void check_stream_limit(const AVFormatContext& context, const std::string& sourc
 
 }  // namespace
 
-Container::Container(const Input& input, Call& call) {
+Container::Container(const Input& input, Call& call, Fragments fragments)
+    : tls_options_(input.tls_options), home_(detail::UrlParts(input.location).origin()) {
   if (input.bytes) io_ = std::make_unique<IoContext>(input.bytes, guard_);
-  open(input, call);
+  open(input, fragments, call);
   check_stream_limit(*context_, call.source());
   for (AVStream* stream : streams()) {
     claims_.push_back({tags_of(*stream->codecpar), stream->codecpar->video_delay});
@@ -85,10 +87,11 @@ const AVInputFormat& Container::identify(const Input& input, Call& call) {
                                          : "it is not a video in any format that FFmpeg knows");
   }
   if (names_other_files(format->name) && !input.follow_links) {
-    throw UnsupportedError(call.source(),
-                           fmt::format("it is a playlist ({}) that names other files or URLs; "
-                                       "pass follow_links if you trust it",
-                                       format->name));
+    throw UnsupportedError(
+        call.source(),
+        fmt::format("it is a playlist ({}) that names other files or URLs; {}", format->name,
+                    input.remote ? "it can be read only from a whole http or https URL"
+                                 : "pass follow_links if you trust it"));
   }
   return *format;
 }
@@ -97,13 +100,31 @@ int Container::open_part(AVFormatContext* context, AVIOContext** opened, const c
                          AVDictionary** options) {
   auto& self = *static_cast<Container*>(context->opaque);
   return self.guard_.callback([&](Call& call) {
+    std::string_view address = url;
+    if (address.starts_with("crypto"))
+      address.remove_prefix(std::min<std::size_t>(7, address.size()));
+    const std::string origin = detail::UrlParts(address).origin();
+    if (options != nullptr) {
+      // FFmpeg hands a playlist's headers on to any host, and its TLS options to none.
+      if (origin != self.home_) av_dict_set(options, "headers", nullptr, 0);
+      for (const auto& [key, value] : self.tls_options_) {
+        av_dict_set(options, key.c_str(), value.c_str(), 0);
+      }
+    }
     const int status = self.ffmpegs_open_(context, opened, url, flags, options);
+    if (status == AVERROR(EIO) && origin.starts_with("https")) {
+      throw ReadError(call.source(),
+                      "cannot read a part that it names; if that server's certificate is not "
+                      "trusted, set \"verify\" in storage_options to the path of its CA's, or to "
+                      "false to turn the check off",
+                      EIO);
+    }
     if (status < 0) throw_network_error(call.source(), status, "a part that it names");
     return status;
   });
 }
 
-void Container::open(const Input& input, Call& call) {
+void Container::open(const Input& input, Fragments fragments, Call& call) {
   const AVInputFormat* format = io_ ? &identify(input, call) : nullptr;
   const std::string_view name = format != nullptr ? format->name : "";
   // Its parts need the connection's headers and cookies, which only FFmpeg's own can hand on.
@@ -112,6 +133,11 @@ void Container::open(const Input& input, Call& call) {
   const OptionMap& given = io_ ? input.demuxer_options : input.options;
   check_option_values(given, call.source());
   Dictionary options(given);
+  if (!io_) {
+    for (const auto& [key, value] : tls_options_) options.set(key, value);
+  } else if (input.ignored_options && !input.ignored_options->empty()) {
+    call.warn(WarningCode::IgnoredOption, std::exchange(*input.ignored_options, {}));
+  }
   if (!input.follow_links) {
     options.set("protocol_whitelist", "none");
   } else if (!options.contains("protocol_whitelist")) {
@@ -127,6 +153,7 @@ void Container::open(const Input& input, Call& call) {
     context->pb = io_ ? io_->get() : nullptr;
     context->interrupt_callback = guard_.interrupt();
     context->max_streams = 4 * detail::kMostStreams;
+    if (fragments == Fragments::First) context->flags |= AVFMT_FLAG_IGNIDX;
     if (!input.follow_links) context->io_open = deny_open;
     // HLS passes over a segment that it cannot open, which would renumber the frames after it.
     if (name.starts_with("hls")) {

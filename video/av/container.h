@@ -22,10 +22,13 @@ struct StreamClaims {
   int reorder_depth = 0;
 };
 
+/// How much of a fragmented MP4 is looked at to open it.
+enum class Fragments : std::uint8_t { All, First };
+
 /// An open format context: a file's headers, with its errors turned into ours.
 class Container {
  public:
-  Container(const Input& input, detail::Call& call);
+  Container(const Input& input, detail::Call& call, Fragments fragments = Fragments::All);
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
   ~Container() = default;
@@ -49,6 +52,7 @@ class Container {
   }
   [[nodiscard]] bool is_mp4() const { return format_name().starts_with("mov,"); }
   [[nodiscard]] bool is_matroska() const { return format_name().starts_with("matroska"); }
+  [[nodiscard]] bool is_flv() const { return format_name() == "flv"; }
   /// Null when FFmpeg's own protocols do the reading.
   [[nodiscard]] const IoContext* io() const noexcept { return io_.get(); }
   [[nodiscard]] StreamClaims claims_of(const AVStream& stream) const {
@@ -61,10 +65,13 @@ class Container {
  private:
   [[nodiscard]] std::string_view format_name() const { return context_->iformat->name; }
   [[nodiscard]] const AVInputFormat& identify(const Input& input, detail::Call& call);
-  void open(const Input& input, detail::Call& call);
+  void open(const Input& input, Fragments fragments, detail::Call& call);
   static int open_part(AVFormatContext* context, AVIOContext** opened, const char* url, int flags,
                        AVDictionary** options);
 
+  OptionMap tls_options_;
+  /// The origin that may see the caller's headers.
+  std::string home_;
   CallbackGuard guard_;
   std::unique_ptr<IoContext> io_;
   InputPtr context_;

@@ -34,7 +34,7 @@ bool samples_reach_past(AVStream& stream, std::int64_t file_size) {
 Demuxer::Demuxer(Input input, const StreamChoice& choice, Probing probing, std::int64_t pixel_limit,
                  Call& call)
     : input_(std::move(input)), choice_(choice), probing_(probing), pixel_limit_(pixel_limit) {
-  rewind(call);
+  reopen(call);
 }
 
 Demuxer::Demuxer(Input input, std::unique_ptr<Container> probed, const StreamChoice& choice,
@@ -47,14 +47,17 @@ Demuxer::Demuxer(Input input, std::unique_ptr<Container> probed, const StreamCho
 }
 
 void Demuxer::rewind(Call& call) {
+  if (only_glanced()) probing_ = Probing::IfNeeded;
   reopen(call);
   given_ = 0;
   landmark_.reset();
 }
 
 void Demuxer::reopen(Call& call) {
-  auto container = std::make_unique<Container>(input_, call);
+  auto container =
+      std::make_unique<Container>(input_, call, only_glanced() ? Fragments::First : Fragments::All);
   const AVStream* stream = find_stream_in_header(*container, choice_);
+  if (stream == nullptr && only_glanced()) return rewind(call);
   if (stream != nullptr) {
     detail::check_pixel_limit(call.source(), picture_format_of(*stream).size, pixel_limit_);
   }

@@ -13,6 +13,9 @@ enum class Probing {
   Always,
   /// Not where the headers describe the stream well enough to index it.
   IfNeeded,
+  /// Likewise, and of a fragmented MP4 only the first fragment is looked at. That is enough for
+  /// its first packet; for more it must be rewound.
+  Glance,
 };
 
 /// Reads the packets of one stream. Two that are made alike give the same packets.
@@ -33,6 +36,7 @@ class Demuxer {
   [[nodiscard]] std::int64_t packets_given() const noexcept { return given_ - (peeked_ ? 1 : 0); }
   /// Whether it has read or moved since its stream was chosen.
   [[nodiscard]] bool started() const noexcept { return started_; }
+  [[nodiscard]] bool only_glanced() const noexcept { return probing_ == Probing::Glance; }
   /// After the end: whether the file stopped early.
   [[nodiscard]] bool truncated() const noexcept { return truncated_; }
 

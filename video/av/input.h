@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "av/dictionary.h"
 #include "io/byte_store.h"
@@ -19,14 +21,21 @@ struct Input {
   std::string location;
   bool remote = false;
   bool follow_links = false;
-  /// All of the caller's options, and those of them that the store did not take.
+  /// For when FFmpeg's own protocols do the reading, and for when the store does.
   OptionMap options;
   OptionMap demuxer_options;
+  /// For each URL that FFmpeg opens on a playlist's behalf.
+  OptionMap tls_options;
+  /// A warning that is owed unless it turns out to be a playlist. The first demuxer clears it.
+  std::shared_ptr<std::string> ignored_options;
+  /// Of a slow source, the bytes that each demuxer reads again.
+  std::vector<detail::ByteHold> headers;
 
   [[nodiscard]] std::optional<std::int64_t> size() const {
     return bytes ? bytes->size() : std::nullopt;
   }
   [[nodiscard]] bool seekable() const { return size().has_value(); }
+  [[nodiscard]] bool is_slow() const { return bytes && bytes->is_slow(); }
 };
 
 [[nodiscard]] Input open_input(const Source& source, const Options& options, detail::Call& call);

@@ -31,7 +31,7 @@ void IoContext::free_context(AVIOContext* context) {
 int IoContext::read(std::uint8_t* buffer, int size) {
   return guard_.callback([&](detail::Call& call) {
     const std::span into(buffer, static_cast<std::size_t>(size));
-    const std::size_t count = bytes_->read(offset_, std::as_writable_bytes(into), 0, call);
+    const std::size_t count = bytes_->read(offset_, std::as_writable_bytes(into), call);
     bytes_->check_unchanged(call);
     if (offset_ == std::ssize(head_)) {
       head_.insert(head_.end(), buffer,

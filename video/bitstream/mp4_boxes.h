@@ -25,7 +25,6 @@ struct BoxHeader {
 };
 
 inline constexpr std::size_t kLongestBoxHeader = 16;
-inline constexpr std::uint32_t kMoovBox = 0x6D6F6F76;
 
 /// `room` is what is left of the file or of the enclosing box. Empty if the box does not fit.
 [[nodiscard]] std::optional<BoxHeader> read_box_header(ByteSpan start, std::uint64_t room);

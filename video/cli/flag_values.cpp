@@ -71,7 +71,9 @@ double parse_time(std::string_view text) {
 
 std::pair<std::string, std::string> parse_setting(std::string_view text) {
   const std::size_t equals = text.find('=');
-  if (equals == 0 || equals == std::string_view::npos) throw_expected("KEY=VALUE", text);
+  // The text is not quoted, since it may be a secret.
+  if (equals == 0 || equals == std::string_view::npos)
+    throw std::invalid_argument("expected KEY=VALUE");
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "api/option_table.h"
+#include "api/storage_option.h"
 #include "cli/flag_values.h"
 #include "cli/flags.h"
 
@@ -16,6 +17,7 @@ using Text = std::string_view;
 std::string flag_name(Text option) {
   if (option == "num_threads") return "--threads";
   if (option == "ffmpeg_options") return "--ffmpeg-option";
+  if (option == "storage_options") return "--storage-option";
   std::string name = "--" + std::string(option);
   std::ranges::replace(name, '_', '-');
   return name;
@@ -57,6 +59,12 @@ struct FlagMaker {
   }
   Flag operator()(std::map<std::string, std::string>* field) const {
     return settings_flag(name, help, *field);
+  }
+  Flag operator()(StorageOptions* field) const {
+    return {name, kSetting, help, [field](Text text) {
+              const auto [key, value] = parse_setting(text);
+              detail::set_storage_option(*field, key, value);
+            }};
   }
   Flag operator()(bool* field) const {
     return switch_flag(*field ? "--no" + name.substr(1) : name, help, *field);

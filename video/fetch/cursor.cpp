@@ -71,7 +71,7 @@ bool Cursor::is_wanted(FrameNumber frame, const Step& step, const RunOptions& op
 const AVPacket* Cursor::read(PacketNumber number, const Step& step, const RunOptions& options,
                              Call& call) {
   const auto whole = [&](PacketNumber packet) -> const AVPacket& {
-    return feed_.get(packet, step.last_packet, call);
+    return feed_.get(packet, call);
   };
   if (!is_pruned(*index_)) return &whole(number);
   const auto is_sent = [&](PacketNumber packet) {
@@ -90,6 +90,7 @@ bool Cursor::feed(const Step& step, const RunOptions& options, Call& call) {
   const PacketNumber number = next_packet_++;
   const PacketEntry& entry = table_.packets[number];
   const AVPacket* const found = read(number, step, options, call);
+  if (options.bytes != nullptr) options.bytes->pass(entry.offset);
   if (found == nullptr) {
     skip(entry.frame, call);
     return true;

@@ -30,6 +30,8 @@ struct RunOptions {
   bool prunes = true;
   /// Even if it stops, the next step may want to go on from there.
   bool may_go_on = false;
+  /// The step's bytes, which are let go as they are read.
+  ByteHold* bytes = nullptr;
 };
 
 enum class RunResult : std::uint8_t {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <map>
 
+#include "fetch/fetch_ahead.h"
 #include "os/threads.h"
 
 namespace surereel::detail {
@@ -14,6 +15,8 @@ namespace {
 constexpr std::array<int, 5> kLadder{0, 1, 2, 4, INT32_MAX};
 /// Starting a decoder's threads costs more than they save on so few packets.
 constexpr std::int64_t kTooShortForThreads = 4;
+/// These are all in memory at once, since GOPs are checked before any is decoded.
+constexpr std::int64_t kMostBytesToCheck = std::int64_t{32} << 20;
 
 /// One stream's share of a fetch.
 struct Part {
@@ -27,6 +30,8 @@ struct Part {
   Forecast forecast;
   /// The cursor from whose position the plan was made.
   std::shared_ptr<Cursor> resumed;
+  /// The bytes that were read to check its GOPs, which the plan will need too.
+  std::vector<ByteHold> checked;
   std::atomic<bool> troubled = false;
 };
 
@@ -73,6 +78,13 @@ class Fetch {
     for (const std::size_t place : part.unmet) {
       const FrameNumber frame = requests_[place].frame;
       if (frames.empty() || frames.back() != frame) frames.push_back(frame);
+    }
+    const StreamIndex& index = *part.stream->index();
+    const auto is_known = [&](FrameNumber frame) {
+      return index.gops().order_is_known(index.table().gop_of(frame));
+    };
+    if (index.input().is_slow() && !std::ranges::all_of(frames, is_known)) {
+      part.checked = fetch_ahead(index, frames, kMostBytesToCheck, part.call);
     }
     part.stream = &part.stream->vouched_for(frames, part.call);
     part.forecast = forecast_ ? *forecast_ : part.stream->observe(frames);
@@ -140,25 +152,43 @@ class Fetch {
     if (!split && threads > 1 && steps.size() > 1)
       steps = plan_steps(streams, wants, {gops_back, true});
     const int workers = split ? std::min<int>(threads, std::ssize(steps)) : 1;
+    std::vector<ByteHold> bytes = hold_bytes(steps);
     std::atomic<std::size_t> next = 0;
     run_on_threads(workers, call_, [&](int /*worker*/) {
       for (std::size_t place = next++; place < steps.size(); place = next++) {
         const auto is_edge = [&](std::size_t beside) {
           return beside >= steps.size() || steps[beside].stream != steps[place].stream;
         };
-        run_step(steps[place], is_edge(place - 1), is_edge(place + 1), threads / workers);
+        run_step(steps[place], std::move(bytes[place]), is_edge(place - 1), is_edge(place + 1),
+                 threads / workers);
       }
     });
   }
 
+  std::vector<ByteHold> hold_bytes(std::span<const Step> steps) {
+    std::vector<ByteHold> holds;
+    for (auto first = steps.begin(); first != steps.end();) {
+      Part& part = *parts_[first->stream];
+      const auto last =
+          std::ranges::upper_bound(first, steps.end(), first->stream, {}, &Step::stream);
+      std::ranges::move(
+          hold_steps(*part.stream->index(), {first, last}, part.forecast.continues, part.call),
+          std::back_inserter(holds));
+      part.checked.clear();
+      first = last;
+    }
+    return holds;
+  }
+
   /// `first` and `last` are among the steps of its stream.
-  void run_step(const Step& step, bool first, bool last, int threads) {
+  void run_step(const Step& step, ByteHold bytes, bool first, bool last, int threads) {
     Part& part = *parts_[step.stream];
     OpenStream& stream = *part.stream;
     const FrameNumber last_frame = step.fills.back().frame;
     RunOptions options{.threads = threads, .keep_from = stream.index()->table().frame_count()};
     options.prunes = prunes_;
     options.may_go_on = last && !forecast_;
+    options.bytes = &bytes;
     if (last && part.forecast.continues) {
       options.ending = part.forecast.streams ? Ending::Stream : Ending::StayInGop;
       options.keep_from = last_frame;

@@ -138,12 +138,6 @@ void read_format_1(FieldReader& read, SavedTable& saved) {
 
 }  // namespace
 
-std::uint64_t checksum_of(std::string_view bytes) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001B3;
-  return hash;
-}
-
 std::string encode_table(const Provenance& provenance, Size picture_size, const FrameTable& table) {
   FieldWriter writer{std::string(kMagic)};
   writer(kTableFormat);

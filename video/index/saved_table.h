@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/checksum.h"
 #include "index/frame_table.h"
 #include "surereel/picture.h"
 
@@ -40,8 +41,5 @@ struct SavedTable {
                                        const FrameTable& table);
 /// Empty if the bytes are damaged, inconsistent, or of a format that is not known.
 [[nodiscard]] std::optional<SavedTable> decode_table(std::string_view bytes);
-
-/// 64-bit FNV-1a.
-[[nodiscard]] std::uint64_t checksum_of(std::string_view bytes);
 
 }  // namespace surereel::detail

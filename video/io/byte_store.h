@@ -8,7 +8,9 @@
 #include <span>
 #include <vector>
 
+#include "base/byte_extent.h"
 #include "base/call.h"
+#include "io/byte_hold.h"
 #include "os/descriptor.h"
 #include "surereel/source.h"
 
@@ -23,25 +25,25 @@ class ByteStore {
   virtual ~ByteStore() = default;
 
   /// Reads some bytes, and none only at the end. A failure throws. If the store cannot seek,
-  /// `offset` must be where the last read ended. `needed_until` is how far the user expects to go
-  /// on reading, or 0 if it cannot tell.
-  virtual std::size_t read(std::int64_t offset, std::span<std::byte> into,
-                           std::int64_t needed_until, Call& call) = 0;
+  /// `offset` must be where the last read ended.
+  virtual std::size_t read(std::int64_t offset, std::span<std::byte> into, Call& call) = 0;
+  /// Says that these bytes will be read. It does not wait, and only a slow store does anything.
+  [[nodiscard]] virtual ByteHold hold(ByteExtent /*extent*/, Call& /*call*/) { return {}; }
+  [[nodiscard]] virtual bool is_slow() const { return false; }
   /// Empty if, and only if, it cannot seek.
   [[nodiscard]] virtual std::optional<std::int64_t> size() const = 0;
-  /// In nanoseconds, or 0 for what is not a file.
+  /// A file's time in nanoseconds, or a hash of a remote object's tag, or 0.
   [[nodiscard]] virtual std::int64_t modified_at() const { return 0; }
   /// Throws ReadError if the bytes are known to have changed since it was opened. Appending to a
   /// file is no change: its store keeps the size that it had.
   virtual void check_unchanged(Call& /*call*/) const {}
 
   /// Reads until `into` is full or the bytes end.
-  std::size_t read_fully(std::int64_t offset, std::span<std::byte> into, std::int64_t needed_until,
-                         Call& call) {
+  std::size_t read_fully(std::int64_t offset, std::span<std::byte> into, Call& call) {
     std::size_t filled = 0;
     while (filled < into.size()) {
-      const std::size_t count = read(offset + static_cast<std::int64_t>(filled),
-                                     into.subspan(filled), needed_until, call);
+      const std::size_t count =
+          read(offset + static_cast<std::int64_t>(filled), into.subspan(filled), call);
       if (count == 0) break;
       filled += count;
     }
@@ -55,15 +57,14 @@ using StorePtr = std::shared_ptr<ByteStore>;
 [[nodiscard]] StorePtr open_file_store(const std::filesystem::path& path, Call& call);
 [[nodiscard]] StorePtr open_pipe_store(Descriptor descriptor);
 [[nodiscard]] StorePtr open_memory_store(Source::Bytes bytes);
-[[nodiscard]] StorePtr open_reader_store(std::shared_ptr<Source::Reader> reader, Call& call);
+[[nodiscard]] StorePtr open_reader_store(const std::shared_ptr<Source::Reader>& reader, Call& call);
 
-/// A seekable store as it was before it grew.
-[[nodiscard]] StorePtr first_bytes_of(StorePtr whole, std::int64_t size);
+/// Some of a seekable store's bytes, which it must have.
+[[nodiscard]] StorePtr part_of(StorePtr whole, ByteExtent extent);
 
-inline constexpr std::int64_t kFirstReadAhead = std::int64_t{64} << 10;
-/// Turns the many small reads of a slow, seekable store into few large ones. `head` is as much of
-/// its start as has been read already.
-[[nodiscard]] StorePtr with_read_ahead(StorePtr slow, std::vector<std::byte> head = {});
+/// A hold for each extent. Neighbours in the list that lie close together are fetched as one.
+[[nodiscard]] std::vector<ByteHold> hold_together(ByteStore& store,
+                                                  std::span<const ByteExtent> extents, Call& call);
 
 [[noreturn]] void throw_changed(const std::string& source);
 

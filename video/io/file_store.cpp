@@ -35,8 +35,7 @@ class FileStore final : public ByteStore {
         checked_at_(status.modified_at),
         samples_(read_samples(call)) {}
 
-  std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t /*needed_until*/,
-                   Call& call) override {
+  std::size_t read(std::int64_t offset, std::span<std::byte> into, Call& call) override {
     const std::size_t count = read_at(offset, into, call);
     call.counters().bytes_read += static_cast<std::int64_t>(count);
     return count;

@@ -19,8 +19,7 @@ class PipeStore final : public ByteStore {
  public:
   explicit PipeStore(Descriptor pipe) : pipe_(std::move(pipe)) {}
 
-  std::size_t read(std::int64_t /*offset*/, std::span<std::byte> into,
-                   std::int64_t /*needed_until*/, Call& call) override {
+  std::size_t read(std::int64_t /*offset*/, std::span<std::byte> into, Call& call) override {
     for (;; call.check()) {
       pollfd readable{*pipe_, POLLIN, 0};
       if (poll(&readable, 1, static_cast<int>(Call::kWaitSlice.count())) <= 0) continue;
@@ -39,8 +38,7 @@ class MemoryStore final : public ByteStore {
  public:
   explicit MemoryStore(Source::Bytes bytes) : bytes_(std::move(bytes)) {}
 
-  std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t /*needed_until*/,
-                   Call& call) override {
+  std::size_t read(std::int64_t offset, std::span<std::byte> into, Call& call) override {
     const auto rest =
         bytes_.data.subspan(std::min(static_cast<std::size_t>(offset), bytes_.data.size()));
     const std::size_t count = std::min(rest.size(), into.size());
@@ -55,29 +53,37 @@ class MemoryStore final : public ByteStore {
   Source::Bytes bytes_;
 };
 
-class PrefixStore final : public ByteStore {
+class PartStore final : public ByteStore {
  public:
-  PrefixStore(StorePtr whole, std::int64_t size) : whole_(std::move(whole)), size_(size) {}
+  PartStore(StorePtr whole, ByteExtent extent) : whole_(std::move(whole)), extent_(extent) {}
 
-  std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t needed_until,
-                   Call& call) override {
-    if (offset >= size_) return 0;
-    return whole_->read(offset, into.first(std::min(std::ssize(into), size_ - offset)),
-                        needed_until, call);
+  std::size_t read(std::int64_t offset, std::span<std::byte> into, Call& call) override {
+    if (offset >= extent_.size()) return 0;
+    return whole_->read(extent_.begin + offset,
+                        into.first(std::min(std::ssize(into), extent_.size() - offset)), call);
   }
-  [[nodiscard]] std::optional<std::int64_t> size() const override { return size_; }
+  ByteHold hold(ByteExtent extent, Call& call) override {
+    const auto in_whole = [&](std::int64_t offset) {
+      return extent_.begin + std::clamp<std::int64_t>(offset, 0, extent_.size());
+    };
+    ByteHold held = whole_->hold({in_whole(extent.begin), in_whole(extent.end)}, call);
+    held.count_from(extent_.begin);
+    return held;
+  }
+  [[nodiscard]] bool is_slow() const override { return whole_->is_slow(); }
+  [[nodiscard]] std::optional<std::int64_t> size() const override { return extent_.size(); }
   [[nodiscard]] std::int64_t modified_at() const override { return whole_->modified_at(); }
   void check_unchanged(Call& call) const override { whole_->check_unchanged(call); }
 
  private:
   StorePtr whole_;
-  std::int64_t size_;
+  ByteExtent extent_;
 };
 
 }  // namespace
 
-StorePtr first_bytes_of(StorePtr whole, std::int64_t size) {
-  return std::make_shared<PrefixStore>(std::move(whole), size);
+StorePtr part_of(StorePtr whole, ByteExtent extent) {
+  return std::make_shared<PartStore>(std::move(whole), extent);
 }
 
 void throw_changed(const std::string& source) {

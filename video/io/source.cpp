@@ -1,13 +1,14 @@
 #include "surereel/source.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <stdexcept>
 
 #include "io/source_reader.h"
+#include "io/url.h"
 #include "os/descriptor.h"
 
 namespace surereel {
@@ -23,27 +24,24 @@ bool starts_with_scheme(std::string_view text) {
 
 /// Messages end up in logs, and signed URLs carry their keys in the query.
 std::string without_secrets(std::string url) {
-  url.erase(std::min(url.find('?'), url.size()));
+  // An S3 key has no query, and may hold any character.
+  if (!url.starts_with("s3://")) url.erase(std::min(url.find('?'), url.size()));
   const std::size_t host = url.find("://") + 3;
   const std::size_t at = url.rfind('@', url.find('/', host));
   if (at != std::string::npos && at >= host) url.erase(host, at + 1 - host);
   return url;
 }
 
+std::string start_of_data_uri(const std::string& uri) {
+  constexpr std::size_t kQuoted = 40;
+  return uri.substr(0, std::min(uri.find('?'), kQuoted)) + "...";
+}
+
 /// What follows "file://", as `pathlib.Path.as_uri` and browsers write it.
 std::string path_in_file_url(std::string_view rest) {
   constexpr std::string_view kOwnHost = "localhost/";
   if (rest.starts_with(kOwnHost)) rest.remove_prefix(kOwnHost.size() - 1);
-  std::string path;
-  while (!rest.empty()) {
-    unsigned char byte = 0;
-    const bool escaped =
-        rest.size() >= 3 && rest.front() == '%' &&
-        std::from_chars(&rest[1], rest.data() + 3, byte, 16).ptr == rest.data() + 3;
-    path += escaped ? static_cast<char>(byte) : rest.front();
-    rest.remove_prefix(escaped ? 3 : 1);
-  }
-  return path;
+  return detail::percent_decoded(rest);
 }
 
 /// C would stop reading at it, and so open something else.
@@ -62,11 +60,13 @@ Source::Source(Origin origin, std::string name)
 Source::Source(std::filesystem::path path) : Source(Origin(path), path.string()) {}
 
 Source Source::url(std::string text) {
-  if (!starts_with_scheme(text)) throw std::invalid_argument("a URL must start with scheme://");
+  const bool is_data = detail::is_data_uri(text);
+  if (!is_data && !starts_with_scheme(text))
+    throw std::invalid_argument("a URL must start with scheme://");
   refuse_nul(text);
   constexpr std::string_view kFileScheme = "file://";
   if (text.starts_with(kFileScheme)) return {path_in_file_url(text.substr(kFileScheme.size()))};
-  std::string name = without_secrets(text);
+  std::string name = is_data ? start_of_data_uri(text) : without_secrets(text);
   return {Url{std::move(text)}, std::move(name)};
 }
 
@@ -93,8 +93,19 @@ Source Source::reader(ReadFunctions functions, std::string name) {
   return {std::move(shared), std::move(name)};
 }
 
+Source Source::byte_range(Source whole, std::int64_t offset, std::int64_t size) {
+  const Range room = whole.range_.value_or(Range{0, INT64_MAX});
+  if (offset < 0 || size < 0 || size > room.size - offset) {
+    throw std::invalid_argument(
+        fmt::format("{} has no range of {} bytes at offset {}", whole.name_, size, offset));
+  }
+  whole.range_ = {room.offset + offset, size};
+  whole.name_ += fmt::format("[{}:{}]", offset, offset + size);
+  return whole;
+}
+
 Source Source::parse(const std::string& text) {
-  return starts_with_scheme(text) ? url(text) : Source(text);
+  return detail::is_data_uri(text) || starts_with_scheme(text) ? url(text) : Source(text);
 }
 
 }  // namespace surereel

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "io/byte_hold.h"
 #include "loader/pending_batch.h"
 #include "loader/shared_video.h"
 #include "plan/dice.h"
@@ -27,13 +28,15 @@ struct ClipJob {
   std::vector<FrameNumber> numbers{};
   std::shared_ptr<const Recipe> recipe{};
   Forecast forecast{};
+  /// The first of a remote clip's bytes, on their way.
+  std::vector<ByteHold> bytes{};
 
   [[nodiscard]] Slot& slot() const { return part->slots[entry]; }
 };
 
 using ClipJobs = std::list<ClipJob>;
 
-/// Opens the video if need be, and chooses each job's frames and recipe.
+/// Opens the video if need be, chooses each job's frames and recipe, and asks for its bytes.
 void plan_jobs(const Settings& settings, SharedVideo& video, ClipJobs& jobs, const Stop& stop);
 /// Decodes planned jobs together, so that a GOP is decoded once for all of them.
 void read_jobs(const Settings& settings, SharedVideo& video, ClipJobs& jobs, int threads,

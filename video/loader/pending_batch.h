@@ -84,6 +84,8 @@ struct PendingBatch {
   std::exception_ptr failure;
   /// Its jobs that have not ended. The Prefetcher's lock guards it.
   std::int64_t unfinished = 0;
+  /// The pass's jobs that were submitted with it or before.
+  std::int64_t jobs_so_far = 0;
 };
 
 }  // namespace surereel::detail::loader

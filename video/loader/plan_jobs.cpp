@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "fetch/fetch_ahead.h"
 #include "loader/clip_job.h"
 #include "loader/crops.h"
 #include "plan/clips.h"
@@ -11,6 +12,9 @@
 
 namespace surereel::detail::loader {
 namespace {
+
+/// The rest of a larger clip comes while this much is being decoded.
+constexpr std::int64_t kBytesAheadOfAClip = std::int64_t{2} << 20;
 
 UnsupportedError bad_row(const Slot& slot, std::string_view cause) {
   return {slot.name, fmt::format("in row {}, {}", slot.source, cause)};
@@ -108,6 +112,11 @@ void plan_job(const Settings& settings, ClipJob& job, SharedVideo& video, const 
   slot.specs = job.recipe->specs();
   const auto [first, last] = std::ranges::minmax(numbers);
   job.forecast = video.forecast(job.turn, first, last);
+  if (view.index().input().is_slow()) {
+    job.bytes = video.run(stop, [&](Call& call) {
+      return fetch_ahead(view.index(), numbers, kBytesAheadOfAClip, call);
+    });
+  }
   job.numbers = std::move(numbers);
 }
 

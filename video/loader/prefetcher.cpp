@@ -16,6 +16,11 @@ namespace {
 constexpr int kMostDefaultThreads = 16;
 /// With this many clips each, threads spend little of a batch waiting for its last clip.
 constexpr int kClipsToKeepBusy = 4;
+/// As many as there are connections to a host.
+constexpr int kMostOpeners = 16;
+/// With remote files, so many clips are under way, so that a few round trips and a retry fit in
+/// the time that those before take to decode.
+constexpr int kRemoteClipsInFlight = 48;
 
 /// A loop lets go of one batch just after it gets the next. Waiting that long, so as to reuse its
 /// memory, saves a whole batch; a small one is not worth the wait.
@@ -51,8 +56,27 @@ Prefetcher::~Prefetcher() {
 bool Prefetcher::has_room() {
   const std::scoped_lock lock(mutex_);
   if (has_had_last_ || closing_.stop_requested()) return false;
-  return batches_.empty() ||
-         std::ssize(batches_) < window_for(settings_->clips, batches_.back()->size, most_threads_);
+  return window_has_room() || (hands_of(Crew::Openers).threads > 0 &&
+                               clips_in_first(std::ssize(batches_)) < kRemoteClipsInFlight);
+}
+
+bool Prefetcher::window_has_room() const {
+  return due_ == 0 || due_ < window_for(settings_->clips, batches_[due_ - 1]->size, most_threads_);
+}
+
+void Prefetcher::move_window() {
+  while (due_ < std::ssize(batches_) && window_has_room()) ++due_;
+  queue_->make_due(due_ < std::ssize(batches_) ? batches_[due_ - 1]->jobs_so_far
+                                               : hands_of(Crew::Decoders).jobs_submitted);
+  wake();
+}
+
+std::int64_t Prefetcher::clips_in_first(std::int64_t batches) const {
+  std::int64_t clips = 0;
+  for (std::int64_t place = 0; place < batches; ++place) {
+    clips += batches_[place]->size * std::ssize(batches_[place]->parts);
+  }
+  return clips;
 }
 
 bool Prefetcher::is_spent() {
@@ -63,14 +87,27 @@ bool Prefetcher::is_spent() {
 void Prefetcher::submit(std::shared_ptr<PendingBatch> batch, ClipJobs jobs, bool last) {
   const std::scoped_lock lock(mutex_);
   if (closing_.stop_requested()) return;
-  if (batch) batches_.push_back(std::move(batch));
   has_had_last_ = last;
-  jobs_submitted_ += std::ssize(jobs);
-  for (ClipJob& job : jobs) queue_->add(std::move(job));
-  while (std::ssize(threads_) < std::min<std::int64_t>(most_threads_, jobs_submitted_)) {
-    threads_.emplace_back([self = shared_from_this()] { self->work(); });
+  const std::int64_t jobs_so_far = hands_of(Crew::Decoders).jobs_submitted += std::ssize(jobs);
+  if (batch) batches_.emplace_back(std::move(batch))->jobs_so_far = jobs_so_far;
+  for (ClipJob& job : jobs) {
+    if (is_remote(job.clip.source)) ++hands_of(Crew::Openers).jobs_submitted;
+    queue_->add(std::move(job));
   }
-  work_changed_.notify_all();
+  move_window();
+  hire(Crew::Decoders, most_threads_);
+  hire(Crew::Openers, kMostOpeners);
+}
+
+void Prefetcher::hire(Crew crew, int most) {
+  Hands& hands = hands_of(crew);
+  for (; hands.threads < std::min<std::int64_t>(most, hands.jobs_submitted); ++hands.threads) {
+    threads_.emplace_back([self = shared_from_this(), crew] { self->work(crew); });
+  }
+}
+
+void Prefetcher::wake() {
+  for (Hands& hands : crews_) hands.work_changed.notify_one();
 }
 
 std::shared_ptr<PendingBatch> Prefetcher::front(Call& call) {
@@ -90,13 +127,15 @@ void Prefetcher::pop(const Tensor& delivered) {
   handover_ = {std::exchange(delivered_, {}), Clock::now() + kHandover};
   if (delivered.byte_count() >= kWorthAHandover) delivered_ = delivered.owner();
   batches_.pop_front();
+  --due_;
+  move_window();
 }
 
 void Prefetcher::close() {
   {
     const std::scoped_lock lock(mutex_);
     closing_.request_stop();
-    work_changed_.notify_all();
+    wake();
   }
   if (MayBlockLoaders::active()) return;
   const MayBlockLoaders in_deleters;
@@ -109,28 +148,31 @@ void Prefetcher::close() {
   const std::scoped_lock lock(mutex_);
   unwanted.swap(batches_);
   undone.swap(queue_);
+  due_ = 0;
 }
 
-void Prefetcher::work() try {
-  pthread_setname_np(pthread_self(), "surereel-clips");
+void Prefetcher::work(Crew crew) try {
+  pthread_setname_np(pthread_self(), crew == Crew::Openers ? "surereel-open" : "surereel-clips");
   const MayBlockLoaders in_callbacks;
   std::unique_lock lock(mutex_);
   while (!closing_.stop_requested() && !failure_ && !(has_had_last_ && queue_->is_drained())) {
-    if (std::optional<WorkQueue::Errand> errand = queue_->take()) {
+    if (std::optional<WorkQueue::Errand> errand = queue_->take(crew)) {
+      wake();
       run(std::move(*errand), lock);
     } else {
-      work_changed_.wait(lock);
+      hands_of(crew).work_changed.wait(lock);
     }
   }
+  wake();
 } catch (const std::exception&) {
   const std::scoped_lock lock(mutex_);
   failure_ = std::current_exception();
+  wake();
 }
 
 void Prefetcher::run(WorkQueue::Errand errand, std::unique_lock<std::mutex>& lock) {
   // Jobs that are read together have the threads that they would have had apart.
-  std::int64_t in_flight = 0;
-  for (const auto& batch : batches_) in_flight += batch->size * std::ssize(batch->parts);
+  const std::int64_t in_flight = clips_in_first(due_);
   const std::int64_t jobs = std::ssize(errand.jobs);
   const std::int64_t share =
       std::min(most_threads_ * jobs / in_flight, jobs / settings_->clips.crops);
@@ -151,7 +193,7 @@ void Prefetcher::run(WorkQueue::Errand errand, std::unique_lock<std::mutex>& loc
   for (const ClipJob& job : ended.jobs) {
     if (--job.batch->unfinished == 0) finished_.notify_all();
   }
-  work_changed_.notify_all();
+  wake();
   lock.unlock();
   ended = {};
   lock.lock();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -46,7 +47,22 @@ class Prefetcher : public std::enable_shared_from_this<Prefetcher> {
     Clock::time_point deadline;
   };
 
-  void work();
+  using Crew = WorkQueue::Crew;
+  struct Hands {
+    std::condition_variable work_changed;
+    std::int64_t jobs_submitted = 0;
+    std::int64_t threads = 0;
+  };
+
+  [[nodiscard]] Hands& hands_of(Crew crew) { return crews_.at(static_cast<std::size_t>(crew)); }
+  void hire(Crew crew, int most);
+  /// One of each crew. Each that finds work, or ends, wakes the next.
+  void wake();
+  /// Whether one more batch may be decoded.
+  [[nodiscard]] bool window_has_room() const;
+  void move_window();
+  [[nodiscard]] std::int64_t clips_in_first(std::int64_t batches) const;
+  void work(Crew crew);
   /// Lets go of the lock while it works.
   void run(WorkQueue::Errand errand, std::unique_lock<std::mutex>& lock);
 
@@ -58,13 +74,14 @@ class Prefetcher : public std::enable_shared_from_this<Prefetcher> {
   std::stop_source interrupting_;
 
   std::mutex mutex_;
-  std::condition_variable work_changed_;
+  std::array<Hands, 2> crews_;
   std::condition_variable finished_;
   std::deque<std::shared_ptr<PendingBatch>> batches_;
+  /// How many of them are decoded. Those after have their files opened and their bytes asked for.
+  std::int64_t due_ = 0;
   /// Null once it is closed.
   std::unique_ptr<WorkQueue> queue_;
   bool has_had_last_ = false;
-  std::int64_t jobs_submitted_ = 0;
   std::exception_ptr failure_;
   std::weak_ptr<void> delivered_;
   Handover handover_;

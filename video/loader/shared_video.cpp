@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "api/setup.h"
+#include "io/url.h"
 
 namespace surereel::detail::loader {
 namespace {
@@ -89,11 +90,20 @@ std::optional<Audio> SharedVideo::sound(const ClipAudio& format, double start, d
 std::optional<std::size_t> SharedVideo::idle_bytes() const {
   if (!view_ || distrusted_) return std::nullopt;
   const auto* bytes = std::get_if<Source::Bytes>(&source_.origin());
-  return table().memory_bytes() + (bytes != nullptr ? bytes->data.size() : 0);
+  const auto* url = std::get_if<Source::Url>(&source_.origin());  // which may be a data: URI
+  return table().memory_bytes() + (bytes != nullptr ? bytes->data.size() : 0) +
+         (url != nullptr ? url->text.size() : 0);
 }
 
 std::string identity_of(const Source& source) {
-  return fmt::format("{} {}", source.origin().index(), std::visit(IdentityOf(), source.origin()));
+  const auto [offset, size] = source.range().value_or(Source::Range{-1, -1});
+  return fmt::format("{} {} {} {}", source.origin().index(), offset, size,
+                     std::visit(IdentityOf(), source.origin()));
+}
+
+bool is_remote(const Source& source) {
+  const auto* url = std::get_if<Source::Url>(&source.origin());
+  return url != nullptr && !is_data_uri(url->text);
 }
 
 bool blames_the_source(const std::exception_ptr& thrown) try {

@@ -86,6 +86,8 @@ class SharedVideo {
 
 /// Equal for two sources only if they are the same bytes.
 [[nodiscard]] std::string identity_of(const Source& source);
+/// Whether opening it means waiting for a server.
+[[nodiscard]] bool is_remote(const Source& source);
 
 /// Whether the error says that the source is bad, and not that the process is stopping or has run
 /// short of something.

@@ -5,15 +5,15 @@
 namespace surereel {
 
 void SourceList::add(const Source& source) {
-  if (const auto* path = std::get_if<std::filesystem::path>(&source.origin())) {
-    return add_path(path->native());
-  }
+  const auto* path = std::get_if<std::filesystem::path>(&source.origin());
+  if (path != nullptr && !source.range()) return add_path(path->native());
   others_.emplace(size(), source);
   ends_.push_back(text_.size());
 }
 
 void SourceList::add_path(std::string_view path) {
-  if (path.find("://") == std::string_view::npos) return add_text(path);
+  if (path.find("://") == std::string_view::npos && !path.starts_with("data:"))
+    return add_text(path);
   // Parsed again, it might become a URL.
   others_.emplace(size(), std::filesystem::path(path));
   ends_.push_back(text_.size());

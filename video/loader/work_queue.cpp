@@ -11,7 +11,8 @@ void WorkQueue::add(ClipJob job) {
   File& file = files_[identity];
   if (!file.video) {
     file = {std::move(identity),
-            std::make_unique<SharedVideo>(settings_, job.clip.source, commons_)};
+            std::make_unique<SharedVideo>(settings_, job.clip.source, commons_),
+            is_remote(job.clip.source)};
   } else if (std::erase_if(idle_, [&](const auto& idle) { return idle.first == &file; }) > 0) {
     file.in_use = true;
     ++in_use_;
@@ -24,10 +25,20 @@ void WorkQueue::add(ClipJob job) {
   waiting_[*file.plan].jobs.push_back(std::move(job));
 }
 
-bool WorkQueue::can_start(const Errand& errand) const {
+void WorkQueue::make_due(std::int64_t jobs) {
+  due_ = jobs;
+  while (!early_.empty() && early_.begin()->first < due_) {
+    auto [file, job] = std::move(early_.extract(early_.begin()).mapped());
+    --file->early;
+    queue_read(*file, std::move(job));
+  }
+}
+
+bool WorkQueue::can_start(const Errand& errand, Crew crew) const {
   const File& file = *errand.file;
-  if (file.planning) return false;
-  if (!errand.gops) return file.in_use || in_use_ < most_in_use_;
+  if (file.planning || (crew == Crew::Openers) != (file.remote && !errand.gops)) return false;
+  // A file that waits for a later batch must not keep out one that is needed now.
+  if (!errand.gops) return file.in_use || in_use_ < most_in_use_ + std::ssize(early_);
   const auto is_shared = [gops = *errand.gops](const Gops& other) {
     return other.first <= gops.last && gops.first <= other.last;
   };
@@ -35,9 +46,9 @@ bool WorkQueue::can_start(const Errand& errand) const {
   return !file.plan && !(errand.follows && std::ranges::any_of(file.reading, is_shared));
 }
 
-std::optional<WorkQueue::Errand> WorkQueue::take() {
-  const auto found =
-      std::ranges::find_if(waiting_, [&](const auto& entry) { return can_start(entry.second); });
+std::optional<WorkQueue::Errand> WorkQueue::take(Crew crew) {
+  const auto found = std::ranges::find_if(
+      waiting_, [&](const auto& entry) { return can_start(entry.second, crew); });
   if (found == waiting_.end()) return std::nullopt;
   Errand errand = std::move(waiting_.extract(found).mapped());
   File& file = *errand.file;
@@ -67,12 +78,16 @@ WorkQueue::Ended WorkQueue::finish(Errand errand) {
       job.splice(job.end(), errand.jobs, errand.jobs.begin());
       if (job.front().numbers.empty()) {
         ended.jobs.splice(ended.jobs.end(), job);
+      } else if (const std::int64_t serial = job.front().serial; serial >= due_) {
+        early_[serial] = {&file, std::move(job)};
+        ++file.early;
       } else {
         queue_read(file, std::move(job));
       }
     }
   }
-  if (!file.plan && !file.planning && file.reads.empty() && file.reading.empty()) rest(file, ended);
+  const bool has_reads = file.early > 0 || !file.reads.empty() || !file.reading.empty();
+  if (!file.plan && !file.planning && !has_reads) rest(file, ended);
   return ended;
 }
 

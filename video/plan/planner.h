@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/byte_extent.h"
 #include "index/frame_table.h"
 
 namespace surereel::detail {
@@ -42,12 +43,6 @@ struct Fill {
   std::size_t want = 0;
 };
 
-/// Bytes of a file, from `begin` up to `end`. Both are 0 where the container gives no offsets.
-struct ByteExtent {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-};
-
 /// One unbroken run of decoding: a GOP, or several where the frames of one need the one before.
 struct Step {
   std::size_t stream = 0;
@@ -56,6 +51,7 @@ struct Step {
   PacketNumber first_packet = 0;
   /// The last packet that any of the frames needs.
   PacketNumber last_packet = 0;
+  /// Empty where the container gives no offsets.
   ByteExtent bytes{};
   /// In the order of their frames.
   std::vector<Fill> fills{};

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "api/option_table.h"
+#include "api/storage_option.h"
 #include "os/threads.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
@@ -22,6 +23,35 @@ std::vector<float> floats_from(py::handle value, Name name) {
   return numbers;
 }
 
+/// No message shows a value, since it may be a secret.
+StorageOptions storage_options_from(py::handle value) {
+  const auto dict_from = [](py::handle given, const char* name) {
+    if (!py::isinstance<py::dict>(given))
+      throw py::type_error(fmt::format("{} must be a dict", name));
+    return py::reinterpret_borrow<py::dict>(given);
+  };
+  const auto word_from = [](py::handle given, const std::string& name) {
+    if (!py::isinstance<py::str>(given) && !py::isinstance<py::int_>(given)) {
+      throw py::type_error(fmt::format("{} in storage_options cannot be of type {}", name,
+                                       Py_TYPE(given.ptr())->tp_name));
+    }
+    return text_from(py::str(given), name, "text");
+  };
+  StorageOptions options;
+  for (const auto [given_key, item] : dict_from(value, "storage_options")) {
+    const std::string key = word_from(given_key, "a key");
+    if (item.is_none()) continue;
+    if (key != "headers") {
+      detail::set_storage_option(options, key, word_from(item, key));
+      continue;
+    }
+    for (const auto [header, text] : dict_from(item, "headers in storage_options")) {
+      options.headers[word_from(header, "a header")] = word_from(text, "a header");
+    }
+  }
+  return options;
+}
+
 /// Sets a field from a value, by the field's type.
 struct ReaderFieldSetter {
   py::handle value;
@@ -37,6 +67,7 @@ struct ReaderFieldSetter {
   void operator()(std::optional<Seconds>* field) const { field->emplace(number_from(value, name)); }
   void operator()(std::string* field) const { *field = text_from(value, name, "a string"); }
   void operator()(std::optional<Crop>* field) const { *field = crop_from(value, name); }
+  void operator()(StorageOptions* field) const { *field = storage_options_from(value); }
   void operator()(Extent* field) const { *field = extent_from(value, name); }
   void operator()(std::vector<float>* field) const { *field = floats_from(value, name); }
   void operator()(std::optional<std::filesystem::path>* field) const {

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "base/printable.h"
+#include "io/http/http_store.h"
 #include "python/bindings.h"
 #include "surereel/source.h"
 
@@ -45,6 +46,7 @@ void bind_source(py::module_& module) {
       .def_static(
           "memory",
           [](const py::memoryview& view) { return Source::bytes(bytes_of(view), hold(view)); })
+      .def_static("byte_range", &Source::byte_range)
       .def_static("file", &source_of_file)
       .def_property_readonly("name",
                              [](const Source& source) { return detail::printable(source.name()); })
@@ -52,6 +54,15 @@ void bind_source(py::module_& module) {
         const auto* path = std::get_if<std::filesystem::path>(&source.origin());
         return path != nullptr ? py::object(py::bytes(path->native())) : py::none();
       });
+  module.def("ask_bucket",
+             [](const std::string& bucket, const std::string& query, const Options& options) {
+               return py::bytes(without_gil([&] {
+                 const std::string name = "s3://" + bucket;
+                 detail::Counters counters;
+                 detail::Call call(name, options, interruptible(), counters);
+                 return detail::http::ask_bucket(bucket, query, options.storage_options, call);
+               }));
+             });
 }
 
 }  // namespace surereel::python

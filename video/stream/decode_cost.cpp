@@ -47,7 +47,7 @@ class PrunedCost {
     const PacketNumber last = first + static_cast<PacketNumber>(wanted.size()) - 1;
     auto& [reader, packets] = gops_[gop];
     for (auto next = first + static_cast<PacketNumber>(packets.size()); next <= last; ++next) {
-      packets.push_back(reader.read(bytes_of(feed_.get(next, last, call_))));
+      packets.push_back(reader.read(bytes_of(feed_.get(next, call_))));
     }
     std::int64_t count = 0;
     for (const Needed& needed : prune(std::span(packets).first(wanted.size()), wanted, 0)) {

@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace surereel::detail {
+namespace {
+
+PacketNumber end_of_gop(const FrameTable& table, std::size_t gop) {
+  return gop + 1 < table.gops.size() ? table.gops[gop + 1].packet : table.packet_count();
+}
+
+/// No packet from here on holds a picture that is shown before one of this GOP's.
+PacketNumber end_of_reordering(const FrameTable& table, std::size_t gop) {
+  constexpr PacketNumber kFurthestReordering = 17;
+  return std::min(end_of_gop(table, gop) + kFurthestReordering, table.packet_count());
+}
+
+}  // namespace
 
 GopInspection::GopInspection(const FrameTable& table, const VideoParameters& video,
                              ByteStore& bytes)
@@ -25,7 +38,7 @@ PacketFacts GopInspection::inspect_start(PacketInspector& inspector, PacketNumbe
   // What is not read stays zero, so the units' lengths still add up.
   std::vector<std::uint8_t> bytes(entry.size);
   for (std::size_t size = std::min(kUsualHeaders, bytes.size());; size = bytes.size()) {
-    bytes_.read_fully(entry.offset, std::as_writable_bytes(std::span(bytes).first(size)), 0, call);
+    bytes_.read_fully(entry.offset, std::as_writable_bytes(std::span(bytes).first(size)), call);
     PacketInspector trial = inspector;
     const PacketFacts facts = trial.inspect(bytes, true);
     if (size < bytes.size() && (!facts.rank || facts.mangled || facts.pictures == 0)) continue;
@@ -76,16 +89,19 @@ Headers GopInspection::headers_of(std::size_t gop, Call& call) const {
   return inspector.headers();
 }
 
+ByteExtent GopInspection::bytes_to_check_order(std::size_t gop) const {
+  if (order_is_known(gop)) return {};
+  const PacketEntry& last = table_.packets[end_of_reordering(table_, gop) - 1];
+  return {table_.packets[table_.gops[gop].packet].offset, last.offset + last.size};
+}
+
 bool GopInspection::is_in_order(std::size_t gop, Call& call, PacketNumber most_packets) const {
-  // A picture that is shown before one of this GOP's comes no later than this after it.
-  constexpr PacketNumber kFurthestReordering = 17;
-  if (!order_is_doubtful_ || (notes_[gop] & kInOrder) != 0) return true;
+  if (order_is_known(gop)) return true;
   const PacketNumber first = table_.gops[gop].packet;
-  const PacketNumber next =
-      gop + 1 < notes_.size() ? table_.gops[gop + 1].packet : table_.packet_count();
+  const PacketNumber next = end_of_gop(table_, gop);
   PacketInspector inspector(video_.syntax, headers_of(gop, call));
   std::optional<std::int64_t> last;
-  const PacketNumber end = std::min(next + kFurthestReordering, table_.packet_count());
+  const PacketNumber end = end_of_reordering(table_, gop);
   for (PacketNumber packet = first; packet < end; ++packet, call.check()) {
     if (packet - first == most_packets) return true;
     const PacketFacts facts = inspect_start(inspector, packet, call);

@@ -32,6 +32,11 @@ class GopInspection {
   /// the first `most_packets` are looked at.
   [[nodiscard]] bool is_in_order(std::size_t gop, Call& call,
                                  PacketNumber most_packets = INT32_MAX) const;
+  /// Whether `is_in_order` would say so without reading, and if not, what it may read.
+  [[nodiscard]] bool order_is_known(std::size_t gop) const {
+    return !order_is_doubtful_ || (notes_[gop] & kInOrder) != 0;
+  }
+  [[nodiscard]] ByteExtent bytes_to_check_order(std::size_t gop) const;
 
  private:
   enum Note : std::uint8_t {

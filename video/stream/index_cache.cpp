@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -22,10 +23,15 @@ std::uint64_t sample_checksum_of(const av::Input& input, Call& call) {
   const std::int64_t size = input.size().value_or(0);
   const std::int64_t length = std::min<std::int64_t>(size, 16 << 10);
   std::string sample(3 * length, '\0');
+  std::array<ByteExtent, 3> parts{};
   for (std::int64_t part = 0; part < 3; ++part) {
-    input.bytes->read_fully(
-        (size - length) * part / 2,
-        std::as_writable_bytes(std::span(sample).subspan(part * length, length)), 0, call);
+    const std::int64_t begin = (size - length) * part / 2;
+    parts.at(part) = {begin, begin + length};
+  }
+  const std::vector<ByteHold> held = hold_together(*input.bytes, parts, call);
+  for (std::span into = std::as_writable_bytes(std::span(sample)); const ByteExtent& part : parts) {
+    input.bytes->read_fully(part.begin, into.first(length), call);
+    into = into.subspan(length);
   }
   return checksum_of(sample);
 }
@@ -87,12 +93,13 @@ bool is_same_file(const Provenance& provenance, const av::Input& input, Call& ca
          provenance.sample_checksum == sample_checksum_of(input, call);
 }
 
-CacheEntry::CacheEntry(fs::path folder, const Provenance& provenance)
+CacheEntry::CacheEntry(fs::path folder, const Provenance& provenance, bool remote)
     : folder_(std::move(folder)),
       // By content and not by path, so a file that was moved or renamed finds its entry.
       stem_(fmt::format("{:016x}-{}-{}", provenance.sample_checksum, provenance.file_size,
                         provenance.stream_index)),
-      provenance_(provenance) {}
+      provenance_(provenance),
+      remote_(remote) {}
 
 fs::path CacheEntry::path() const {
   const std::string rest = fmt::format("{} {} {}", provenance_.modified_at,
@@ -102,7 +109,11 @@ fs::path CacheEntry::path() const {
 
 std::optional<SavedTable> CacheEntry::load() const {
   std::optional<SavedTable> saved = read_entry(path(), provenance_);
-  return saved ? std::move(saved) : read_entry(folder_ / (stem_ + ".index"), provenance_);
+  if (saved) return saved;
+  // Format 1 did not record a remote object's tag.
+  Provenance old = provenance_;
+  if (remote_) old.modified_at = 0;
+  return read_entry(folder_ / (stem_ + ".index"), old);
 }
 
 void CacheEntry::store(Size picture_size, const FrameTable& table, Call& call) const {

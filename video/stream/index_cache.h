@@ -15,7 +15,7 @@ namespace surereel::detail {
 /// One stream's entry in an `index_cache` folder.
 class CacheEntry {
  public:
-  CacheEntry(std::filesystem::path folder, const Provenance& provenance);
+  CacheEntry(std::filesystem::path folder, const Provenance& provenance, bool remote);
 
   /// Empty if it is missing, stale, damaged or of an unknown version.
   [[nodiscard]] std::optional<SavedTable> load() const;
@@ -29,6 +29,7 @@ class CacheEntry {
   /// All of the name that an entry of format 1 has.
   std::string stem_;
   Provenance provenance_;
+  bool remote_;
 };
 
 }  // namespace surereel::detail

@@ -10,15 +10,16 @@ constexpr PacketNumber kNearPackets = 32;
 
 }  // namespace
 
-const AVPacket& PacketFeed::get(PacketNumber number, PacketNumber last, Call& call) {
+const AVPacket& PacketFeed::get(PacketNumber number, Call& call) {
   if (number == current_) return *packet_;
-  const bool near = number > current_ && number - current_ <= kNearPackets;
+  bool near = number > current_ && number - current_ <= kNearPackets;
   if (!near) ++call.counters().seeks;
-  if (index_.table().kind == TableKind::SampleTable) {
-    read_sample(number, last, call);
-    return *packet_;
+  if (!demuxer_) {
+    if (read_directly(number, call)) return *packet_;
+    demuxer_ = index_.open_demuxer(av::Probing::IfNeeded, call);
+    current_ = -1;
+    near = number < kNearPackets;
   }
-  if (!demuxer_) demuxer_ = index_.open_demuxer(av::Probing::IfNeeded, call);
   if (!near) jump_towards(number, call);
   if (!read_until(number, call)) {
     // After a seek a parser may cut packets differently. From the start it cannot.
@@ -29,18 +30,17 @@ const AVPacket& PacketFeed::get(PacketNumber number, PacketNumber last, Call& ca
   return *packet_;
 }
 
-void PacketFeed::read_sample(PacketNumber number, PacketNumber last, Call& call) {
+bool PacketFeed::read_directly(PacketNumber number, Call& call) {
   const FrameTable& table = index_.table();
   const PacketEntry& entry = table.packets[number];
-  const PacketEntry& end = table.packets[last];
-  if (entry.offset + entry.size > index_.input().size()) throw_changed(call.source());
+  ByteStore& bytes = *index_.input().bytes;
+  const std::optional<std::int64_t> payload = find_payload(index_.framing(), entry, bytes, call);
+  if (!payload) return false;
+  if (*payload > *bytes.size() - entry.size) throw_changed(call.source());
   av_packet_unref(packet_.get());
   if (av_new_packet(packet_.get(), entry.size) < 0) throw std::bad_alloc();
   const auto into = std::as_writable_bytes(std::span(packet_->data, entry.size));
-  const std::int64_t needed_until = number <= last ? end.offset + end.size : 0;
-  if (index_.input().bytes->read_fully(entry.offset, into, needed_until, call) < into.size()) {
-    throw_changed(call.source());
-  }
+  if (bytes.read_fully(*payload, into, call) < into.size()) throw_changed(call.source());
   ++call.counters().packets_read;
   packet_->pts = entry.timestamp;
   packet_->pos = entry.offset;
@@ -48,6 +48,7 @@ void PacketFeed::read_sample(PacketNumber number, PacketNumber last, Call& call)
     packet_->flags |= AV_PKT_FLAG_KEY;
   }
   current_ = number;
+  return true;
 }
 
 bool PacketFeed::read_until(PacketNumber number, Call& call) {

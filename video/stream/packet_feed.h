@@ -12,12 +12,12 @@ class PacketFeed {
  public:
   explicit PacketFeed(const StreamIndex& index) : index_(index) {}
 
-  /// The packet stays valid until the next call. `last` is the last one likely to be wanted.
-  [[nodiscard]] const AVPacket& get(PacketNumber number, PacketNumber last, Call& call);
+  /// The packet stays valid until the next call.
+  [[nodiscard]] const AVPacket& get(PacketNumber number, Call& call);
 
  private:
-  /// A packet of a sample table needs no demuxer.
-  void read_sample(PacketNumber number, PacketNumber last, Call& call);
+  /// False if it takes a demuxer.
+  bool read_directly(PacketNumber number, Call& call);
   /// Tries to make the demuxer read packet `anchor`, by seeking to near packet `aim`.
   bool land_on(PacketNumber anchor, PacketNumber aim, Call& call);
   void jump_towards(PacketNumber number, Call& call);

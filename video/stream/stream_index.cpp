@@ -4,6 +4,7 @@
 
 #include "av/decoder_choice.h"
 #include "av/mp4_edits.h"
+#include "av/mp4_layout.h"
 #include "base/limits.h"
 #include "decode/linear_decode.h"
 #include "index/table_builder.h"
@@ -16,7 +17,7 @@ namespace surereel::detail {
 namespace {
 
 av::Demuxer& rewound(av::Demuxer& demuxer, Call& call) {
-  if (demuxer.packets_given() > 0) demuxer.rewind(call);
+  if (demuxer.packets_given() > 0 || demuxer.only_glanced()) demuxer.rewind(call);
   return demuxer;
 }
 
@@ -38,17 +39,20 @@ StreamIndex::StreamIndex(const IndexRequest& request, Call& call)
   }
   std::optional<SavedTable> saved = read_saved(request.saved, call);
   if (saved && saved->provenance.file_size > 0 && saved->provenance.file_size < input_.size()) {
-    input_.bytes = first_bytes_of(input_.bytes, saved->provenance.file_size);
+    input_.bytes = part_of(input_.bytes, {0, saved->provenance.file_size});
   }
   if (saved && !is_same_file(saved->provenance, input_, call)) throw_changed(call.source());
 
-  const std::unique_ptr<av::Demuxer> demuxer = open_demuxer(av::Probing::IfNeeded, call);
+  const bool glance =
+      input_.is_slow() && (saved || request.cache_folder) && av::is_fragmented(*input_.bytes, call);
+  const auto demuxer = open_demuxer(glance ? av::Probing::Glance : av::Probing::IfNeeded, call);
   stream_index_ = demuxer->stream().index;
   av::require_decoder(demuxer->stream().codecpar->codec_id, call.source());
   const AVPacket* first = demuxer->peek(call);
   if (first == nullptr) throw_no_pictures(call.source());
   const Size& size = video_.emplace(*demuxer, first).first_format.size;
   check_pixel_limit(call.source(), size, pixel_limit_);
+  framing_ = framing_of(*demuxer, *first, call);
 
   if (saved) {
     restore_table(std::move(*saved), *demuxer, request, call);
@@ -57,6 +61,8 @@ StreamIndex::StreamIndex(const IndexRequest& request, Call& call)
     find_table(*demuxer, request, call);
   }
   if (size.width <= 0 || size.height <= 0) throw_no_pictures(call.source());
+  if (table_->kind == TableKind::SampleTable) framing_ = Framing::None;
+  if (table_->kind == TableKind::Decoded) framing_ = Framing::Unknown;
   gops_.emplace(*table_, *video_, *input_.bytes);
 }
 
@@ -70,7 +76,8 @@ void StreamIndex::find_table(av::Demuxer& demuxer, const IndexRequest& request, 
   if (!request.cache_folder || !demuxer.container().self_contained()) {
     return make_table(demuxer, request, call);
   }
-  const CacheEntry entry(*request.cache_folder, provenance_of(input_, stream_index_, call));
+  const CacheEntry entry(*request.cache_folder, provenance_of(input_, stream_index_, call),
+                         input_.remote);
   std::optional<SavedTable> cached = entry.load();
   if (cached && adopt(*cached, demuxer, call)) return;
   make_table(demuxer, request, call);
@@ -106,6 +113,7 @@ void StreamIndex::restore_table(SavedTable saved, av::Demuxer& demuxer, const In
   Provenance now = provenance_of(input_, stream_index_, call);
   const Provenance& then = saved.provenance;
   if (saved.format == 1) now.options_checksum = 0;
+  if (saved.format == 1 && input_.remote) now.modified_at = 0;
   if (then == now && adopt(saved, demuxer, call)) return;
   find_table(demuxer, request, call);
   // A copy of the file, or another FFmpeg, will do if it numbers the frames alike.

@@ -10,6 +10,7 @@
 #include "decode/linear_decode.h"
 #include "index/saved_table.h"
 #include "stream/gop_inspection.h"
+#include "stream/packet_framing.h"
 
 namespace surereel::detail {
 
@@ -40,6 +41,7 @@ class StreamIndex {
   [[nodiscard]] const av::Input& input() const noexcept { return input_; }
   [[nodiscard]] const av::StreamChoice& choice() const noexcept { return choice_; }
   [[nodiscard]] const GopInspection& gops() const noexcept { return *gops_; }
+  [[nodiscard]] Framing framing() const noexcept { return framing_; }
   /// Its MP4 edit list plays it at another speed, which its times leave out.
   [[nodiscard]] bool has_edit_rate() const noexcept { return has_edit_rate_; }
 
@@ -59,6 +61,7 @@ class StreamIndex {
   av::StreamChoice choice_;
   std::int64_t pixel_limit_;
   int stream_index_ = 0;
+  Framing framing_ = Framing::Unknown;
   bool has_edit_rate_ = false;
   std::optional<VideoParameters> video_;
   std::shared_ptr<FrameTable> table_ = std::make_shared<FrameTable>();

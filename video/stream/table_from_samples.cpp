@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "av/compat.h"
+#include "av/mp4_layout.h"
 #include "base/limits.h"
 #include "bitstream/mp4_boxes.h"
 #include "index/frame_clock.h"
@@ -19,26 +20,14 @@ constexpr int kOrderWitnesses = 8;
 std::vector<std::uint8_t> read_bytes(ByteStore& bytes, std::int64_t offset, std::size_t count,
                                      Call& call) {
   std::vector<std::uint8_t> result(count);
-  result.resize(bytes.read_fully(offset, std::as_writable_bytes(std::span(result)), 0, call));
+  result.resize(bytes.read_fully(offset, std::as_writable_bytes(std::span(result)), call));
   return result;
 }
 
 std::vector<std::uint8_t> read_moov(ByteStore& bytes, Call& call) {
-  constexpr int kMostBoxesBefore = 64;
-  constexpr std::uint64_t kLargestMoov = std::uint64_t{1} << 30;
-  const std::int64_t size = bytes.size().value_or(0);
-  std::int64_t offset = 0;
-  for (int passed = 0; passed < kMostBoxesBefore && offset < size; ++passed) {
-    const auto box = read_box_header(read_bytes(bytes, offset, kLongestBoxHeader, call),
-                                     static_cast<std::uint64_t>(size - offset));
-    if (!box) break;
-    if (box->type == kMoovBox && box->size <= kLargestMoov) {
-      return read_bytes(bytes, offset + static_cast<std::int64_t>(box->header_size),
-                        box->size - box->header_size, call);
-    }
-    offset += static_cast<std::int64_t>(box->size);
-  }
-  return {};
+  constexpr std::int64_t kLargestMoov = std::int64_t{1} << 30;
+  const ByteExtent moov = av::find_moov(bytes, call);
+  return read_bytes(bytes, moov.begin, moov.size() <= kLargestMoov ? moov.size() : 0, call);
 }
 
 /// Where the MP4 mapping of the codec makes each sample one frame.

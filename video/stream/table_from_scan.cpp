@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "index/frame_clock.h"
 #include "index/table_builder.h"
+#include "stream/packet_framing.h"
 #include "stream/tables.h"
 
 namespace surereel::detail {
@@ -36,6 +37,11 @@ std::optional<FrameTable> table_from_scan(av::Demuxer& demuxer, const VideoParam
     check_index_limit(call.source(), demuxer.packets_given());
     const PacketFacts facts = inspect(inspector, *packet);
     if (facts.irregular || !facts.rank || packet->pts == AV_NOPTS_VALUE || carries_state(*packet)) {
+      return std::nullopt;
+    }
+    // Damage that only the demuxer knows of would go unseen when the packet is read by its offset.
+    if (has_flag(*packet, AV_PKT_FLAG_CORRUPT) &&
+        framing_in(demuxer.container()) != Framing::Unknown) {
       return std::nullopt;
     }
     const bool key = facts.entry && (has_flag(*packet, AV_PKT_FLAG_KEY) || roles.empty());

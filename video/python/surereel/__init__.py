@@ -30,6 +30,7 @@ from ._probe import Report, probe, set_ffmpeg_log_level
 from ._read_video import read_video, read_video_timestamps
 from ._reader import VideoReader
 from ._sheet import contact_sheet
+from ._source import ByteRange
 from ._video import Video
 from ._write_video import write_video
 from ._writer import VideoWriter
@@ -41,6 +42,7 @@ __all__ = [
     "AuditFinding",
     "AuditReport",
     "Batch",
+    "ByteRange",
     "CancelledError",
     "Clip",
     "ClipBatch",

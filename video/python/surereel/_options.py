@@ -24,6 +24,7 @@ class SourceOptions(TypedDict, total=False):
     byte_limit: int | None
     follow_links: bool
     ffmpeg_options: Mapping[str, object] | None
+    storage_options: Mapping[str, object] | None
     output: Literal["torch", "numpy"]
 
 

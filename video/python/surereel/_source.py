@@ -1,15 +1,20 @@
 """What a video can be read from."""
 
+import dataclasses
+import operator
 import os
 import sys
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from . import _native
 from ._file import source_of_file
+from ._pickles import check_pickle_format
 
 if TYPE_CHECKING:
     import numpy.typing as npt
     import torch
+
+PICKLE_FORMAT = 1
 
 
 class BinaryFile(Protocol):
@@ -18,9 +23,39 @@ class BinaryFile(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
+@dataclasses.dataclass(frozen=True, repr=False)
+class ByteRange:
+    """Part of a path or a URL, such as a member of a tar file, as a source."""
+
+    src: "str | os.PathLike[str] | ByteRange"
+    offset: int
+    size: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.src, str | os.PathLike | ByteRange):
+            raise TypeError(f"src must be a path or a URL, not {type(self.src).__name__}")
+        for name in ("offset", "size"):
+            number = operator.index(getattr(self, name))
+            if not 0 <= number < 2**62:
+                raise ValueError(f"{name} must be from 0 to 2**62, not {number}")
+            object.__setattr__(self, name, number)
+
+    def __repr__(self) -> str:
+        return f"ByteRange({open_source(self.src).name!r}, {self.offset}, {self.size})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle_byte_range, (PICKLE_FORMAT, self.src, self.offset, self.size)
+
+
+def unpickle_byte_range(version: int, *fields: Any) -> ByteRange:
+    """Stored pickles name this function, so it must stay where it is."""
+    check_pickle_format(version, PICKLE_FORMAT)
+    return ByteRange(*fields)
+
+
 SourceLike: TypeAlias = (
     "str | os.PathLike[str] | bytes | bytearray | memoryview | npt.NDArray[Any] | torch.Tensor"
-    " | BinaryFile"
+    " | BinaryFile | ByteRange"
 )
 
 
@@ -30,6 +65,8 @@ def open_source(src: SourceLike) -> _native.Source:
         return _native.Source.parse(os.fsencode(src))
     if isinstance(src, os.PathLike):
         return _native.Source.path(os.fsencode(src))
+    if isinstance(src, ByteRange):
+        return _native.Source.byte_range(open_source(src.src), src.offset, src.size)
     view = memory_of(src)
     if view is not None:
         return _native.Source.memory(view)
@@ -39,6 +76,15 @@ def open_source(src: SourceLike) -> _native.Source:
             f"not {type(src).__name__}"
         )
     return source_of_file(src)
+
+
+def anchored(src: SourceLike, source: _native.Source) -> SourceLike:
+    """Name the same bytes from any working directory, as a pickle must. `source` is its own."""
+    if isinstance(src, ByteRange):
+        return dataclasses.replace(src, src=anchored(src.src, source))  # type: ignore[arg-type]
+    if (path := source.file_path) is None:
+        return src
+    return os.fsdecode(path if os.path.isabs(path) else os.getcwdb() + b"/" + path)
 
 
 def memory_of(src: Any) -> memoryview | None:

@@ -13,7 +13,7 @@ from ._options import Options, fit_threads_to_worker, parse_options, plain, plai
 from ._output import Array, view_to_fill
 from ._pickles import check_pickle_format
 from ._sheet import as_html
-from ._source import SourceLike, memory_of, open_source
+from ._source import SourceLike, anchored, memory_of, open_source
 
 if TYPE_CHECKING:
     import numpy as np
@@ -55,10 +55,7 @@ class Video:
         fit_threads_to_worker()
         self._video = _native.Video(source, native, saved_index)
         self._name = source.name
-        self._src = src
-        # A pickle must find the file from any working directory.
-        if (path := source.file_path) is not None:
-            self._src = os.fsdecode(path if os.path.isabs(path) else os.getcwdb() + b"/" + path)
+        self._src = anchored(src, source)
         self._pts: npt.NDArray[np.float64] | None = None
 
     def __len__(self) -> int:

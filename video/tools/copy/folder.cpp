@@ -55,6 +55,7 @@ void check_before_any_file(const std::string& name, const CopyOptions& copy,
 }  // namespace
 
 std::vector<Copy> plan_copies(const fs::path& from, const fs::path& to, const Stop& stop) {
+  detail::require_local(to);
   std::error_code missing;
   if (to.empty() || fs::equivalent(from, to, missing)) {
     throw std::invalid_argument(from.string() + ": its copies need a folder of their own");

@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 auto run_copying(const Source& source, const fs::path& destination, const CopyOptions& copy,
                  const Options& options, const Stop& stop, auto work) {
   validate_copy(copy);
+  require_local(destination);
   static_cast<void>(video_choice(options));
   // By name, which a file object has too.
   const std::string& name = source.name();
@@ -75,6 +76,11 @@ bool prepare_file(const Source& source, const fs::path& destination, CopyOptions
 }
 
 }  // namespace
+
+void require_local(const fs::path& destination) {
+  if (!std::holds_alternative<Source::Url>(Source::parse(destination.string()).origin())) return;
+  throw std::invalid_argument("a copy cannot be written to a URL; name a local path");
+}
 
 bool prepare_in_tree(const Source& source, const fs::path& destination, const CopyOptions& copy,
                      const Options& options, const Stop& stop) {

@@ -9,4 +9,7 @@ namespace surereel::detail {
 bool prepare_in_tree(const Source& source, const std::filesystem::path& destination,
                      const CopyOptions& copy, const Options& options, const Stop& stop);
 
+/// Or "s3://bucket/copies" would become a folder named "s3:".
+void require_local(const std::filesystem::path& destination);
+
 }  // namespace surereel::detail

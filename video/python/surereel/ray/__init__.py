@@ -18,6 +18,7 @@ except ModuleNotFoundError as error:
 from .._clip import Clip
 from .._loader import ClipLoader
 from .._options import Options, parse_options, plain, plain_options
+from .._source import ByteRange
 from ._files import EXTENSIONS, PathLike, find_files
 from ._job import Job
 from ._plan import plan_tasks
@@ -36,7 +37,7 @@ _LARGEST_CHUNK = 32 << 20
 
 
 def read_videos(
-    paths: PathLike | Iterable[PathLike] | Iterable[Clip],
+    paths: PathLike | ByteRange | Iterable[PathLike | ByteRange] | Iterable[Clip],
     *,
     frames: int | None = None,
     stride: int = 1,
@@ -61,7 +62,7 @@ def read_videos(
 
     Args:
         paths: Files or folders, local or as URIs that pyarrow knows. Or Clips, which add the
-            columns row and label.
+            columns row and label. With `storage_options`, surereel lists and reads s3:// itself.
         frames: In each row. With None a row is one frame, without that axis.
         stride, fps, whole_video: Choose every n-th frame, frames by time, or one clip a video.
         step: The chosen frames from one row's start to the next; `frames` by default.
@@ -77,7 +78,7 @@ def read_videos(
     given = plain_options({"stream": stream, "num_threads": num_threads, **options})
     if given.setdefault("output", "numpy") != "numpy":
         raise ValueError("Ray's blocks hold numpy arrays; iter_torch_batches gives tensors")
-    listed = [paths] if isinstance(paths, str | os.PathLike | Clip) else list(paths)
+    listed = [paths] if isinstance(paths, str | os.PathLike | ByteRange | Clip) else list(paths)
     lengths = (isinstance(row, Clip) and (row.frames or row.times or row.indices) for row in listed)
     if whole_video and (step is not None or (frames is None and not all(lengths))):
         raise ValueError("whole_video needs frames, and takes no step")
@@ -111,7 +112,7 @@ def read_videos(
             for piece in pickle.loads(task):
                 yield from read_piece(piece, job)
 
-    files = find_files(listed, filesystem, extensions)
+    files = find_files(listed, filesystem, extensions, given.get("storage_options"))
     together = min(len(files) // _INDEXING_TASKS + 1, _MOST_FILES_INDEXED_TOGETHER)
     groups = [files[at : at + together] for at in range(0, len(files), together)]
     items = [{"work": pickle.dumps(group)} for group in groups]

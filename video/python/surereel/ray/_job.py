@@ -9,12 +9,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._errors import Error
+from .._source import open_source
 from ._skip_log import SkipLog, Skipped
 
 #: Trouble with one file. pyarrow's file systems report theirs as OSError.
 FILE_ERRORS = (Error, OSError)
 #: These say that the process has run short of something, and nothing about the file.
 SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+
+
+def shown(name: str) -> str:
+    """For a message, which must leave out a URL's password and query."""
+    return open_source(name).name if name.startswith(("http://", "https://")) else name
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class Job:
     def skip(self, name: str, error: Exception, index: Iterable[int] = ()) -> None:
         entry = Skipped(name, tuple(index), f"{type(error).__name__}: {error}")
         rows = f"{len(entry.index)} rows of " if entry.index else ""
-        logging.getLogger(__package__).warning("skipped %s%r: %s", rows, name, entry.error)
+        logging.getLogger(__package__).warning("skipped %s%r: %s", rows, shown(name), entry.error)
         if self.skip_log is not None:
             self.skip_log.add(entry)
 

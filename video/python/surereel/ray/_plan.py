@@ -15,7 +15,7 @@ from .._clip import Clip
 from .._errors import UnsupportedError, about
 from .._video import Video
 from ._files import File
-from ._job import FILE_ERRORS, Job
+from ._job import FILE_ERRORS, Job, shown
 
 Indices = npt.NDArray[np.int64]
 
@@ -99,7 +99,7 @@ def _rows_of(video: Video, name: str, number: int | None, clip: Clip, job: Job) 
 
     def error_of(cause: str) -> UnsupportedError:
         place = "" if number is None else f"in row {number}, "
-        return about(UnsupportedError, f"{name}: {place}{cause}", name)
+        return about(UnsupportedError, f"{shown(name)}: {place}{cause}", name)
 
     try:
         rows = _choose_rows(video, clip, job)

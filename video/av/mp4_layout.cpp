@@ -1,0 +1,148 @@
+#include "av/mp4_layout.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+
+#include "av/box_walk.h"
+#include "io/read_ahead.h"
+
+namespace surereel::av {
+namespace {
+
+using detail::ByteExtent;
+using detail::ByteStore;
+using detail::Call;
+using detail::kFirstReadAhead;
+using Tracks = std::set<std::uint64_t>;
+
+/// How far from either end fragments are looked for.
+constexpr std::int64_t kFurthestFragment = std::int64_t{32} << 20;
+
+std::string text_at(ByteStore& bytes, ByteExtent extent, Call& call) {
+  std::string text(extent.size(), '\0');
+  text.resize(bytes.read_fully(extent.begin, std::as_writable_bytes(std::span(text)), call));
+  return text;
+}
+
+bool starts_as_mp4(ByteStore& bytes, Call& call) {
+  const std::string header = text_at(bytes, {0, 8}, call);
+  return std::ranges::any_of(std::array{"ftyp", "moov", "mdat", "wide", "free"},
+                             [&](const char* type) { return header.ends_with(type); });
+}
+
+/// A track counts only where the fragment states its time, and so needs none before it.
+void cross_off(Tracks& tracks, BoxWalk fragment) {
+  for (BoxWalk part = fragment.box("traf"); part.left() > 0;) {
+    const std::uint64_t track = BoxWalk(part).box("tfhd").number(8) & UINT32_MAX;
+    if (part.box("tfdt").left() > 0) tracks.erase(track);
+    part = fragment.box("traf");
+  }
+}
+
+/// The start of a fragment before which every track has begun, or 0.
+std::int64_t end_of_first_fragments(BoxWalk file, Tracks unseen) {
+  const std::int64_t start = file.extent().begin;
+  while (file.left() > 0 && file.extent().begin - start < kFurthestFragment) {
+    const BoxWalk fragment = file.box("moof");
+    if (fragment.left() == 0) break;
+    cross_off(unseen, fragment);
+    const std::int64_t end = file.box("mdat").extent().end;
+    if (unseen.empty() && end - start >= kFirstReadAhead) return end;
+  }
+  return 0;
+}
+
+/// The start of a fragment after which every track has one, or 0. It is not before `limit`.
+std::int64_t start_of_last_fragments(ByteStore& bytes, std::int64_t limit, const Tracks& tracks,
+                                     Call& call) {
+  const std::int64_t size = *bytes.size();
+  std::vector<detail::ByteHold> held;
+  for (std::int64_t reach = kFirstReadAhead; reach <= kFurthestFragment; reach *= 2) {
+    const ByteExtent tail{size - reach, size};
+    if (tail.begin < limit) break;
+    held.push_back(bytes.hold(tail, call));
+    // The box's type, and then the header of the one that always comes first in it.
+    constexpr std::string_view kMark("moof\0\0\0\x10mfhd", 12);
+    const std::size_t mark = text_at(bytes, tail, call).find(kMark, 4);
+    if (mark == std::string::npos) continue;
+    const std::int64_t start = tail.begin + static_cast<std::int64_t>(mark) - 4;
+    Tracks unseen = tracks;
+    BoxWalk rest(bytes, {start, size}, call);
+    for (BoxWalk fragment = rest.box("moof"); fragment.left() > 0; fragment = rest.box("moof")) {
+      cross_off(unseen, fragment);
+    }
+    if (unseen.empty()) return start;
+  }
+  return 0;
+}
+
+/// Makes a stretch of an MP4 look like one box of padding.
+class GappedStore final : public ByteStore {
+ public:
+  GappedStore(detail::StorePtr whole, ByteExtent gap) : whole_(std::move(whole)), gap_(gap) {
+    for (int shift = 56; shift >= 0; shift -= 8) header_ += static_cast<char>(gap.size() >> shift);
+  }
+
+  std::size_t read(std::int64_t offset, std::span<std::byte> into, Call& call) override {
+    if (offset >= gap_.end) return whole_->read(offset, into, call);
+    const std::int64_t stop = offset < gap_.begin ? gap_.begin : gap_.end;
+    into = into.first(std::min(std::ssize(into), stop - offset));
+    if (offset < gap_.begin) return whole_->read(offset, into, call);
+    std::ranges::fill(into, std::byte{});
+    header_.copy(reinterpret_cast<char*>(into.data()), into.size(),
+                 std::min(offset - gap_.begin, std::ssize(header_)));
+    return into.size();
+  }
+  [[nodiscard]] std::optional<std::int64_t> size() const override { return whole_->size(); }
+
+ private:
+  detail::StorePtr whole_;
+  ByteExtent gap_;
+  std::string header_{"\0\0\0\1free", 8};
+};
+
+}  // namespace
+
+ByteExtent find_moov(ByteStore& bytes, Call& call) {
+  return BoxWalk(bytes, {0, bytes.size().value_or(0)}, call).box("moov").extent();
+}
+
+std::vector<detail::ByteHold> hold_headers(ByteStore& bytes, Call& call) {
+  constexpr std::int64_t kUsualMoov = std::int64_t{2} << 20;
+  const detail::ByteHold head = bytes.hold({0, kFirstReadAhead}, call);
+  if (!starts_as_mp4(bytes, call)) return {head};
+  // What little follows a leading mdat is the moov, and asking for all of it spares a round trip.
+  BoxWalk file(bytes, {0, *bytes.size()}, call);
+  const bool moov_leads = BoxWalk(file).box("moov", kFirstReadAhead).left() > 0;
+  detail::ByteHold tail;
+  if (!moov_leads && file.box("mdat", kFirstReadAhead).left() > 0 && file.left() <= kUsualMoov) {
+    tail = bytes.hold(file.extent(), call);
+  }
+  return {head, bytes.hold(find_moov(bytes, call), call)};
+}
+
+bool is_fragmented(ByteStore& bytes, Call& call) {
+  return starts_as_mp4(bytes, call) &&
+         BoxWalk(bytes, find_moov(bytes, call), call).box("mvex").left() > 0;
+}
+
+Abridged without_middle_fragments(detail::StorePtr bytes, Call& call) {
+  if (!is_fragmented(*bytes, call)) return {bytes};
+  const std::int64_t size = *bytes->size();
+  BoxWalk file(*bytes, {0, size}, call);
+  BoxWalk defaults = file.box("moov").box("mvex");
+  Tracks tracks;
+  for (BoxWalk track = defaults.box("trex"); track.left() > 0; track = defaults.box("trex")) {
+    tracks.insert(track.number(8) & UINT32_MAX);
+  }
+  const std::int64_t begin = end_of_first_fragments(file, tracks);
+  const std::int64_t end =
+      begin > 0 ? start_of_last_fragments(*bytes, begin + kFirstReadAhead, tracks, call) : 0;
+  if (end == 0) return {bytes};
+  return {std::make_shared<GappedStore>(bytes, ByteExtent{begin, end}),
+          1 - static_cast<double>(end - begin) / static_cast<double>(size)};
+}
+
+}  // namespace surereel::av

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "io/byte_store.h"
+
+// Where an MP4's headers lie, so that a slow source is asked for no more than those.
+namespace surereel::av {
+
+/// The body of the moov box, or empty.
+[[nodiscard]] detail::ByteExtent find_moov(detail::ByteStore& bytes, detail::Call& call);
+/// The start of any file, and the moov box of an MP4.
+[[nodiscard]] std::vector<detail::ByteHold> hold_headers(detail::ByteStore& bytes,
+                                                         detail::Call& call);
+[[nodiscard]] bool is_fragmented(detail::ByteStore& bytes, detail::Call& call);
+
+struct Abridged {
+  detail::StorePtr bytes;
+  /// Of the file's bytes, those that are not passed over.
+  double share = 1;
+};
+
+/// FFmpeg opens a fragmented MP4 by visiting each fragment. This shows it only the first and the
+/// last, which give the same start and duration. Any other file is left as it is.
+[[nodiscard]] Abridged without_middle_fragments(detail::StorePtr bytes, detail::Call& call);
+
+}  // namespace surereel::av

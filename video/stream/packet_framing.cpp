@@ -1,0 +1,71 @@
+#include "stream/packet_framing.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "stream/tables.h"
+
+namespace surereel::detail {
+namespace {
+
+/// A tag has a header of 11 bytes, and a body that ends with the packet.
+std::optional<std::int64_t> flv_framing(ByteSpan tag, std::int64_t packet_size) {
+  constexpr std::int64_t kHeader = 11;
+  constexpr std::uint8_t kVideoTag = 9;
+  const bool several_tracks = (tag[kHeader] & 0x8FU) == 0x86;
+  const auto before = static_cast<std::int64_t>(big_endian(tag.subspan(1, 3))) - packet_size;
+  if (tag[0] != kVideoTag || several_tracks || before < 1 || before > 8) return std::nullopt;
+  return kHeader + before;
+}
+
+/// A block has its track's number, two bytes of time, and flags.
+std::optional<std::int64_t> matroska_framing(ByteSpan block) {
+  constexpr unsigned kLaced = 0x06;
+  const int flags_at = std::countl_zero(block[0]) + 3;
+  if (block[0] == 0 || (block[flags_at] & kLaced) != 0) return std::nullopt;
+  return flags_at + 1;
+}
+
+}  // namespace
+
+Framing framing_in(const av::Container& container) {
+  if (container.is_mp4()) return Framing::None;
+  if (container.is_matroska()) return Framing::MatroskaBlock;
+  return container.is_flv() ? Framing::FlvTag : Framing::Unknown;
+}
+
+Framing framing_of(const av::Demuxer& demuxer, const AVPacket& first, Call& call) {
+  const av::Container& container = demuxer.container();
+  const Framing framing = framing_in(container);
+  // The packets of these three may be cut again by a parser.
+  const AVCodecID codec = demuxer.stream().codecpar->codec_id;
+  const bool parsed = codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO ||
+                      codec == AV_CODEC_ID_VC1;
+  // Alpha travels beside a packet, and a file's first packets may be left unencrypted.
+  const bool incomplete =
+      av_dict_get(demuxer.stream().metadata, "alpha_mode", nullptr, 0) != nullptr ||
+      first.side_data_elems > 0 || demuxer.input().demuxer_options.contains("decryption_key");
+  if (parsed || incomplete || !container.self_contained()) return Framing::Unknown;
+  ByteStore& bytes = *demuxer.input().bytes;
+  const std::optional<std::int64_t> payload = find_payload(framing, entry_of(first), bytes, call);
+  if (!payload) return Framing::Unknown;
+  std::vector<std::uint8_t> stored(first.size);
+  stored.resize(bytes.read_fully(*payload, std::as_writable_bytes(std::span(stored)), call));
+  return std::ranges::equal(stored, bytes_of(first)) ? framing : Framing::Unknown;
+}
+
+std::optional<std::int64_t> find_payload(Framing framing, const PacketEntry& entry,
+                                         ByteStore& bytes, Call& call) {
+  if (framing == Framing::Unknown || entry.offset < 0) return std::nullopt;
+  if (framing == Framing::None) return entry.offset;
+  if (entry.offset > bytes.size()) return std::nullopt;
+  std::array<std::uint8_t, 12> start{};
+  bytes.read_fully(entry.offset, std::as_writable_bytes(std::span(start)), call);
+  const std::optional<std::int64_t> length =
+      framing == Framing::FlvTag ? flv_framing(start, entry.size) : matroska_framing(start);
+  return length ? std::optional(entry.offset + *length) : std::nullopt;
+}
+
+}  // namespace surereel::detail
