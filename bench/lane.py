@@ -10,7 +10,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-from contenders import CONTENDERS
+from jobs import CONTENDERS
 
 
 class Job(NamedTuple):
@@ -40,7 +40,10 @@ def serve(name: str, pipe: Connection) -> None:
         for task in os.listdir("/proc/self/task"):
             with suppress(ProcessLookupError):
                 os.sched_setaffinity(int(task), cores[: job.threads])
-        work = getattr(CONTENDERS[name](job.path, job.threads, job.frames), job.work)
+        work = getattr(CONTENDERS[name](job.path, job.threads, job.frames), job.work, None)
+        if work is None:
+            pipe.send("")
+            continue
         try:
             start = time.perf_counter()
             frames = work()

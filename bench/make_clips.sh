@@ -25,6 +25,11 @@ encode small 340x256 small.mp4 -c:v libx264 -crf 23
 encode hd 1280x720 720p.mp4 -c:v libx264 -b:v 2500k -g 150
 encode hd 1920x1080 1080p.mp4 -c:v libx264 -preset fast -b:v 4500k -g 150
 encode hd 640x480 robot.mp4 -c:v libsvtav1 -g 2 -crf 30 -preset 10
+encode hd 640x360 part.mp4 -c:v libsvtav1 -b:v 500k -g 150 -preset 8
+ffmpeg -v error -y -stream_loop 60 -i "$out/part.mp4" -c copy "$out/av1.mp4"
 encode hd 640x360 part.mp4 -c:v libx264 -b:v 700k -g 150
 ffmpeg -v error -y -stream_loop 60 -i "$out/part.mp4" -c copy "$out/long.mp4"
 rm "$out/part.mp4"
+for name in robot 720p; do # too long for a cache of pictures to hold
+  ffmpeg -v error -y -stream_loop 19 -i "$out/$name.mp4" -c copy "$out/${name}_long.mp4"
+done
