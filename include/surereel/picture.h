@@ -28,7 +28,7 @@ struct Crop {
 using Extent = std::variant<std::monostate, int, Size>;
 
 enum class Interpolation { Bilinear, Bicubic };
-enum class Pixels { Rgb, Bgr, Gray, Yuv };
+enum class Pixels { Rgb, Bgr, Gray, Yuv, Rgba };
 /// `CTHW` puts several frames' channels first, as video models take them. One frame is then CHW.
 enum class Layout { CHW, HWC, CTHW };
 
@@ -57,7 +57,8 @@ struct PictureOptions {
   Extent center_crop{};
   /// Left to right.
   bool flip = false;
-  /// `Yuv` gives planes at their own size and depth, with no resizing or normalising.
+  /// `Yuv` gives planes at their own size and depth, with no resizing or normalising. `Rgba` has
+  /// straight alpha, which is opaque where the file has none.
   Pixels pixels = Pixels::Rgb;
   /// With `Yuv`: views of the decoder's own planes, as stored, which must not be written.
   bool borrow = false;
@@ -71,6 +72,11 @@ struct PictureOptions {
   Layout layout = Layout::CHW;
   /// For a `size` that gives both sides.
   Fit fit = Fit::Stretch;
+  /// In place of `size`: the nearest size whose sides are such multiples, scaled with its aspect
+  /// kept if its area is outside these bounds. It is that of qwen-vl-utils' `smart_resize`.
+  std::optional<int> max_pixels{};
+  std::optional<int> min_pixels{};
+  int multiple_of = 1;
 };
 
 }  // namespace surereel

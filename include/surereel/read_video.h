@@ -59,6 +59,17 @@ struct Timestamps {
                                                             const Options& options = {},
                                                             const Stop& stop = {});
 
+/// What a file's headers say of it as a whole.
+struct ContainerInfo {
+  std::vector<StreamInfo> streams;
+  std::optional<double> duration;
+  std::optional<std::int64_t> bit_rate;
+};
+
+[[nodiscard]] SUREREEL_API ContainerInfo container_info(const Source& source,
+                                                        const Options& options = {},
+                                                        const Stop& stop = {});
+
 /// Every stream of a file, whether or not one of them is video.
 [[nodiscard]] SUREREEL_API std::vector<StreamInfo> list_streams(const Source& source,
                                                                 const Options& options = {},

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "surereel/export.h"
 
@@ -38,9 +39,14 @@ class SUREREEL_API Source {
     std::span<const std::byte> data;
     std::shared_ptr<const void> owner;
   };
+  struct Images {
+    std::shared_ptr<const std::vector<std::filesystem::path>> files;
+    double fps;
+  };
   /// Shared by copies, since the functions have one position between them.
   struct Reader;
-  using Origin = std::variant<std::filesystem::path, Url, Pipe, Bytes, std::shared_ptr<Reader>>;
+  using Origin =
+      std::variant<std::filesystem::path, Url, Pipe, Bytes, std::shared_ptr<Reader>, Images>;
 
   struct Range {
     std::int64_t offset;
@@ -61,6 +67,10 @@ class SUREREEL_API Source {
   [[nodiscard]] static Source bytes(std::span<const std::byte> data,
                                     std::shared_ptr<const void> owner = {});
   [[nodiscard]] static Source reader(ReadFunctions functions, std::string name = "<reader>");
+  /// Picture files as one video, in this order.
+  [[nodiscard]] static Source images(std::vector<std::filesystem::path> files, double fps = 30);
+  /// Those of a folder, sorted naturally: "2.jpg" before "10.jpg".
+  [[nodiscard]] static Source images_in(const std::filesystem::path& folder, double fps = 30);
   /// Part of a source that can seek, such as a member of a tar file.
   [[nodiscard]] static Source byte_range(Source whole, std::int64_t offset, std::int64_t size);
   /// Text as a person types it: a URL if it starts with "scheme://" or is a "data:" URI, otherwise

@@ -66,4 +66,9 @@ SUREREEL_API void write_video(const std::filesystem::path& path, const Tensor& p
                               const WriterOptions& options, const Tensor& audio = {},
                               const Stop& stop = {});
 
+/// Writes (channels, samples) float32 alone, as in a .wav or .mp3. What `options` says of pictures
+/// is ignored.
+SUREREEL_API void write_audio(const std::filesystem::path& path, const Tensor& samples,
+                              const WriterOptions& options, const Stop& stop = {});
+
 }  // namespace surereel

@@ -49,6 +49,11 @@ def test_a_byte_range_of_format_1():
     assert load("byte_range_1.pickle") == surereel.ByteRange("shard.tar", 512, 1000)
 
 
+def test_images_of_format_1():
+    images = load("images_1.pickle")
+    assert (images.paths, images.fps) == (("/frames/2.jpg", "/frames/10.png"), 12.5)
+
+
 def test_a_pickle_of_a_later_format_is_refused():
     rebuild, (_, *fields) = load("format_1.pickle")[1].__reduce__()
     with pytest.raises(ValueError, match="format 2; upgrade"):

@@ -27,7 +27,7 @@ std::vector<ReaderOption> picture_option_table(PictureOptions& picture) {
       {"interpolation", OptionChoice(picture.interpolation, {"bilinear", "bicubic"})},
       {"center_crop", &picture.center_crop, "Keep the centre, after resizing"},
       {"flip", &picture.flip, "Left to right"},
-      {"pixels", OptionChoice(picture.pixels, {"rgb", "bgr", "gray", "yuv"})},
+      {"pixels", OptionChoice(picture.pixels, {"rgb", "bgr", "gray", "yuv", "rgba"})},
       {"borrow", &picture.borrow, "With yuv: the decoder's own planes, not copied"},
       {"tone_map", &picture.tone_map, "Map PQ and HLG to SDR"},
       {"dtype", OptionChoice(picture.dtype, dtype_words())},
@@ -35,6 +35,9 @@ std::vector<ReaderOption> picture_option_table(PictureOptions& picture) {
       {"std", &picture.std, "Divides floats"},
       {"layout", OptionChoice(picture.layout, {"CHW", "HWC", "CTHW"})},
       {"fit", OptionChoice(picture.fit, {"stretch", "cover", "contain"})},
+      {"max_pixels", &picture.max_pixels, "Shrink to this area, keeping the aspect", 1},
+      {"min_pixels", &picture.min_pixels, "Enlarge to this area, keeping the aspect", 1},
+      {"multiple_of", &picture.multiple_of, "Round both sides to a multiple of this", 1},
   };
 }
 

@@ -125,10 +125,18 @@ Timestamps read_video_timestamps(const Source& source, const Options& options, c
   });
 }
 
+ContainerInfo container_info(const Source& source, const Options& options, const Stop& stop) {
+  return with_probed_file(source, options, stop, [](ProbedFile& file, Call& /*call*/) {
+    const AVFormatContext& context = file.container->context();
+    return ContainerInfo{file.streams,
+                         av::if_positive(av::to_seconds(context.duration, {1, AV_TIME_BASE})),
+                         av::if_positive(context.bit_rate)};
+  });
+}
+
 std::vector<StreamInfo> list_streams(const Source& source, const Options& options,
                                      const Stop& stop) {
-  return with_probed_file(source, options, stop,
-                          [](ProbedFile& file, Call& /*call*/) { return file.streams; });
+  return container_info(source, options, stop).streams;
 }
 
 }  // namespace surereel

@@ -18,7 +18,8 @@ DecoderSettings prepare_to_read(const Options& options, Call& call) {
   if (clearance.warning) call.warn(WarningCode::UnsafeBuild, *clearance.warning);
   return {.threads = options.num_threads,
           .pixel_limit = options.pixel_limit,
-          .no_hevc_slice_threads = clearance.workarounds.no_hevc_slice_threads};
+          .no_hevc_slice_threads = clearance.workarounds.no_hevc_slice_threads,
+          .alpha = options.picture.pixels == Pixels::Rgba};
 }
 
 av::StreamChoice video_choice(const Options& options) {

@@ -69,7 +69,9 @@ Container::Container(const Input& input, Call& call, Fragments fragments)
   check_stream_limit(*context_, call.source());
   for (AVStream* stream : streams()) {
     claims_.push_back({tags_of(*stream->codecpar), stream->codecpar->video_delay});
+    if (input.picture_files) input.picture_files->describe(*stream->codecpar);
   }
+  probed_ = input.picture_files != nullptr;
 }
 
 const AVInputFormat& Container::identify(const Input& input, Call& call) {

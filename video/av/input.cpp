@@ -119,6 +119,9 @@ Input open_input(const Source& source, const Options& options, Call& call) {
     input.bytes = detail::open_pipe_store(pipe->descriptor);
   } else if (const auto* bytes = std::get_if<Source::Bytes>(&origin)) {
     input.bytes = detail::open_memory_store(*bytes);
+  } else if (const auto* images = std::get_if<Source::Images>(&origin)) {
+    input.bytes = input.picture_files =
+        std::make_shared<PictureFiles>(*images, options.pixel_limit, call);
   } else {
     input.bytes =
         detail::open_reader_store(std::get<std::shared_ptr<Source::Reader>>(origin), call);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "av/dictionary.h"
+#include "av/picture_files.h"
 #include "io/byte_store.h"
 #include "surereel/options.h"
 #include "surereel/source.h"
@@ -24,6 +25,8 @@ struct Input {
   /// For when FFmpeg's own protocols do the reading, and for when the store does.
   OptionMap options;
   OptionMap demuxer_options;
+  /// The same store as `bytes`, for `Images`.
+  std::shared_ptr<PictureFiles> picture_files;
   /// For each URL that FFmpeg opens on a playlist's behalf.
   OptionMap tls_options;
   /// A warning that is owed unless it turns out to be a playlist. The first demuxer clears it.

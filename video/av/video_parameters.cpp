@@ -40,6 +40,11 @@ Syntax syntax_of(AVCodecID codec) {
   }
 }
 
+bool states_alpha(const AVStream& stream) {
+  const AVDictionaryEntry* mode = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
+  return mode != nullptr && std::string_view(mode->value) != "0";
+}
+
 /// By FFmpeg's parser, for the codecs whose containers are not probed.
 std::optional<Size> parsed_size(const VideoParameters& video, const AVPacket& packet) {
   if (video.syntax != Syntax::H264 && video.syntax != Syntax::Hevc && video.syntax != Syntax::Av1) {
@@ -72,7 +77,14 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
       time_base{demuxer.stream().time_base.num, demuxer.stream().time_base.den},
       fps(av::frame_rate_of(demuxer.stream())),
       syntax(syntax_of(demuxer.stream().codecpar->codec_id)),
-      first_format(av::picture_format_of(demuxer.stream())) {
+      first_format(av::picture_format_of(demuxer.stream())),
+      has_alpha_stream((syntax == Syntax::Vp8 || syntax == Syntax::Vp9) &&
+                       states_alpha(demuxer.stream())),
+      picture_files(demuxer.input().picture_files) {
+  if (picture_files) {
+    syntax = Syntax::Independent;
+    first_format.orientation = picture_files->orientation();
+  }
   if (avcodec_parameters_copy(codec.get(), demuxer.stream().codecpar) < 0) throw std::bad_alloc();
   const av::StreamClaims claims = demuxer.container().claims_of(demuxer.stream());
   container_tags = claims.tags;

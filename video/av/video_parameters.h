@@ -28,6 +28,10 @@ struct VideoParameters {
   StreamState first_state;
   PacketFacts first_facts;
   av::PictureFormat first_format;
+  /// As in WebM: a second VP8 or VP9 stream, in each packet's side data.
+  bool has_alpha_stream = false;
+  /// Set for `Images`.
+  std::shared_ptr<const av::PictureFiles> picture_files;
 };
 
 /// What the bitstream says of a picture's colours that its decoder may not report rightly.

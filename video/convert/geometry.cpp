@@ -25,9 +25,34 @@ Crop checked_crop(const PictureOptions& options, Size upright) {
   return crop;
 }
 
+/// The arithmetic is `smart_resize`'s, step for step, since models' token counts depend on it.
+Size budgeted_size(const PictureOptions& options, Size cropped) {
+  const double multiple = options.multiple_of;
+  const auto both = [&](auto multiples_in) {
+    return std::pair(std::max(1.0, multiples_in(cropped.height)) * multiple,
+                     std::max(1.0, multiples_in(cropped.width)) * multiple);
+  };
+  const double area = 1.0 * cropped.height * cropped.width;
+  auto sides = both([&](int side) { return std::nearbyint(side / multiple); });
+  if (options.max_pixels && sides.first * sides.second > *options.max_pixels) {
+    const double excess = std::sqrt(area / *options.max_pixels);
+    sides = both([&](int side) { return std::floor(side / excess / multiple); });
+  } else if (options.min_pixels && sides.first * sides.second < *options.min_pixels) {
+    const double growth = std::sqrt(*options.min_pixels / area);
+    sides = both([&](int side) { return std::ceil(side * growth / multiple); });
+  }
+  if (const double longer = std::max(sides.first, sides.second); longer > kMaxSide) {
+    throw std::invalid_argument(
+        fmt::format("min_pixels, max_pixels and multiple_of make a side {:.0f}, and the most is {}",
+                    longer, kMaxSide));
+  }
+  return {static_cast<int>(sides.first), static_cast<int>(sides.second)};
+}
+
 /// Truncates where torchvision's Resize does.
 Size resized_size(const PictureOptions& options, Size cropped) {
   if (const Size* both = std::get_if<Size>(&options.size)) return *both;
+  if (has_pixel_budget(options)) return budgeted_size(options, cropped);
   std::int64_t shorter = std::min(cropped.height, cropped.width);
   std::int64_t longer = std::max(cropped.height, cropped.width);
   const int* side = std::get_if<int>(&options.size);

@@ -52,7 +52,11 @@ struct Geometry {
 };
 
 [[nodiscard]] inline int channel_count(const PictureOptions& options) {
-  return options.pixels == Pixels::Gray ? 1 : 3;
+  return options.pixels == Pixels::Gray ? 1 : options.pixels == Pixels::Rgba ? 4 : 3;
+}
+
+[[nodiscard]] inline bool has_pixel_budget(const PictureOptions& options) {
+  return options.max_pixels || options.min_pixels || options.multiple_of != 1;
 }
 
 /// `window` is a part of the result to keep, in place of a centre crop.

@@ -51,14 +51,28 @@ void check_geometry(const PictureOptions& options) {
   }
 }
 
+void check_pixel_budget(const PictureOptions& options) {
+  if (!has_pixel_budget(options)) return;
+  require(!is_set(options.size) && !options.max_size,
+          "max_pixels, min_pixels and multiple_of cannot be used with size or max_size");
+  check_side("multiple_of", options.multiple_of);
+  require(options.min_pixels.value_or(0) >= 0, "min_pixels must not be negative");
+  if (!options.max_pixels) return;
+  require(*options.max_pixels >= options.multiple_of * options.multiple_of,
+          "max_pixels must be at least the square of multiple_of");
+  require(*options.max_pixels >= options.min_pixels.value_or(0),
+          "max_pixels must not be less than min_pixels");
+}
+
 void check_statistic(const PictureOptions& options, std::string_view option,
                      const std::vector<float>& values, float least) {
   if (values.empty()) return;
   require(options.dtype != DType::UInt8 && options.dtype != DType::UInt16,
           fmt::format("{} needs a float dtype, not {}", option, name_of(options.dtype)));
-  const bool gray = options.pixels == Pixels::Gray;
-  require(values.size() == 1 || (values.size() == 3 && !gray),
-          fmt::format("{} needs {}, not {}", option, gray ? "1 value for gray" : "1 or 3 values",
+  const int channels = channel_count(options);
+  require(values.size() == 1 || std::ssize(values) == channels,
+          fmt::format("{} needs {}, not {}", option,
+                      channels == 1 ? "1 value for gray" : fmt::format("1 or {} values", channels),
                       values.size()));
   // Within these bounds, no step of normalising can overflow a float.
   constexpr float kMost = 1e15F;
@@ -78,6 +92,7 @@ void check_planes(const PictureOptions& options) {
   };
   for (const Use use : {Use{"size", is_set(options.size)},
                         {"max_size", options.max_size.has_value()},
+                        {"max_pixels, min_pixels or multiple_of", has_pixel_budget(options)},
                         {"mean", !options.mean.empty()},
                         {"std", !options.std.empty()},
                         {"tone_map", options.tone_map},
@@ -99,6 +114,7 @@ void check_planes(const PictureOptions& options) {
 void validate(const PictureOptions& options) {
   check_planes(options);
   check_geometry(options);
+  check_pixel_budget(options);
   check_statistic(options, "mean", options.mean, 0);
   check_statistic(options, "std", options.std, 1e-15F);
 }

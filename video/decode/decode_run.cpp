@@ -19,6 +19,20 @@ Expect expectation_of(const AVPacket& packet, const PacketFacts& facts) {
   return doubtful ? Expect::Maybe : Expect::Picture;
 }
 
+/// WebM's alpha has an encoder of its own, which may choose other keyframes than the colours'.
+bool alpha_is_key(Syntax syntax, const AVPacket& packet) {
+  constexpr std::size_t kIdBytes = 8;
+  for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
+    const ByteSpan bytes(side.data, side.size);
+    if (side.type != AV_PKT_DATA_MATROSKA_BLOCKADDITIONAL || bytes.size() <= kIdBytes ||
+        big_endian(bytes.first(kIdBytes)) != 1) {
+      continue;
+    }
+    return PacketInspector(syntax, {}).inspect(bytes.subspan(kIdBytes), true).entry;
+  }
+  return true;
+}
+
 }  // namespace
 
 Ticket ticket_for(std::int64_t number, const AVPacket& packet, const PacketFacts& facts) {
@@ -40,7 +54,11 @@ DecodeRun::DecodeRun(const VideoParameters& video, const Headers& headers,
     : video_(video), settings_(settings), pool_(pool), inspector_(video.syntax, headers) {}
 
 PacketFacts DecodeRun::inspect(const AVPacket& packet) {
-  return detail::inspect(inspector_, packet);
+  PacketFacts facts = detail::inspect(inspector_, packet);
+  if (facts.entry && settings_.alpha && video_.has_alpha_stream) {
+    facts.entry = alpha_is_key(video_.syntax, packet);
+  }
+  return facts;
 }
 
 bool DecodeRun::is_unfounded(const Ticket& ticket) const {

@@ -14,6 +14,8 @@ struct DecoderSettings {
   bool no_hevc_slice_threads = false;
   /// Pictures must come out promptly, as from a camera.
   bool live = false;
+  /// Pictures must have their alpha.
+  bool alpha = false;
 };
 
 /// All that a decoder is made for.
@@ -22,6 +24,9 @@ struct DecoderSpec {
   Headers headers;
   DecoderSettings settings;
   bool film_grain = false;
+
+  /// FFmpeg's own VP8 and VP9 decoders pass over WebM's alpha.
+  [[nodiscard]] bool needs_libvpx() const { return settings.alpha && video.has_alpha_stream; }
 };
 
 /// What a decoder has finished since it was last called. Packets are known by their tags.

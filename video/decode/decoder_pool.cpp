@@ -5,6 +5,7 @@
 #include <array>
 
 #include "decode/software/software_decoder.h"
+#include "decode/stills/still_decoder.h"
 
 namespace surereel::detail {
 namespace {
@@ -12,12 +13,26 @@ namespace {
 std::string describe(const DecoderSpec& spec) {
   const AVCodecParameters& codec = *spec.video.codec;
   const av::ColourTags tags = av::tags_of(*spec.video.codec);
-  const auto numbers = std::to_array<std::int64_t>(
-      {codec.codec_id, codec.codec_tag, codec.width, codec.height, codec.format,
-       codec.bits_per_coded_sample, codec.bits_per_raw_sample, codec.video_delay, tags.matrix,
-       tags.range, tags.primaries, tags.transfer, tags.siting, spec.settings.threads,
-       spec.settings.pixel_limit, spec.settings.live ? 1 : 0, spec.film_grain ? 1 : 0,
-       spec.headers.transfer, std::ssize(spec.headers.record)});
+  const auto numbers = std::to_array<std::int64_t>({codec.codec_id,
+                                                    codec.codec_tag,
+                                                    codec.width,
+                                                    codec.height,
+                                                    codec.format,
+                                                    codec.bits_per_coded_sample,
+                                                    codec.bits_per_raw_sample,
+                                                    codec.video_delay,
+                                                    tags.matrix,
+                                                    tags.range,
+                                                    tags.primaries,
+                                                    tags.transfer,
+                                                    tags.siting,
+                                                    spec.settings.threads,
+                                                    spec.settings.pixel_limit,
+                                                    spec.settings.live ? 1 : 0,
+                                                    spec.film_grain ? 1 : 0,
+                                                    spec.needs_libvpx() ? 1 : 0,
+                                                    spec.headers.transfer,
+                                                    std::ssize(spec.headers.record)});
   return fmt::format("{} {}{}", fmt::join(numbers, " "), spec.headers.record, spec.headers.units);
 }
 
@@ -38,6 +53,7 @@ std::size_t memory_of(const DecoderSpec& spec) {
 }  // namespace
 
 PooledDecoder DecoderPool::lease(const DecoderSpec& spec, const std::string& source) const {
+  if (spec.video.picture_files) return {std::make_unique<StillDecoder>(spec), {}};
   std::string wanted = describe(spec);
   const std::shared_ptr<PooledDecoder> idle = idle_.take(key_of(wanted));
   if (idle && idle->spec == wanted) return std::move(*idle);

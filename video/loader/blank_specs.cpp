@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "convert/geometry.h"
 #include "loader/shared_video.h"
 
 namespace surereel::detail::loader {
@@ -27,7 +28,7 @@ FrameSpecs blank_specs(const Settings& settings, const std::string& name, const 
   }
   const PictureOptions& picture = settings.picture;
   if (picture.pixels == Pixels::Yuv) return FrameSpecs(3, {picture.dtype, {0, 0}});
-  const int channels = picture.pixels == Pixels::Gray ? 1 : 3;
+  const int channels = channel_count(picture);
   return {{picture.dtype,
            picture.layout != Layout::HWC ? Shape{channels, 0, 0} : Shape{0, 0, channels}}};
 }

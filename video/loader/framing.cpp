@@ -59,6 +59,8 @@ Framing::Framing(PictureOptions options, const ClipOptions& clips) : picture(std
 PictureOptions with_size(PictureOptions picture, const Extent& size) {
   if (std::holds_alternative<std::monostate>(size)) return picture;
   picture.size = size;
+  picture.max_pixels = picture.min_pixels = std::nullopt;
+  picture.multiple_of = 1;
   if (std::holds_alternative<Size>(size)) picture.max_size.reset();
   return picture;
 }

@@ -18,6 +18,7 @@ struct IdentityOf {
   std::string operator()(const std::shared_ptr<Source::Reader>& reader) const {
     return address(reader.get());
   }
+  std::string operator()(const Source::Images& images) const { return address(images.files.get()); }
   /// With some of what it holds, since a buffer may be filled again.
   std::string operator()(const Source::Bytes& bytes) const {
     const std::string_view all(reinterpret_cast<const char*>(bytes.data.data()), bytes.data.size());

@@ -48,8 +48,10 @@ py::tuple timestamps_of(const Source& source, const Options& options) {
 }  // namespace
 
 void bind_read_video(py::module_& module) {
-  module.def("list_streams", [](const Source& source, const Options& options) {
-    return fields_of(without_gil([&] { return list_streams(source, options, interruptible()); }));
+  module.def("container_info", [](const Source& source, const Options& options) {
+    const ContainerInfo file =
+        without_gil([&] { return container_info(source, options, interruptible()); });
+    return py::make_tuple(fields_of(file.streams), file.duration, file.bit_rate);
   });
   module.def("read_audio", &audio_of);
   module.def("read_video", &recording_of);

@@ -48,6 +48,24 @@ void bind_source(py::module_& module) {
           [](const py::memoryview& view) { return Source::bytes(bytes_of(view), hold(view)); })
       .def_static("byte_range", &Source::byte_range)
       .def_static("file", &source_of_file)
+      .def_static("images",
+                  [](const py::list& files, double fps) {
+                    std::vector<std::filesystem::path> paths;
+                    for (const py::handle file : files)
+                      paths.emplace_back(file.cast<std::string>());
+                    return Source::images(std::move(paths), fps);
+                  })
+      .def_static("images_in", [](const std::string& folder,
+                                  double fps) { return Source::images_in(folder, fps); })
+      .def_property_readonly(
+          "picture_files",
+          [](const Source& source) {
+            py::list files;
+            for (const auto& file : *std::get<Source::Images>(source.origin()).files) {
+              files.append(py::bytes(file.native()));
+            }
+            return files;
+          })
       .def_property_readonly("name",
                              [](const Source& source) { return detail::printable(source.name()); })
       .def_property_readonly("file_path", [](const Source& source) -> py::object {

@@ -32,6 +32,10 @@ void bind_writer(py::module_& module) {
         const int count = int_from(channels, "audio_channels");
         without_gil([&] { detail::check_writable(path, count, options); });
       });
+  module.def("write_audio",
+             [](const std::string& path, const Tensor& samples, const WriterOptions& options) {
+               without_gil([&] { write_audio(path, samples, options, interruptible()); });
+             });
   py::class_<VideoWriter, Holder<VideoWriter>>(module, "VideoWriter", py::module_local())
       .def(py::init([](const std::string& path, int height, int width, const WriterOptions& options,
                        int channels) {

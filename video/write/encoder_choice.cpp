@@ -79,14 +79,17 @@ const AVCodec* default_audio_encoder(const AVOutputFormat& container,
 
 }  // namespace
 
-const AVOutputFormat& choose_container(const std::string& path) {
+const AVOutputFormat& choose_container(const std::string& path, AVMediaType type) {
+  const bool video = type == AVMEDIA_TYPE_VIDEO;
   const AVOutputFormat* container = av_guess_format(nullptr, path.c_str(), nullptr);
   // The others write many files, which one rename could not put in place.
   if (container == nullptr || (container->flags & AVFMT_NOFILE) != 0 ||
-      container->video_codec == AV_CODEC_ID_NONE) {
-    throw std::invalid_argument(path +
-                                ": its extension names no single-file video container that this "
-                                "FFmpeg writes; use one such as .mp4, .mkv, .mov or .avi");
+      (video ? container->video_codec : container->audio_codec) == AV_CODEC_ID_NONE) {
+    throw std::invalid_argument(
+        fmt::format("{}: its extension names no single-file {} container that this "
+                    "FFmpeg writes; use one such as {}",
+                    path, av_get_media_type_string(type),
+                    video ? ".mp4, .mkv, .mov or .avi" : ".wav, .flac or .m4a"));
   }
   return *container;
 }

@@ -8,7 +8,8 @@
 namespace surereel::detail {
 
 /// The container that a file's extension stands for. Throws std::invalid_argument.
-[[nodiscard]] const AVOutputFormat& choose_container(const std::string& path);
+[[nodiscard]] const AVOutputFormat& choose_container(const std::string& path,
+                                                     AVMediaType type = AVMEDIA_TYPE_VIDEO);
 
 /// The encoder or codec called `name`, or with no name the first of the usual ones that the
 /// container can hold. Throws UnsupportedError, listing the encoders that would do.

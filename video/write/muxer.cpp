@@ -23,8 +23,8 @@ bool has_colour_tags(const AVStream* stream) {
 
 }  // namespace
 
-Muxer::Muxer(const std::filesystem::path& path)
-    : format_(choose_container(path.string())),
+Muxer::Muxer(const std::filesystem::path& path, AVMediaType type)
+    : format_(choose_container(path.string(), type)),
       file_(path),
       context_(av::allocated(avformat_alloc_context())) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): not const before FFmpeg 5

@@ -22,7 +22,8 @@ struct OutputStream {
 /// One file being written.
 class Muxer {
  public:
-  explicit Muxer(const std::filesystem::path& path);
+  /// The container must be one that can hold a stream of this type.
+  explicit Muxer(const std::filesystem::path& path, AVMediaType type = AVMEDIA_TYPE_VIDEO);
 
   [[nodiscard]] const AVOutputFormat& container() const noexcept { return *context_->oformat; }
 

@@ -2,9 +2,8 @@
 
 #include <variant>
 
-#include "convert/cpu/frame_layout.h"
-#include "convert/cpu/native_pass.h"
-#include "convert/cpu/resize_pass.h"
+#include "av/still_picture.h"
+#include "convert/cpu/rgba_painter.h"
 #include "convert/cpu/unpacker.h"
 #include "convert/cpu/yuv_pass.h"
 #include "surereel/error.h"
@@ -32,12 +31,9 @@ FrameSpecs output_specs(const PictureOptions& options, const av::PictureFormat& 
 
 class Converter::State {
  public:
-  State(const PictureOptions& options, const av::PictureFormat& first,
-        const std::optional<Crop>& window)
-      : options_(options),
-        geometry_(checked_geometry(options, first, window)),
-        layout_(options, geometry_) {
-    if (options.pixels == Pixels::Yuv) yuv_ = yuv_format(options, first);
+  State(PictureOptions options, const av::PictureFormat& first, const std::optional<Crop>& window)
+      : options_(std::move(options)), first_(first), window_(window) {
+    plan(first.orientation);
   }
 
   void convert(const AVFrame& frame, std::span<std::byte* const> slots,
@@ -45,33 +41,41 @@ class Converter::State {
     if (frame.width <= 0 || frame.height <= 0 || frame.data[0] == nullptr) {
       throw UnsupportedError("", "the decoder gave a picture with no pixels");
     }
+    const av::Orientation orientation = av::own_orientation(frame).value_or(first_.orientation);
+    if (options_.rotate && orientation != planned_for_) plan(orientation);
     const PlanarPicture picture = unpacker_.unpack(frame);
-    if (!pass_ || picture.format != planned_for_) plan(picture.format);
-    if (auto* yuv = std::get_if<YuvPass>(&*pass_)) return yuv->run(picture.planes, slots);
-    const OutputRows rows = layout_.prepare(slots[0], channel_stride);
-    if (auto* native = std::get_if<NativePass>(&*pass_)) native->run(picture.planes, rows);
-    if (auto* resize = std::get_if<ResizePass>(&*pass_)) resize->run(picture.planes, rows);
+    if (auto* rgba = std::get_if<RgbaPainter>(&*painter_)) {
+      rgba->paint(picture, unpacker_.unpack_alpha(frame), slots[0], channel_stride);
+    } else {
+      std::get<Painter>(*painter_).paint(picture, slots, channel_stride);
+    }
   }
 
  private:
-  void plan(const PlanarFormat& format) {
-    if (yuv_) {
-      pass_.emplace(std::in_place_type<YuvPass>, geometry_, *yuv_, format);
-    } else if (geometry_.is_native(format.size)) {
-      pass_.emplace(std::in_place_type<NativePass>, options_, geometry_, format);
+  /// Pictures that are turned this way get the first one's upright size.
+  void plan(av::Orientation orientation) {
+    av::PictureFormat format = first_;
+    format.orientation = orientation;
+    const bool across = (orientation.quarter_turns - first_.orientation.quarter_turns) % 2 != 0;
+    if (across) std::swap(format.size.height, format.size.width);
+    const Geometry geometry = checked_geometry(options_, format, window_);
+    std::optional<PlanarFormat> yuv;
+    if (options_.pixels == Pixels::Yuv) yuv = yuv_format(options_, format);
+    if (yuv && across) std::swap(yuv->chroma_rows, yuv->chroma_columns);
+    if (options_.pixels == Pixels::Rgba) {
+      painter_.emplace(std::in_place_type<RgbaPainter>, options_, geometry);
     } else {
-      pass_.emplace(std::in_place_type<ResizePass>, options_, geometry_, format);
+      painter_.emplace(std::in_place_type<Painter>, options_, geometry, yuv);
     }
-    planned_for_ = format;
+    planned_for_ = orientation;
   }
 
   PictureOptions options_;
-  Geometry geometry_;
-  FrameLayout layout_;
-  std::optional<PlanarFormat> yuv_;
+  av::PictureFormat first_;
+  std::optional<Crop> window_;
   Unpacker unpacker_;
-  PlanarFormat planned_for_;
-  std::optional<std::variant<NativePass, ResizePass, YuvPass>> pass_;
+  av::Orientation planned_for_;
+  std::optional<std::variant<Painter, RgbaPainter>> painter_;
 };
 
 Converter::Converter(const PictureOptions& options, const av::PictureFormat& first,

@@ -1,12 +1,17 @@
 #include "convert/cpu/unpacker.h"
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <cstring>
 
 #include "convert/pixel_format.h"
+#include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
+
+constexpr int kAlpha = 3;
 
 /// A step that is known at compile time lets the loop be vectorised.
 template <int Step>
@@ -24,7 +29,7 @@ void unpack_bytes(const AVFrame& picture, const AVPixFmtDescriptor& descriptor, 
     for (int x = 0; x < width; ++x) {
       std::uint32_t argb = 0;
       std::memcpy(&argb, picture.data[1] + sizeof(argb) * in[x], sizeof(argb));
-      out[x] = static_cast<std::uint8_t>(argb >> (16 - 8 * component));
+      out[x] = static_cast<std::uint8_t>(argb >> (component == kAlpha ? 24 : 16 - 8 * component));
     }
   } else if (!is_addressable(descriptor, component)) {
     // UYYVYY411 has chroma after every second luma sample, which a descriptor cannot say.
@@ -45,31 +50,54 @@ void unpack_words(const AVFrame& picture, const AVPixFmtDescriptor& descriptor, 
 
 }  // namespace
 
-PlanarPicture Unpacker::unpack(const AVFrame& picture) {
+Plane Unpacker::plane_of(const AVFrame& picture, int component, Size size, int sample_size) {
   const AVPixFmtDescriptor& descriptor = describe(picture.format);
-  if (!has_plain_samples(descriptor)) return unpack(swscale_.convert(picture));
+  const AVComponentDescriptor& layout = descriptor.comp[component];
+  if (layout.step == sample_size && is_addressable(descriptor, component)) {
+    return {reinterpret_cast<const std::byte*>(picture.data[layout.plane]),
+            picture.linesize[layout.plane]};
+  }
+  const auto [height, width] = size;
+  const ScratchRows rows = planes_[component].rows(height, width * sample_size);
+  for (int y = 0; y < height; ++y) {
+    if (sample_size == 1) {
+      unpack_bytes(picture, descriptor, component, y, width, rows.row<std::uint8_t>(y));
+    } else {
+      unpack_words(picture, descriptor, component, y, width, rows.row<std::uint16_t>(y));
+    }
+  }
+  return {rows.data, rows.stride};
+}
 
+PlanarPicture Unpacker::unpack(const AVFrame& picture) {
+  if (!has_plain_samples(describe(picture.format))) return unpack(swscale_.convert(picture));
   PlanarPicture result{planar_format(picture)};
-  const int sample_size = result.format.sample_size();
   for (int component = 0; component < result.format.plane_count(); ++component) {
-    const AVComponentDescriptor& layout = descriptor.comp[component];
-    if (layout.step == sample_size && is_addressable(descriptor, component)) {
-      result.planes[component] = {reinterpret_cast<const std::byte*>(picture.data[layout.plane]),
-                                  picture.linesize[layout.plane]};
-      continue;
-    }
-    const auto [height, width] = result.format.size_of_plane(component);
-    const ScratchRows rows = planes_[component].rows(height, width * sample_size);
-    for (int y = 0; y < height; ++y) {
-      if (sample_size == 1) {
-        unpack_bytes(picture, descriptor, component, y, width, rows.row<std::uint8_t>(y));
-      } else {
-        unpack_words(picture, descriptor, component, y, width, rows.row<std::uint16_t>(y));
-      }
-    }
-    result.planes[component] = {rows.data, rows.stride};
+    result.planes[component] = plane_of(picture, component, result.format.size_of_plane(component),
+                                        result.format.sample_size());
   }
   return result;
+}
+
+PlanarPicture Unpacker::unpack_alpha(const AVFrame& picture) {
+  const AVPixFmtDescriptor& descriptor = describe(picture.format);
+  PlanarPicture alpha{{.size = {picture.height, picture.width}}};
+  if ((descriptor.flags & AV_PIX_FMT_FLAG_ALPHA) == 0) {
+    // Above the limited range's white, so that it clamps to exactly that after any filter.
+    alpha.format.colour.full_range = false;
+    std::byte* row = planes_[kAlpha].bytes(picture.width);
+    std::memset(row, UINT8_MAX, picture.width);
+    alpha.planes[0] = {row, 0};
+    return alpha;
+  }
+  if (!has_plain_samples(descriptor)) {
+    throw UnsupportedError(
+        "", fmt::format("the alpha of {} cannot be read; ask for pixels=\"rgb\"", descriptor.name));
+  }
+  alpha.format.depth = descriptor.comp[0].depth;
+  alpha.planes[0] = plane_of(picture, descriptor.nb_components == 2 ? 1 : kAlpha, alpha.format.size,
+                             alpha.format.sample_size());
+  return alpha;
 }
 
 }  // namespace surereel::detail

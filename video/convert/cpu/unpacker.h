@@ -13,9 +13,13 @@ class Unpacker {
  public:
   /// The result lasts until the next call, and no longer than `picture`.
   [[nodiscard]] PlanarPicture unpack(const AVFrame& picture);
+  /// Its alpha as a gray picture, which is white if it has none. The result lasts as long.
+  [[nodiscard]] PlanarPicture unpack_alpha(const AVFrame& picture);
 
  private:
-  std::array<Scratch, 3> planes_;
+  [[nodiscard]] Plane plane_of(const AVFrame& picture, int component, Size size, int sample_size);
+
+  std::array<Scratch, 4> planes_;
   SwscaleToRgb swscale_;
 };
 

@@ -8,6 +8,7 @@
 #include "av/compat.h"
 #include "av/decoder_choice.h"
 #include "base/limits.h"
+#include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
@@ -32,6 +33,14 @@ bool flush_is_thorough(Syntax syntax) {
          syntax != Syntax::Opaque;
 }
 
+const AVCodec& decoder_for(const DecoderSpec& spec, const std::string& source) {
+  if (!spec.needs_libvpx()) return av::require_decoder(spec.video.codec->codec_id, source);
+  const char* name = spec.video.syntax == Syntax::Vp8 ? "libvpx" : "libvpx-vp9";
+  if (const AVCodec* decoder = avcodec_find_decoder_by_name(name)) return *decoder;
+  throw UnsupportedError(source,
+                         "its alpha needs an FFmpeg that was built with libvpx, as the wheel's is");
+}
+
 /// An access unit delimiter.
 std::string filler_for(const DecoderSpec& spec) {
   const Syntax syntax = spec.video.syntax;
@@ -46,8 +55,8 @@ std::string filler_for(const DecoderSpec& spec) {
 
 SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& source)
     : pixel_limit_(spec.settings.pixel_limit),
-      forgets_(flush_is_thorough(spec.video.syntax) && !spec.film_grain) {
-  const AVCodec& codec = av::require_decoder(spec.video.codec->codec_id, source);
+      forgets_(flush_is_thorough(spec.video.syntax) && !spec.film_grain && !spec.needs_libvpx()) {
+  const AVCodec& codec = decoder_for(spec, source);
   context_ = av::make_quiet_context(*spec.video.codec, &codec);
   const Headers& headers = spec.headers;
   av::set_extradata(*context_, headers.record.empty() && has_units(spec.video.syntax)

@@ -23,6 +23,7 @@ from ._errors import (
     VideoWarning,
 )
 from ._frames import Frames
+from ._images import Images
 from ._info import Info, Stats, StreamInfo, info
 from ._loader import ClipLoader, LoaderStats, SkippedSource
 from ._prepare import Copy, cut, plan_copies, prepare
@@ -32,6 +33,7 @@ from ._reader import VideoReader
 from ._sheet import contact_sheet
 from ._source import ByteRange
 from ._video import Video
+from ._write_audio import write_audio
 from ._write_video import write_video
 from ._writer import VideoWriter
 
@@ -52,6 +54,7 @@ __all__ = [
     "Error",
     "FormatError",
     "Frames",
+    "Images",
     "Info",
     "LimitError",
     "LoaderStats",
@@ -79,6 +82,7 @@ __all__ = [
     "read_video",
     "read_video_timestamps",
     "set_ffmpeg_log_level",
+    "write_audio",
     "write_video",
 ]
 

@@ -12,7 +12,7 @@ import numpy as np
 from . import _native
 from ._output import Output
 
-_COUNTS = ("pixel_limit", "byte_limit", "cache_bytes")
+_COUNTS = ("pixel_limit", "byte_limit", "cache_bytes", "max_pixels", "min_pixels")
 
 
 class SourceOptions(TypedDict, total=False):
@@ -38,7 +38,7 @@ class Options(SourceOptions, total=False):
     interpolation: Literal["bilinear", "bicubic"]
     center_crop: int | Sequence[int] | None
     flip: bool
-    pixels: Literal["rgb", "bgr", "gray", "yuv"]
+    pixels: Literal["rgb", "bgr", "gray", "yuv", "rgba"]
     borrow: bool
     tone_map: bool
     dtype: Any
@@ -46,6 +46,9 @@ class Options(SourceOptions, total=False):
     std: Any
     layout: Literal["CHW", "HWC", "CTHW"]
     fit: Literal["stretch", "cover", "contain"]
+    max_pixels: int | None
+    min_pixels: int | None
+    multiple_of: int
 
 
 def plain(value: Any) -> Any:

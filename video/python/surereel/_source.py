@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from . import _native
 from ._file import source_of_file
+from ._images import Images
 from ._pickles import check_pickle_format
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def unpickle_byte_range(version: int, *fields: Any) -> ByteRange:
 
 SourceLike: TypeAlias = (
     "str | os.PathLike[str] | bytes | bytearray | memoryview | npt.NDArray[Any] | torch.Tensor"
-    " | BinaryFile | ByteRange"
+    " | BinaryFile | ByteRange | Images"
 )
 
 
@@ -65,6 +66,8 @@ def open_source(src: SourceLike) -> _native.Source:
         return _native.Source.parse(os.fsencode(src))
     if isinstance(src, os.PathLike):
         return _native.Source.path(os.fsencode(src))
+    if isinstance(src, Images):
+        return src._source
     if isinstance(src, ByteRange):
         return _native.Source.byte_range(open_source(src.src), src.offset, src.size)
     view = memory_of(src)

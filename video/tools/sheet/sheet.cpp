@@ -74,7 +74,10 @@ SheetTile tile_of(const Result& result, std::int64_t entry, const Tensor& pictur
                   const SheetOptions& options, const std::optional<PictureOptions>& made_with) {
   SheetTile tile{{}, result.pts[entry], result.index[entry], result.damaged[entry]};
   const std::int64_t first_axis = picture.shape()[0];
-  const Layout guessed = first_axis == 1 || first_axis == 3 ? Layout::CHW : Layout::HWC;
+  const Layout guessed =
+      first_axis == 1 || first_axis == 3 || (first_axis == 4 && picture.shape().back() > 4)
+          ? Layout::CHW
+          : Layout::HWC;
   if (tile.index >= 0) {
     tile.thumbnail =
         detail::make_thumbnail(picture, made_with ? made_with->layout : guessed, options.tile_size);

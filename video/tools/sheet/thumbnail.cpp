@@ -29,8 +29,9 @@ PictureAxes axes_of(const Tensor& picture, Layout layout) {
     axes = layout != Layout::HWC ? PictureAxes{axis(0), axis(1), axis(2)}
                                  : PictureAxes{axis(2), axis(0), axis(1)};
   }
-  if ((axes.channel.length != 1 && axes.channel.length != 3) || picture.element_count() == 0) {
-    throw std::invalid_argument("a contact sheet needs pictures with one channel or three");
+  if ((axes.channel.length != 1 && axes.channel.length != 3 && axes.channel.length != 4) ||
+      picture.element_count() == 0) {
+    throw std::invalid_argument("a contact sheet needs pictures with one channel, three or four");
   }
   return axes;
 }

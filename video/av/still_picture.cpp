@@ -1,0 +1,86 @@
+#include "av/still_picture.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstring>
+#include <string_view>
+
+#include "av/codec_context.h"
+#include "av/decoder_choice.h"
+#include "base/limits.h"
+#include "bitstream/units.h"
+#include "surereel/error.h"
+
+namespace surereel::av {
+namespace {
+
+/// FFmpeg's own probe would run every demuxer over the whole of some JPEGs.
+AVCodecID still_codec_of(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  constexpr auto kSignatures = std::to_array<std::pair<std::string_view, AVCodecID>>({
+      {"\xFF\xD8\xFF", AV_CODEC_ID_MJPEG},
+      {"\x89PNG", AV_CODEC_ID_PNG},
+      {"RIFF", AV_CODEC_ID_WEBP},
+      {"BM", AV_CODEC_ID_BMP},
+      {"GIF8", AV_CODEC_ID_GIF},
+      {"II*\0"sv, AV_CODEC_ID_TIFF},
+      {"MM\0*"sv, AV_CODEC_ID_TIFF},
+      {"v/1\x01", AV_CODEC_ID_EXR},
+      {"\0\0\0\x0CjP"sv, AV_CODEC_ID_JPEG2000},
+      {"P", AV_CODEC_ID_PPM},  // which decodes all of Netpbm's formats
+  });
+  for (const auto& [signature, codec] : kSignatures) {
+    if (bytes.starts_with(signature)) return codec;
+  }
+  return AV_CODEC_ID_NONE;
+}
+
+void attach_orientation(AVFrame& frame, detail::Orientation orientation) {
+  av_buffer_unref(&frame.opaque_ref);
+  frame.opaque_ref = allocated(av_buffer_alloc(sizeof orientation));
+  std::memcpy(frame.opaque_ref->data, &orientation, sizeof orientation);
+}
+
+}  // namespace
+
+StillPicture decode_still(const AVPacket& contents, const std::string& file,
+                          std::int64_t pixel_limit) {
+  const detail::ByteSpan bytes(contents.data, contents.size);
+  StillPicture still{still_codec_of(detail::text_of(bytes)), make_frame()};
+  if (still.codec == AV_CODEC_ID_NONE) {
+    throw DamageError(file,
+                      "it is not a JPEG, PNG, WebP, BMP, GIF, TIFF, EXR, JPEG 2000 or Netpbm "
+                      "picture; convert it, or leave it out");
+  }
+  const ParametersPtr none(allocated(avcodec_parameters_alloc()));
+  const CodecContextPtr context = make_quiet_context(*none, &require_decoder(still.codec, file));
+  context->max_pixels = padded_pixel_limit(pixel_limit);
+  context->thread_count = 1;
+  // Otherwise a truncated JPEG passes for whole. With this, TIFF would refuse any unknown tag.
+  if (still.codec == AV_CODEC_ID_MJPEG) context->err_recognition = AV_EF_EXPLODE;
+  open_decoder(*context, file);
+  errno = 0;
+  int status = avcodec_send_packet(context.get(), &contents);
+  if (status >= 0) status = avcodec_send_packet(context.get(), nullptr);
+  if (status >= 0) status = avcodec_receive_frame(context.get(), still.frame.get());
+  if (status < 0) throw_if_out_of_memory();
+  detail::check_pixel_limit(file, {context->height, context->width}, pixel_limit);
+  if (status < 0) {
+    throw DamageError(file, fmt::format("it does not decode as {} ({}); replace it or leave it out",
+                                        avcodec_get_name(still.codec), error_text(status)));
+  }
+  attach_orientation(*still.frame, still.codec == AV_CODEC_ID_MJPEG
+                                       ? detail::read_jpeg_orientation(bytes)
+                                       : detail::Orientation{});
+  return still;
+}
+
+std::optional<detail::Orientation> own_orientation(const AVFrame& frame) {
+  if (frame.opaque_ref == nullptr) return std::nullopt;
+  detail::Orientation orientation;
+  std::memcpy(&orientation, frame.opaque_ref->data, sizeof orientation);
+  return orientation;
+}
+
+}  // namespace surereel::av
