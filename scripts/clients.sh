@@ -5,7 +5,11 @@ source "$(dirname "$0")/lib/common.sh"
 need_packages iproute2
 configure_dev
 need_venv_over_dev "$cache/clients" "$root/scripts/requirements/clients.txt"
+need_torchcodec
+# lerobot would bring an older torch and torchcodec. It imports PyAV, which nothing else must see.
+need_apart "$cache/lerobot" lerobot av
 build dev surereel_native
 activate dev "$cache/clients"
 cd "$root" || exit
-exec python -m pytest -o testpaths=tests/clients "$@"
+TORCHCODEC_FOLDER=$torchcodec LEROBOT_FOLDER=$cache/lerobot \
+  exec python -m pytest -o testpaths=tests/clients "$@"

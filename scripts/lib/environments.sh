@@ -3,6 +3,7 @@
 
 venv=$cache/venv
 peers=$cache/peers
+torchcodec=$cache/torchcodec
 
 # need_requirements PREFIX FILE: installs a requirements file into an environment.
 need_requirements() {
@@ -32,6 +33,16 @@ need_venv_over_dev() {
   echo "${main[0]}" >"${ours[0]}/dev.pth"
   need_requirements "$1" "$2"
 }
+
+# need_apart FOLDER SPEC...: packages without their dependencies, for a test to put on its path.
+need_apart() {
+  need_dev_venv
+  PIP_ROOT_USER_ACTION=ignore once "$1/.stamps/$(digest <<<"${*:2}")" \
+    "$venv/bin/python" -m pip install --quiet --no-compile --no-deps --upgrade --target "$@"
+}
+
+# The release that the facade follows.
+need_torchcodec() { need_apart "$torchcodec" "torchcodec==1.0.*"; }
 
 # need_conda PREFIX SPEC...: an environment of conda-forge packages.
 need_conda() {

@@ -1,35 +1,49 @@
-"""Unmodified libraries, with surereel as their only decoder."""
+"""Unmodified libraries, with surereel as their only decoder, and again in place of torchcodec."""
 
 import importlib.util
 import os
+import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
 import surereel
-from clips import CASES, number_of, numbers_of
+from clips import CASES, ffmpeg, number_of, numbers_of
 from manual import run_examples
 from sounds import film, lag, record
+
+HAS_TORCHCODEC = importlib.util.find_spec("torchcodec") is not None
 
 
 @pytest.fixture(scope="module", autouse=True)
 def installed(tmp_path_factory):
     """The libraries are imported inside the tests, since that must come after this."""
-    surereel.compat.install()
+    surereel.compat.install(replace=HAS_TORCHCODEC)
     for name in ("decord", "torchcodec"):
         assert "surereel" in importlib.util.find_spec(name).origin
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setenv("HF_DATASETS_OFFLINE", "1")
         yield
-    assert "av" not in sys.modules and "cv2" not in sys.modules
+    assert "cv2" not in sys.modules and "libtorchcodec" not in Path("/proc/self/maps").read_text()
 
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
     return str(film(tmp_path_factory.mktemp("clients") / "clip.mp4", size=(280, 168)))
+
+
+def test_all_again_with_torchcodec_installed():
+    assert not HAS_TORCHCODEC
+    folder = os.environ["TORCHCODEC_FOLDER"]
+    assert Path(folder, "torchcodec/__init__.py").exists()
+    command = [sys.executable, "-m", "pytest", __file__, "-k", "not all_again"]
+    path = f"{os.environ['PYTHONPATH']}:{folder}"
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=True)
 
 
 @pytest.mark.parametrize("backend", ["torchcodec", "decord"])
@@ -68,6 +82,39 @@ def test_transformers_load_audio(clip):
     assert samples.ndim == 1 and len(samples) == pytest.approx(48000, abs=400)
 
 
+def test_transformers_takes_sound_from_videos_that_have_it(clip):
+    from transformers import ProcessorMixin
+
+    # A whole processor would need a model's files.
+    processor = SimpleNamespace(_audio_processor=SimpleNamespace(sampling_rate=16000))
+    videos = [str(CASES / "h264_plain.mp4"), clip]
+    (sound,), places = ProcessorMixin._resolve_audio_from_video(processor, videos)
+    assert places == [None, 0] and len(sound) == pytest.approx(48000, abs=400)
+
+
+def test_transformers_still_loads_images(clip, tmp_path):
+    from PIL import Image
+    from transformers.image_utils import load_image, load_image_as_tensor
+
+    ffmpeg("-i", Path(clip), "-frames:v 1", tmp_path / "a.jpg")
+    exif = Image.Exif()
+    exif[0x112] = 6
+    Image.open(tmp_path / "a.jpg").save(path := str(tmp_path / "turned.jpg"), exif=exif)
+    assert np.array_equal(load_image_as_tensor(path).permute(1, 2, 0), load_image(path))
+
+
+def test_the_pixel_budget_is_qwens(clip):
+    from qwen_vl_utils import smart_resize
+
+    chance, video = np.random.default_rng(0), surereel.Video(clip)
+    for _ in range(300):
+        size = chance.integers(40, (169, 281)).tolist()
+        multiple, least = int(chance.choice([2, 14, 28, 32])), int(chance.integers(8000, 60000))
+        budget = {"min_pixels": least, "max_pixels": least + int(chance.integers(9000))}
+        view = video.with_options(crop=(0, 0, *size), multiple_of=multiple, **budget)
+        assert view[:0].shape[2:] == smart_resize(*size, multiple, **budget)
+
+
 @pytest.mark.parametrize("backend", [None, "decord", "torchvision"])
 def test_qwen_fetch_video(clip, backend, monkeypatch):
     from qwen_vl_utils import fetch_video, vision_process
@@ -102,6 +149,25 @@ def test_datasets_audio(tmp_path):
     audio = Dataset.from_dict(rows).cast_column("audio", Audio(sampling_rate=16000))[0]["audio"]
     assert (audio["sampling_rate"], audio["array"].shape) == (16000, (16000,))
     assert lag(2 * audio["array"], 0, 16000) == 0
+
+
+def test_datasets_audio_from_an_array():
+    from datasets import Audio, Dataset, Features
+
+    samples = np.sin(np.arange(8000) / 9) / 2
+    rows = {"audio": [{"array": samples, "sampling_rate": 8000}]}
+    audio = Dataset.from_dict(rows, Features(audio=Audio()))[0]["audio"]
+    np.testing.assert_allclose(audio["array"], samples, atol=1e-4)
+
+
+def test_lerobot(clip, monkeypatch):
+    monkeypatch.syspath_prepend(os.environ["LEROBOT_FOLDER"])
+    from lerobot.datasets import video_utils
+
+    monkeypatch.setattr(video_utils, "av", None)  # it must not be what decodes
+    assert video_utils.get_safe_default_codec() == "torchcodec"
+    frames = video_utils.decode_video_frames(clip, [2.0, 0.04, 1.16], tolerance_s=1e-4)
+    assert numbers_of((frames * 255).round().byte()) == [50, 1, 29]
 
 
 @pytest.mark.parametrize("workers", [0, 1])

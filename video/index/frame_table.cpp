@@ -5,6 +5,11 @@
 
 namespace surereel::detail {
 
+double FrameTable::mean_fps() const {
+  const double mean = frame_count() / (end_time - times.front());
+  return std::abs(mean - std::round(mean)) < 1e-10 * mean ? std::round(mean) : mean;
+}
+
 std::size_t FrameTable::gop_of(FrameNumber frame) const {
   const auto after = std::partition_point(gops.begin(), gops.end(), [&](const Gop& gop) {
     return gop.first_frame <= frame && gop.packet <= packet_of[frame];

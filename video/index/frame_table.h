@@ -82,7 +82,8 @@ struct FrameTable {
   [[nodiscard]] double duration_of(FrameNumber frame) const {
     return (frame + 1 < frame_count() ? times[frame + 1] : end_time) - times[frame];
   }
-  [[nodiscard]] double mean_fps() const { return frame_count() / (end_time - times.front()); }
+  /// A whole rate is exactly that, whatever the rounding of the times.
+  [[nodiscard]] double mean_fps() const;
   [[nodiscard]] bool is_known_lost(FrameNumber frame) const {
     return kind == TableKind::Decoded && digests[frame] == kLostDigest;
   }

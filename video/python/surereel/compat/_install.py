@@ -76,15 +76,29 @@ def _is_installed(package: str) -> bool:
     return sys.modules.get(package) is not None or importlib.util.find_spec(package) is not None
 
 
-def install_all() -> None:
+def _forget(package: str) -> None:
+    """Make later imports ask again. An import that failed may have left submodules behind."""
+    if sys.modules.get(package) is not None:
+        warn(
+            f"{package} has already been imported, and code that imported it keeps the real one; "
+            "call install(replace=True) before importing anything that uses it"
+        )
+    for name in [name for name in sys.modules if name.partition(".")[0] == package]:
+        del sys.modules[name]
+
+
+def install_all(*, replace: bool) -> None:
     if _aliases not in sys.meta_path:
         # First, since torchvision still ships an io/video.py, which fails to import.
         sys.meta_path.insert(0, _aliases)
     for package in _PACKAGES:
-        if _is_installed(package):
+        installed = _is_installed(package)
+        if package in _aliases.targets or (installed and not replace):
             continue
+        if replace:
+            _forget(package)
         _aliases.targets[package] = f"{__package__}.{package}"
-        if package == "torchcodec" and "datasets.config" in sys.modules:
+        if package == "torchcodec" and not installed and "datasets.config" in sys.modules:
             warn("datasets has already looked for torchcodec; call install() before importing it")
     if _is_installed("torchvision"):
         _restore_torchvision()

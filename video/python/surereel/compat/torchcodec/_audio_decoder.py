@@ -1,8 +1,10 @@
-"""torchcodec's AudioDecoder."""
+"""torchcodec's AudioDecoder and WavDecoder."""
 
 from ..._audio import read_audio
 from ..._source import SourceLike
-from ._metadata import AudioStreamMetadata, choose_stream, header_fields, list_streams
+from ._arguments import require_positive
+from ._headers import find_audio
+from ._metadata import AudioStreamMetadata
 from ._results import AudioSamples
 
 
@@ -17,16 +19,14 @@ class AudioDecoder:
         sample_rate: int | None = None,
         num_channels: int | None = None,
     ) -> None:
-        stream, self._stream = choose_stream(list_streams(source), "audio", stream_index)
+        require_positive(sample_rate=sample_rate, num_channels=num_channels)
+        header, self._stream = find_audio(source, stream_index)
         self._source, self._sample_rate, self._channels = source, sample_rate, num_channels
-        self.stream_index = stream.index
+        self.stream_index = header.stream_index
         self.metadata = AudioStreamMetadata(
-            **header_fields(stream),
-            duration_seconds=stream.duration,
-            begin_stream_seconds=stream.start or 0.0,
-            sample_rate=stream.sample_rate,
-            num_channels=stream.channels,
-            sample_format=stream.sample_format,
+            **vars(header),
+            duration_seconds=header.duration_seconds_from_header,
+            begin_stream_seconds=header.begin_stream_seconds_from_header or 0.0,
         )
 
     def get_all_samples(self) -> AudioSamples:
@@ -46,3 +46,10 @@ class AudioDecoder:
         )
         samples, rate = audio
         return AudioSamples(samples, audio.pts, samples.shape[1] / rate, rate)
+
+
+class WavDecoder(AudioDecoder):
+    """An AudioDecoder that keeps the file's own rate and channels."""
+
+    def __init__(self, source: SourceLike) -> None:
+        super().__init__(source)

@@ -1,0 +1,198 @@
+"""VideoDecoder, its transforms and the samplers. docs/migration.md lists what is allowed here."""
+
+import random
+import subprocess
+
+import pytest
+import torch
+import torchcodec
+from torchvision.transforms import v2
+
+import surereel
+from clips import CASES, numbers_of
+from surereel.compat import torchcodec as facade
+
+pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
+BOTH = (facade, torchcodec)
+
+
+@pytest.fixture(scope="session")
+def numbered_alike(path):
+    """Whether torchcodec gives each of its frames at its own time. Otherwise we go by FFmpeg."""
+    ours = facade.decoders.VideoDecoder(path)
+    times = surereel.Video(path).pts.tolist()
+    theirs = torchcodec.decoders.VideoDecoder(path, transforms=[v2.CenterCrop(1)])
+    if len(ours) == len(theirs):
+        if theirs.get_frames_in_range(0, 9).pts_seconds.tolist() == pytest.approx(times[:9]):
+            return True
+    command = "ffprobe -v quiet -select_streams v:0 -show_entries frame=pts_time -of default=nw=1:nk=1"
+    decoded = subprocess.check_output([*command.split(), path]).split()
+    assert times == pytest.approx(list(map(float, decoded)), abs=1e-6)
+    return False
+
+
+@pytest.fixture
+def compare(path, numbered_alike, measured):
+    """Makes one call with each package, and holds the results together."""
+    if not numbered_alike:
+        pytest.skip("torchcodec's frames are not those of FFmpeg's start-to-end decode")
+    info = surereel.info(path)
+    plain = info.bit_depth == 8 and info.height % 2 == info.width % 2 == 0
+
+    def levels(data):
+        return data * 255 if data.is_floating_point() else data.float()
+
+    def run(call, *, resized=False, **options):
+        results = []
+        for package in BOTH:
+            torch.manual_seed(0)
+            given = {k: value(package) if callable(value) else value for k, value in options.items()}
+            results.append(call(package.decoders.VideoDecoder(path, **given), package))
+        ours, theirs = results
+        assert type(ours).__name__ == type(theirs).__name__
+        if not isinstance(ours, torch.Tensor):
+            torch.testing.assert_close(ours.pts_seconds, theirs.pts_seconds, atol=1e-9, rtol=0)
+            gap = torch.as_tensor(ours.duration_seconds - theirs.duration_seconds).abs()
+            assert (gap < (0.02 if path.endswith(("mkv", "webm")) else 1e-9)).all()
+            ours, theirs = ours.data, theirs.data
+        assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
+        if ours.numel():
+            error = (levels(ours) - levels(theirs)).abs()
+            kind = "resized" if resized else "8 bits, even" if plain else "deeper, or odd"
+            measured(f"levels, {kind}, {ours.dtype}, worst", error.max())
+            measured(f"levels, {kind}, {ours.dtype}, mean", error.mean())
+            assert error.max() < 3.5 if plain and not resized else error.mean() < 5
+
+    return run
+
+
+def assert_same_metadata(ours, theirs):
+    assert type(ours).__name__ == type(theirs).__name__
+    for name, value in vars(theirs).items():
+        found = getattr(ours, name)
+        if name == "streams":
+            for pair in zip(found, value, strict=True):
+                assert_same_metadata(*pair)
+        elif name == "average_fps_from_header" and ours.num_frames_from_header:
+            frames = found * ours.duration_seconds_from_header
+            assert found == value or frames == pytest.approx(ours.num_frames_from_header, rel=0.02)
+        elif name.startswith(("average_fps", "end_stream", "duration_seconds")) and value:
+            rounded = ours_is_matroska(ours)
+            assert found == pytest.approx(value, rel=0.011 if rounded else 1e-12), name
+        elif value or name not in ("duration_seconds_from_header", "pixel_aspect_ratio"):
+            assert found == value, name
+
+
+def ours_is_matroska(metadata):
+    return getattr(metadata, "time_base", 0) * 1000 == 1
+
+
+def test_metadata(path, numbered_alike):
+    assert_same_metadata(*(each.decoders.get_container_metadata(path) for each in BOTH))
+    ours, theirs = (each.decoders.VideoDecoder(path) for each in BOTH)
+    assert (ours.stream_index, str(ours.cpu_fallback)) == (theirs.stream_index, str(theirs.cpu_fallback))
+    if numbered_alike:
+        assert_same_metadata(ours.metadata, theirs.metadata)
+
+
+@pytest.mark.parametrize("order", ["NCHW", "NHWC"])
+def test_every_way_to_ask_for_frames(path, compare, order):
+    video, chance = surereel.Video(path), random.Random(order)
+    indices = [chance.randrange(-len(video), len(video)) for _ in range(3)]
+    first = chance.randrange(len(video))
+    times = [chance.uniform(video.pts[0], video.pts[-1]) for _ in range(2)] + [video.pts[first]]
+    span = times[0], min(times[0] + 0.21, video.pts[-1])
+    for call in (
+        lambda decoder, _: decoder[indices[0]],
+        lambda decoder, _: decoder[first : first + 5 : 2],
+        lambda decoder, _: decoder.get_frame_at(indices[1]),
+        lambda decoder, _: decoder.get_frames_at(torch.tensor(indices)),
+        lambda decoder, _: decoder.get_frames_in_range(first, first + 3),
+        lambda decoder, _: decoder.get_frame_played_at(times[1]),
+        lambda decoder, _: decoder.get_frames_played_at(times),
+        lambda decoder, _: decoder.get_frames_played_in_range(*span),
+        lambda decoder, _: decoder.get_frames_played_in_range(*span, fps=37),
+    ):
+        compare(call, dimension_order=order)
+
+
+@pytest.mark.parametrize("fps", [None, 2.7])
+def test_all_frames(path, compare, fps):
+    corner = [min(side, 48) for side in surereel.Video(path).picture_size]
+    compare(lambda decoder, _: decoder.get_all_frames(fps), transforms=[v2.CenterCrop(corner)])
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, "auto"])
+def test_output_dtype(compare, dtype):
+    compare(lambda decoder, _: decoder.get_frame_at(2), output_dtype=dtype)
+
+
+def test_sources_threads_and_mappings(path, compare):
+    stream = facade.decoders.VideoDecoder(path).stream_index
+    command = f"ffprobe -v quiet -select_streams {stream} -show_frames -of json".split()
+    options = {"custom_frame_mappings": subprocess.check_output([*command, path])}
+    compare(lambda decoder, _: decoder[2], stream_index=stream, num_ffmpeg_threads=2, **options)
+    with open(path, "rb") as file:
+        data = file.read()
+        for source in (file, data, torch.frombuffer(bytearray(data), dtype=torch.uint8)):
+            file.seek(0)
+            compare(lambda _, tc, source=source: tc.decoders.VideoDecoder(source, device="cpu")[1])
+
+
+@pytest.mark.parametrize("own", [True, False])
+@pytest.mark.parametrize(
+    "chain",
+    [
+        [("CenterCrop", 0.8)],
+        [("RandomCrop", 0.9), ("CenterCrop", 0.71)],
+        [("Resize", 0.6)],
+        [("RandomCrop", 0.9), ("Resize", 0.6), ("CenterCrop", 0.5)],
+        [("Resize", 0.8), ("RandomCrop", 0.7), ("Resize", 0.5)],
+    ],
+)
+def test_transforms(path, compare, chain, own):
+    def transforms(package):
+        size, module = surereel.Video(path).picture_size, package.transforms if own else v2
+        return [getattr(module, name)([1 + int(s * part) for s in size]) for name, part in chain]
+
+    resized = "Resize" in dict(chain)
+    compare(lambda decoder, _: decoder[1:3], transforms=transforms, resized=resized)
+
+
+@pytest.mark.parametrize("policy", ["repeat_last", "wrap"])
+@pytest.mark.parametrize("kind", ["random", "regular"])
+@pytest.mark.parametrize("unit", ["indices", "timestamps"])
+def test_samplers(path, compare, kind, unit, policy):
+    video = surereel.Video(path)
+    options = {"num_frames_per_clip": 3, "policy": policy, "num_clips": 2}
+    if (kind, unit) == ("regular", "timestamps"):
+        options["seconds_between_clip_starts"] = (video.end_time - video.pts[0]) / 1.9
+        del options["num_clips"]
+    if policy == "wrap" and unit == "indices":
+        options |= {"sampling_range_start": -3, "sampling_range_end": 10**6}
+        options["num_indices_between_frames"] = 2
+    elif policy == "wrap":
+        options |= {"sampling_range_start": video.pts[-3] + 1e-3, "sampling_range_end": 1e6}
+        options["seconds_between_frames"] = 0.07
+    compare(lambda one, tc: getattr(tc.samplers, f"clips_at_{kind}_{unit}")(one, **options))
+
+
+@pytest.mark.parametrize("name", ["two_videos.mp4", "audio_first.mkv", "cover_art_first.mp4"])
+def test_the_same_default_stream(name):
+    assert len({each.decoders.VideoDecoder(CASES / name).stream_index for each in BOTH}) == 1
+
+
+@pytest.mark.parametrize(
+    "name", ["h264.ts", "h264_b_frames.avi", "repeated_times.mkv", "vp8_alt_ref.webm"]
+)
+def test_where_torchcodec_gives_other_frames_the_barcode_agrees_with_us(name):
+    indices = random.Random(5).sample(range(60), 60)
+
+    def numbers(package):
+        try:
+            decoder = package.decoders.VideoDecoder(CASES / name)
+            return numbers_of(decoder[index] for index in indices)
+        except (RuntimeError, IndexError):
+            return None
+
+    assert numbers(facade) == indices != numbers(torchcodec)
