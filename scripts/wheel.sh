@@ -1,51 +1,76 @@
 #!/usr/bin/env bash
-# [PYTHON]  Build a self-contained wheel in dist/, with an LGPL FFmpeg inside.
+# [VERSION...]  Build manylinux_2_28 wheels in dist/, for CPython 3.10 to 3.14 or those named.
 source "$(dirname "$0")/lib/common.sh"
+source "$root/scripts/lib/manylinux.sh"
 
-ffmpeg=$cache/wheel-ffmpeg-$(digest <"$root/third_party/build_ffmpeg.sh")
+tools=$cache/wheel-tools
+work=$root/build/wheel
 
-build_ffmpeg() {
-  say "building FFmpeg, which takes several minutes the first time"
-  private_apt "$ffmpeg/source" deb-src "$(dpkg --print-architecture)" source ffmpeg
-  "$root/third_party/build_ffmpeg.sh" "$ffmpeg"/source/ffmpeg-*/ "$ffmpeg"
-  rm -r "$ffmpeg/source"
+# need_python PREFIX VERSION: takes a version, or the path or name of a Python.
+need_python() {
+  if [[ $2 =~ ^3\.[0-9]+$ ]]; then
+    need_conda "$1" "python=$2" pip
+  else
+    once "$1/.stamps/created" "$2" -m venv "$1"
+  fi
+  need_requirements "$1" "$root/scripts/requirements/wheel-build.txt"
 }
 
-need_build_packages make nasm libdav1d-dev libopenh264-dev libssl-dev zlib1g-dev
-need_packages python3
-python=${1:-/usr/bin/python3}
-tag=$("$python" -c 'import sys; print("cp%d%d" % sys.version_info[:2])')
-tools=$cache/wheel-tools-$tag
-need_venv "$tools" "$root/scripts/requirements/wheel.txt" "$python"
-once "$ffmpeg/built" build_ffmpeg
-export PATH=$tools/bin:$PATH
-
-work=$root/build/wheel-$tag
-rm -rf "$work"/{plain,repaired,unpacked}
-{
-  CMAKE_PREFIX_PATH=$ffmpeg CMAKE_CXX_COMPILER_LAUNCHER=ccache \
-    pip wheel --quiet --no-deps --no-build-isolation --wheel-dir "$work/plain" \
-    --config-settings build-dir="$work" "$root"
-  LD_LIBRARY_PATH=$ffmpeg/lib auditwheel repair --strip --wheel-dir "$work/repaired" \
-    "$work"/plain/*
+# The folder has one name for every Python, so ccache compiles the library once for them all.
+compile() {
+  rm -rf "$work"
+  CMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    "$1/bin/python" -m pip wheel --quiet --no-deps --no-build-isolation --wheel-dir "$work/plain" \
+    --config-settings build-dir="$work" \
+    --config-settings cmake.define.CMAKE_PROJECT_INCLUDE="$recipes/own_runtime.cmake" "$root"
+  LD_LIBRARY_PATH=$libraries/lib:$toolchain/lib \
+    auditwheel repair --strip --plat manylinux_2_28_x86_64 --only-plat \
+    --wheel-dir "$work/repaired" "$work"/plain/*
   wheel unpack --dest "$work/unpacked" "$work"/repaired/*
-} >&2
-tree=$(echo "$work"/unpacked/*)
+}
 
-# cpuinfo is loaded by name at run time, so auditwheel does not see it.
-cp "$(sed -n 's/^SUREREEL_CPUINFO_FILE:INTERNAL=//p' "$work/CMakeCache.txt")" "$tree/surereel.libs"
+# conda-forge's OpenSSL looks for its settings and modules where it was installed. On another
+# machine, that could be anyone's folder.
+relocate_openssl() {
+  PREFIX=$toolchain perl -0777 -pi -e '
+    s{\Q$ENV{PREFIX}\E(/(?:ssl|lib)[^\0]*)}{
+      my ($length, $rest) = (length $&, $1);
+      pack "a$length", ($rest =~ m{^/ssl/cert} ? "/etc" : "/usr/local") . $rest
+    }ge' "$1"/libcrypto-*
+}
 
-licenses=$(echo "$tree"/*.dist-info)/licenses
-cp -r "$ffmpeg/share/licenses/ffmpeg" "$licenses"
-cp "$root/third_party/build_ffmpeg.sh" "$licenses/ffmpeg"
-cp "$tools"/lib/python3*/site-packages/pybind11-*/licenses/LICENSE "$licenses/pybind11.txt"
-for package in lib{cli11,cpuinfo,dav1d,dlpack,fmt,hwy,openh264,ssl}-dev nlohmann-json3-dev; do
-  cp "/usr/share/doc/$package/copyright" "$licenses/${package%-dev}.txt"
-done
-# Debian's notices refer to this text without holding it.
-cp /usr/share/common-licenses/Apache-2.0 "$licenses"
+# add_licences FOLDER PYTHON_PREFIX
+add_licences() {
+  local package record
+  cp -r "$libraries"/licenses/* "$1"
+  cp "$2"/lib/python3.??/site-packages/pybind11-*/licenses/LICENSE "$1/pybind11.txt"
+  for package in cli11 dav1d dlpack fmt lame libnghttp2 libopus libstdcxx libvpx mpg123 nlohmann_json openh264 openssl; do
+    record=$(echo "$toolchain/conda-meta/$package"-[0-9]*.json)
+    mkdir "$1/$package"
+    cp -r "$(jq -r .extracted_package_dir "$record")"/info/licenses/* "$1/$package"
+    jq -r '"conda-forge: \(.name) \(.version), build \(.build)"' "$record" >"$1/$package/SOURCE.txt"
+  done
+}
 
+[[ $(uname -m) == x86_64 ]] || fail "wheels are built only on x86-64; use pip install . instead"
+need_packages jq
+need_venv "$tools" "$root/scripts/requirements/wheel.txt"
+PATH=$tools/bin:$PATH
+use_toolchain
+for name in ffmpeg curl highway cpuinfo; do need_library "$name"; done
+
+(($#)) || set -- 3.10 3.11 3.12 3.13 3.14
 mkdir -p "$root/dist"
-rm -f "$root"/dist/surereel-*-"$tag"-*.whl
-wheel pack --dest-dir "$root/dist" "$tree" >&2
-ls "$root"/dist/surereel-*-"$tag"-*.whl
+for version; do
+  python=$cache/wheel-python-${version//\//_}
+  need_python "$python" "$version"
+  say "building the wheel for $version"
+  compile "$python" >&2
+  tree=$(echo "$work"/unpacked/*)
+  # cpuinfo is loaded by name at run time, so auditwheel does not see it.
+  cp "$(sed -n 's/^SUREREEL_CPUINFO_FILE:INTERNAL=//p' "$work/CMakeCache.txt")" "$tree/surereel.libs"
+  relocate_openssl "$tree/surereel.libs"
+  add_licences "$(echo "$tree"/*.dist-info)/licenses" "$python"
+  wheel pack --dest-dir "$root/dist" "$tree" >&2
+  echo "$root/dist/$(basename "$work"/repaired/*)"
+done

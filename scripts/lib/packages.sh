@@ -44,13 +44,17 @@ llvm_version() {
 
 # private_apt FOLDER TYPE ARCHITECTURE ARGS...: runs apt-get in FOLDER, on the distribution's
 # archive of TYPE (deb or deb-src), as if nothing were installed. The system is left as it is.
+# The variable `suite` names a release to use in place of the system's.
 private_apt() {
   need_packages dpkg-dev
   mkdir -p "$1"/{lists/partial,archives/partial,none}
   touch "$1/status"
   [[ -n $(apt-get indextargets) ]] || run_apt update
-  apt-get indextargets --format "$2 \$(REPO_URI) \$(RELEASE) \$(COMPONENT)" \
-    "Identifier: Packages" "Origin: $(dpkg-vendor --query Vendor)" | sort -u >"$1/sources.list"
+  local archive
+  archive="Origin: $(dpkg-vendor --query Vendor)"
+  [[ ${suite:-} ]] && archive="Label: Debian" # which leaves out the archive of security updates
+  apt-get indextargets --format "$2 \$(REPO_URI) ${suite:-\$(RELEASE)} \$(COMPONENT)" \
+    "Identifier: Packages" "$archive" | sort -u >"$1/sources.list"
   local apt=(apt-get -qq -o "Dir::Etc::SourceList=$1/sources.list" -o "Dir::Cache=$1"
     -o "Dir::Etc::SourceParts=$1/none" -o "Dir::State::Lists=$1/lists"
     -o "Dir::State::status=$1/status" -o "APT::Sandbox::User=$(id -un)"
