@@ -39,7 +39,7 @@ case ${1:-} in
     inside './dev test'
     ;;
   wheel)
-    as_root cp "$("$root/dev" wheel)" "$system/root"
+    as_root cp "$("$root/dev" wheel "$(/usr/bin/python3 -c 'import sys; print(*sys.version_info[:2], sep=".")')")" "$system/root"
     inside 'apt-get -qq update; apt-get -qq install -y python3-venv >/dev/null'
     inside 'python3 -m venv /root/venv; /root/venv/bin/pip install --quiet /root/*.whl'
     inside '! ldconfig -p | grep libav'

@@ -9,6 +9,7 @@
 #include "surereel/audio.h"
 #include "surereel/error.h"
 #include "surereel/read_video.h"
+#include "surereel/video.h"
 #include "surereel/video_reader.h"
 #include "surereel/writer.h"
 
@@ -90,6 +91,29 @@ TEST_F(WriteAndRead, AudioComesBackSampleForSample) {
     count += frame.data.shape()[0];
   }
   EXPECT_EQ(count, 2 * kRate);
+}
+
+TEST_F(WriteAndRead, SoundAlone) {
+  const fs::path path = folder_ / "out.wav";
+  write_audio(path, ramp(0, kRate), {.sample_rate = kRate});
+  EXPECT_EQ(container_info(path).duration, 1);
+  EXPECT_EQ(read_audio(path).data.data_as<float>()[77] * 32768, 77);
+  EXPECT_THROW(write_audio(path, ramp(0, 1), {}), std::invalid_argument);
+}
+
+TEST_F(WriteAndRead, AFolderOfPictures) {
+  for (const int level : {100, 9, 80}) {
+    std::ofstream(folder_ / (std::to_string(level) + ".pgm"))
+        << "P5 4 2 255\n"
+        << std::string(8, static_cast<char>(level));
+  }
+  const Video video(Source::images_in(folder_, 10),
+                    {.picture = {.pixels = Pixels::Rgba, .min_pixels = 32}});
+  const Frame last = *video.rbegin();
+  EXPECT_EQ(last.pts, 0.2);
+  ASSERT_EQ(last.data.shape(), (Shape{4, 4, 8}));
+  EXPECT_EQ(last.data.data_as<std::uint8_t>()[0], 100);
+  EXPECT_EQ(last.data.data_as<std::uint8_t>()[127], 255);
 }
 
 TEST_F(WriteAndRead, AWriterThatIsNotFinishedLeavesTheOldFile) {

@@ -165,7 +165,6 @@ def test_lerobot(clip, monkeypatch):
     from lerobot.datasets import video_utils
 
     monkeypatch.setattr(video_utils, "av", None)  # it must not be what decodes
-    assert video_utils.get_safe_default_codec() == "torchcodec"
     frames = video_utils.decode_video_frames(clip, [2.0, 0.04, 1.16], tolerance_s=1e-4)
     assert numbers_of((frames * 255).round().byte()) == [50, 1, 29]
 

@@ -1,6 +1,8 @@
 """The wheel of ./dev wheel needs nothing from the system, and gets on with other decoders."""
 
 import json
+import os
+import re
 import site
 import zipfile
 from pathlib import Path
@@ -22,7 +24,8 @@ assert surereel.probe().ok
 
 @pytest.fixture(scope="module")
 def wheel():
-    return Path(run(ROOT / "dev", "wheel").strip())
+    version = run("python3", "-c", "import sys; print(*sys.version_info[:2], sep='.', end='')")
+    return Path(run(ROOT / "dev", "wheel", version, PATH=os.environ["PATH"]).strip())
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +46,24 @@ def crowded(wheel, tmp_path_factory):
 
 def test_is_small_typed_and_holds_its_licences(wheel):
     assert wheel.stat().st_size < 40e6
-    assert "manylinux" in wheel.name
-    names = {Path(name).name for name in zipfile.ZipFile(wheel).namelist()}
-    assert {"py.typed", "_native.pyi", "LICENSE", "COPYING.LGPLv2.1", "libdav1d.txt"} <= names
+    names = {part for name in zipfile.ZipFile(wheel).namelist() for part in Path(name).parts}
+    assert {"py.typed", "_native.pyi", "LICENSE", "COPYING.LGPLv2.1", "curl", "libvpx"} <= names
+
+
+def test_auditwheel_confirms_its_tag(wheel, tmp_path):
+    report = run(new_venv(tmp_path, "auditwheel") / "auditwheel", "show", wheel)
+    assert wheel.name.endswith("-manylinux_2_28_x86_64.whl")
+    assert int(re.search(r'platform tag: "manylinux_2_(\d+)_', " ".join(report.split()))[1]) <= 28
+
+
+def test_reads_webms_alpha(alone, tmp_path):
+    path = tmp_path / "a.webm"
+    run("ffmpeg", "-f", "lavfi", "-i", "color=red@0.5:s=64x48:d=0.2,format=yuva420p", path)
+    code = f"""
+import surereel
+assert abs(surereel.Video({str(path)!r}, pixels="rgba", output="numpy")[3][3].mean() - 127) < 2
+"""
+    run(alone / "python", "-c", code)
 
 
 def test_needs_only_numpy(alone):

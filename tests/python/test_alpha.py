@@ -90,3 +90,13 @@ def test_webm(tmp_path, codec, keys):
     assert np.array_equal(straight[..., :3], plain[:])
     for index in np.random.default_rng(0).permutation(COUNT):
         assert np.array_equal(video[index], straight[index])
+    for pixels, wanted in [("rgba", straight), ("rgb", straight[..., :3])]:
+        rows = [surereel.Clip(path, indices=[21, 11])]
+        (batch,) = surereel.ClipLoader(rows, pixels=pixels, **HWC)
+        assert np.array_equal(batch.data[0], wanted[[21, 11]])
+
+
+@pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
+def test_a_batch_with_no_readable_file_has_four_channels():
+    (batch,) = surereel.ClipLoader([b"junk"], frames=2, pixels="rgba", on_error="skip")
+    assert batch.data.shape == (1, 2, 4, 0, 0)

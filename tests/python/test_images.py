@@ -10,6 +10,7 @@ import pytest
 
 import surereel
 from clips import CASES, ffmpeg, number_of, numbers_of
+from manual import run_examples
 from surereel import Images, Video
 
 HWC = {"layout": "HWC", "output": "numpy"}
@@ -44,6 +45,28 @@ def test_every_reader_takes_a_list_in_its_own_order(tmp_path):
     assert surereel.info(images).num_frames == 4
     (batch,) = surereel.ClipLoader([images], frames=4)
     assert numbers_of(batch.data[0]) == order
+
+
+def test_the_loader_shares_one_sequence_and_tells_others_apart(tmp_path):
+    files = extract(tmp_path)
+    forwards, backwards = Images(files), Images([files[0], *files[:0:-1]])
+    rows = [surereel.Clip(each, indices=[1, 3]) for each in (forwards, backwards, forwards)]
+    loader = surereel.ClipLoader(rows, batch_size=3)
+    (batch,) = loader
+    assert list(map(numbers_of, batch.data)) == [[1, 3], [11, 9], [1, 3]]
+    assert loader.stats.files_opened == 2
+
+
+def test_the_loader_names_a_bad_picture(tmp_path):
+    files = extract(tmp_path)
+    files[5].write_bytes(b"<html>")
+    rows = [Images(files[4:8]), Images(files[8:])]
+    with pytest.raises(surereel.DamageError, match="5.jpg"):
+        list(surereel.ClipLoader(rows, frames=4, on_error="raise"))
+    loader = surereel.ClipLoader(rows, frames=4, batch_size=2, on_error="skip")
+    (batch,) = loader
+    assert "5.jpg" in str(loader.skipped)
+    assert numbers_of(batch.data[batch.valid][-1]) == [8, 9, 10, 11]
 
 
 def test_only_the_pictures_asked_for_are_decoded(tmp_path):
@@ -115,6 +138,13 @@ def test_it_pickles_with_its_files_whatever_the_working_folder(tmp_path, monkeyp
     shutil.copy("3.jpg", "99.jpg")
     os.chdir("/")
     assert numbers_of(pickle.loads(stored)[:]) == list(range(12))
+
+
+def test_the_manuals_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "frames").mkdir()
+    extract(tmp_path / "frames")
+    assert run_examples("docs/python.md", surereel=surereel)["video"].pts[10] == 1
 
 
 def test_bad_arguments(tmp_path):

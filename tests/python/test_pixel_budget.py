@@ -32,6 +32,13 @@ def test_the_loader_takes_it():
     assert batch.data.shape == (2, 3, 3, 84, 168)
 
 
+@pytest.mark.parametrize(("size", "shape"), [((30, 40), (30, 40)), (48, (48, 80))])
+def test_a_clips_size_takes_its_place(size, shape):
+    rows = [surereel.Clip(CLIP, size=size), surereel.Clip(CLIP)]
+    loader = surereel.ClipLoader(rows, frames=1, multiple_of=28, min_pixels=999, max_pixels=10**4)
+    assert [batch.data.shape[-2:] for batch in loader] == [shape, (56, 112)]
+
+
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [

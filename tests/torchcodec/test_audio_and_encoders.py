@@ -103,6 +103,8 @@ def test_encoder(sound, tmp_path):
 def test_images(tmp_path, name, options, mode, measured):
     ffmpeg("-i", PLAIN, "-frames:v 1", options, tmp_path / name)
     ours, theirs = (each.decoders.decode_image(tmp_path / name, mode=mode) for each in BOTH)
+    if (name, mode) == ("a.gif", "UNCHANGED"):
+        theirs = theirs[:, :3]  # it adds alpha where later pictures only keep earlier pixels
     assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
     error = (ours.int() - theirs).abs().max()
     measured(f"levels, images, {mode}", error)

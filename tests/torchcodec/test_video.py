@@ -1,7 +1,10 @@
 """VideoDecoder, its transforms and the samplers. docs/migration.md lists what is allowed here."""
 
+import functools
+import json
 import random
 import subprocess
+from pathlib import Path
 
 import pytest
 import torch
@@ -9,7 +12,7 @@ import torchcodec
 from torchvision.transforms import v2
 
 import surereel
-from clips import CASES, numbers_of
+from clips import CASES, ffmpeg, numbers_of
 from surereel.compat import torchcodec as facade
 
 pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
@@ -17,37 +20,37 @@ BOTH = (facade, torchcodec)
 
 
 @pytest.fixture(scope="session")
-def numbered_alike(path):
-    """Whether torchcodec gives each of its frames at its own time. Otherwise we go by FFmpeg."""
-    ours = facade.decoders.VideoDecoder(path)
-    times = surereel.Video(path).pts.tolist()
-    theirs = torchcodec.decoders.VideoDecoder(path, transforms=[v2.CenterCrop(1)])
-    if len(ours) == len(theirs):
-        if theirs.get_frames_in_range(0, 9).pts_seconds.tolist() == pytest.approx(times[:9]):
-            return True
-    command = "ffprobe -v quiet -select_streams v:0 -show_entries frame=pts_time -of default=nw=1:nk=1"
-    decoded = subprocess.check_output([*command.split(), path]).split()
-    assert times == pytest.approx(list(map(float, decoded)), abs=1e-6)
-    return False
+def video(path):
+    return surereel.Video(path, "video:best")
+
+
+@pytest.fixture(scope="session")
+def their_path(path, video, tmp_path_factory):
+    """torchcodec misnumbers MPEG-TS, so it is given a lossless copy of what FFmpeg decodes."""
+    if not path.endswith(".ts"):
+        return path
+    copy = tmp_path_factory.mktemp("copy") / "copy.mp4"
+    times = "-fps_mode passthrough -enc_time_base -1 -movie_timescale 90000"
+    times += f" -bsf:v setts=duration={round(90000 * (video.end_time - video.pts[-1]))}"
+    ffmpeg("-copyts -i", Path(path), f"-an {times} -c:v libx264 -preset ultrafast -qp 0", copy)
+    return str(copy)
 
 
 @pytest.fixture
-def compare(path, numbered_alike, measured):
+def compare(path, their_path, video, measured):
     """Makes one call with each package, and holds the results together."""
-    if not numbered_alike:
-        pytest.skip("torchcodec's frames are not those of FFmpeg's start-to-end decode")
-    info = surereel.info(path)
-    plain = info.bit_depth == 8 and info.height % 2 == info.width % 2 == 0
+    info = video.info
+    kind = "odd size" if info.height % 2 or info.width % 2 else f"{info.bit_depth} bits"
 
     def levels(data):
         return data * 255 if data.is_floating_point() else data.float()
 
     def run(call, *, resized=False, **options):
         results = []
-        for package in BOTH:
+        for package, source in zip(BOTH, (path, their_path)):
             torch.manual_seed(0)
             given = {k: value(package) if callable(value) else value for k, value in options.items()}
-            results.append(call(package.decoders.VideoDecoder(path, **given), package))
+            results.append(call(package.decoders.VideoDecoder(source, **given), package))
         ours, theirs = results
         assert type(ours).__name__ == type(theirs).__name__
         if not isinstance(ours, torch.Tensor):
@@ -58,10 +61,10 @@ def compare(path, numbered_alike, measured):
         assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
         if ours.numel():
             error = (levels(ours) - levels(theirs)).abs()
-            kind = "resized" if resized else "8 bits, even" if plain else "deeper, or odd"
-            measured(f"levels, {kind}, {ours.dtype}, worst", error.max())
-            measured(f"levels, {kind}, {ours.dtype}, mean", error.mean())
-            assert error.max() < 3.5 if plain and not resized else error.mean() < 5
+            label = f"levels, {kind}{', resized' * resized}, {ours.dtype}"
+            measured(f"{label}, worst", error.max())
+            measured(f"{label}, mean", error.mean())
+            assert error.max() < 3.5 if kind == "8 bits" and not resized else error.mean() < 5
 
     return run
 
@@ -87,17 +90,17 @@ def ours_is_matroska(metadata):
     return getattr(metadata, "time_base", 0) * 1000 == 1
 
 
-def test_metadata(path, numbered_alike):
+def test_metadata(path, their_path):
     assert_same_metadata(*(each.decoders.get_container_metadata(path) for each in BOTH))
     ours, theirs = (each.decoders.VideoDecoder(path) for each in BOTH)
     assert (ours.stream_index, str(ours.cpu_fallback)) == (theirs.stream_index, str(theirs.cpu_fallback))
-    if numbered_alike:
+    if their_path == path:
         assert_same_metadata(ours.metadata, theirs.metadata)
 
 
 @pytest.mark.parametrize("order", ["NCHW", "NHWC"])
-def test_every_way_to_ask_for_frames(path, compare, order):
-    video, chance = surereel.Video(path), random.Random(order)
+def test_every_way_to_ask_for_frames(video, compare, order):
+    chance = random.Random(order)
     indices = [chance.randrange(-len(video), len(video)) for _ in range(3)]
     first = chance.randrange(len(video))
     times = [chance.uniform(video.pts[0], video.pts[-1]) for _ in range(2)] + [video.pts[first]]
@@ -117,8 +120,8 @@ def test_every_way_to_ask_for_frames(path, compare, order):
 
 
 @pytest.mark.parametrize("fps", [None, 2.7])
-def test_all_frames(path, compare, fps):
-    corner = [min(side, 48) for side in surereel.Video(path).picture_size]
+def test_all_frames(video, compare, fps):
+    corner = [min(side, 48) for side in video.picture_size]
     compare(lambda decoder, _: decoder.get_all_frames(fps), transforms=[v2.CenterCrop(corner)])
 
 
@@ -127,16 +130,36 @@ def test_output_dtype(compare, dtype):
     compare(lambda decoder, _: decoder.get_frame_at(2), output_dtype=dtype)
 
 
-def test_sources_threads_and_mappings(path, compare):
-    stream = facade.decoders.VideoDecoder(path).stream_index
-    command = f"ffprobe -v quiet -select_streams {stream} -show_frames -of json".split()
-    options = {"custom_frame_mappings": subprocess.check_output([*command, path])}
-    compare(lambda decoder, _: decoder[2], stream_index=stream, num_ffmpeg_threads=2, **options)
-    with open(path, "rb") as file:
-        data = file.read()
-        for source in (file, data, torch.frombuffer(bytearray(data), dtype=torch.uint8)):
-            file.seek(0)
-            compare(lambda _, tc, source=source: tc.decoders.VideoDecoder(source, device="cpu")[1])
+def test_sources_and_threads(path, their_path, compare):
+    def read(_, package, kind):
+        with open(path if package is facade else their_path, "rb") as file:
+            return package.decoders.VideoDecoder(kind(file), device="cpu", num_ffmpeg_threads=2)[1]
+
+    for kind in (
+        lambda file: file,
+        lambda file: file.read(),
+        lambda file: torch.frombuffer(bytearray(file.read()), dtype=torch.uint8),
+    ):
+        compare(functools.partial(read, kind=kind))
+
+
+def test_frame_mappings(their_path, compare):
+    packets = "-show_entries packet=pts,duration,flags -of json"
+    decoder = facade.decoders.VideoDecoder(their_path)
+    command = f"ffprobe -v quiet -select_streams {decoder.stream_index} {packets}".split()
+    frames = [
+        {"pts": each["pts"], "duration": each.get("duration", 1), "key_frame": "K" in each["flags"]}
+        for each in json.loads(subprocess.check_output([*command, their_path]))["packets"]
+        if "D" not in each["flags"]
+    ]
+    mappings = json.dumps({"frames": sorted(frames, key=lambda frame: frame["pts"])})
+    if decoder.metadata.duration_seconds_from_header is None:
+        with pytest.raises(ValueError, match="unknown"):
+            torchcodec.decoders.VideoDecoder(their_path, custom_frame_mappings=mappings)
+        mapped = facade.decoders.VideoDecoder(their_path, custom_frame_mappings=mappings)
+        assert torch.equal(mapped[2], decoder[2])
+    else:
+        compare(lambda decoder, _: decoder[2], custom_frame_mappings=mappings)
 
 
 @pytest.mark.parametrize("own", [True, False])
@@ -150,9 +173,9 @@ def test_sources_threads_and_mappings(path, compare):
         [("Resize", 0.8), ("RandomCrop", 0.7), ("Resize", 0.5)],
     ],
 )
-def test_transforms(path, compare, chain, own):
+def test_transforms(video, compare, chain, own):
     def transforms(package):
-        size, module = surereel.Video(path).picture_size, package.transforms if own else v2
+        size, module = video.picture_size, package.transforms if own else v2
         return [getattr(module, name)([1 + int(s * part) for s in size]) for name, part in chain]
 
     resized = "Resize" in dict(chain)
@@ -162,8 +185,7 @@ def test_transforms(path, compare, chain, own):
 @pytest.mark.parametrize("policy", ["repeat_last", "wrap"])
 @pytest.mark.parametrize("kind", ["random", "regular"])
 @pytest.mark.parametrize("unit", ["indices", "timestamps"])
-def test_samplers(path, compare, kind, unit, policy):
-    video = surereel.Video(path)
+def test_samplers(video, compare, kind, unit, policy):
     options = {"num_frames_per_clip": 3, "policy": policy, "num_clips": 2}
     if (kind, unit) == ("regular", "timestamps"):
         options["seconds_between_clip_starts"] = (video.end_time - video.pts[0]) / 1.9
@@ -179,7 +201,8 @@ def test_samplers(path, compare, kind, unit, policy):
 
 @pytest.mark.parametrize("name", ["two_videos.mp4", "audio_first.mkv", "cover_art_first.mp4"])
 def test_the_same_default_stream(name):
-    assert len({each.decoders.VideoDecoder(CASES / name).stream_index for each in BOTH}) == 1
+    decoders = [each.decoders.VideoDecoder(CASES / name, seek_mode="approximate") for each in BOTH]
+    assert decoders[0].stream_index == decoders[1].stream_index
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ class AudioDecoder:
             sample_rate=self._sample_rate,
             channels=self._channels,
             stream=self._stream,
+            exact=False,
         )
         samples, rate = audio
         return AudioSamples(samples, audio.pts, samples.shape[1] / rate, rate)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 #: Formats that are not called by their files' extension.
 _EXTENSIONS = {"matroska": "mkv", "mpegts": "ts", "mpeg": "mpg", "ipod": "m4a", "adts": "aac"}
+#: Their samples would clip, so a mix of channels is scaled down for them, as in torchcodec.
+_OF_INTEGERS = {".aiff", ".au", ".avi", ".flac", ".wav"}
 
 
 class VideoStream:
@@ -65,16 +67,24 @@ class AudioStream:
         else:
             self._held.append(samples.clone())
 
-    def _take_held(self) -> Array:
+    def _take_held(self, suffix: str) -> Array:
         torch = import_torch()
         samples = torch.cat(self._held, 1) if self._held else torch.zeros(self._wanted[1], 0)
         self._held = []
         if self._given == self._wanted or not samples.numel():
             return samples
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "given.wav")
-            write_audio(path, samples, self._given[0], codec="pcm_f32le")
-            return read_audio(path, sample_rate=self._wanted[0], channels=self._wanted[1]).data
+        (rate, channels), mixed = self._given, self._wanted[1]
+        if suffix.lower() in _OF_INTEGERS:
+            loudest = _converted(torch.ones(channels, 1), rate, rate, mixed).max()
+            samples /= loudest.clamp(min=1)
+        return _converted(samples, rate, *self._wanted)
+
+
+def _converted(samples: Array, rate: int, new_rate: int, channels: int) -> Array:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "given.wav")
+        write_audio(path, samples, rate, codec="pcm_f32le")
+        return read_audio(path, sample_rate=new_rate, channels=channels).data
 
 
 class Encoder:
@@ -174,10 +184,11 @@ class Encoder:
         audio = self._audio
         if self._writer is not None:
             if audio is not None:
-                self._writer.write_audio(audio._take_held())
+                self._writer.write_audio(audio._take_held(path.suffix))
             self._writer.close()
         elif audio is not None:
-            write_audio(path, audio._take_held(), audio._wanted[0], options=audio._options)
+            samples = audio._take_held(path.suffix)
+            write_audio(path, samples, audio._wanted[0], options=audio._options)
 
     def _discard(self) -> None:
         self._closed = True
