@@ -6,8 +6,8 @@ need_packages iproute2
 configure_dev
 need_venv_over_dev "$cache/clients" "$root/scripts/requirements/clients.txt"
 need_torchcodec
-# lerobot would bring an older torch and torchcodec. It imports PyAV, which nothing else must see.
-need_apart "$cache/lerobot" lerobot av
+# lerobot would bring an older torch and torchcodec.
+need_apart "$cache/lerobot" lerobot
 build dev surereel_native
 activate dev "$cache/clients"
 cd "$root" || exit

@@ -83,12 +83,12 @@ def test_transformers_load_audio(clip):
 
 
 def test_transformers_takes_sound_from_videos_that_have_it(clip):
-    from transformers import ProcessorMixin
+    from transformers.processing_utils import OmniModalProcessorMixin
 
     # A whole processor would need a model's files.
     processor = SimpleNamespace(_audio_processor=SimpleNamespace(sampling_rate=16000))
     videos = [str(CASES / "h264_plain.mp4"), clip]
-    (sound,), places = ProcessorMixin._resolve_audio_from_video(processor, videos)
+    (sound,), places = OmniModalProcessorMixin._resolve_audio_from_video(processor, videos)
     assert places == [None, 0] and len(sound) == pytest.approx(48000, abs=400)
 
 

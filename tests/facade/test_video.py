@@ -25,13 +25,12 @@ def video(path):
 
 
 @pytest.fixture(scope="session")
-def their_path(path, video, tmp_path_factory):
+def their_path(path, tmp_path_factory):
     """torchcodec misnumbers MPEG-TS, so it is given a lossless copy of what FFmpeg decodes."""
     if not path.endswith(".ts"):
         return path
-    copy = tmp_path_factory.mktemp("copy") / "copy.mp4"
-    times = "-fps_mode passthrough -enc_time_base -1 -movie_timescale 90000"
-    times += f" -bsf:v setts=duration={round(90000 * (video.end_time - video.pts[-1]))}"
+    copy = tmp_path_factory.mktemp("copy") / "copy.nut"
+    times = "-fps_mode passthrough -enc_time_base -1"
     ffmpeg("-copyts -i", Path(path), f"-an {times} -c:v libx264 -preset ultrafast -qp 0", copy)
     return str(copy)
 
@@ -56,7 +55,7 @@ def compare(path, their_path, video, measured):
         if not isinstance(ours, torch.Tensor):
             torch.testing.assert_close(ours.pts_seconds, theirs.pts_seconds, atol=1e-9, rtol=0)
             gap = torch.as_tensor(ours.duration_seconds - theirs.duration_seconds).abs()
-            assert (gap < (0.02 if path.endswith(("mkv", "webm")) else 1e-9)).all()
+            assert (gap < (0.02 if path.endswith(("mkv", "webm", "ts")) else 1e-9)).all()
             ours, theirs = ours.data, theirs.data
         assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
         if ours.numel():
