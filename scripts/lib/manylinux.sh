@@ -29,7 +29,7 @@ need_library() {
 build_library() {
   local work=$libraries/sources notices=$libraries/licenses/$1 archive
   say "building $1 for the wheels"
-  rm -rf "$work/$1"{,_*} "$notices"
+  rm -rf "${work:?}/$1"{,_*} "$notices"
   suite=sid private_apt "$work" deb-src amd64 source --download-only --tar-only "$1"
   archive=$(echo "$work/$1"_*.orig.tar.??)
   mkdir -p "$work/$1" "$notices"

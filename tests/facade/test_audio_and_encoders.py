@@ -30,7 +30,9 @@ def test_audio(path, options, measured):
     torch.testing.assert_close(data, whole.data, atol=1e-5, rtol=0)
 
     start = pts + duration / 2
-    part, their_part = (one.get_samples_played_in_range(start, start + 0.3) for one in (ours, theirs))
+    part, their_part = (
+        one.get_samples_played_in_range(start, start + 0.3) for one in (ours, theirs)
+    )
     assert part.pts_seconds == pytest.approx(their_part.pts_seconds, abs=1.01 / rate)
     assert abs(part.data.shape[1] - their_part.data.shape[1]) <= 1
     # torchcodec's own range is not a slice of its full decode.
@@ -45,17 +47,26 @@ def sound(tmp_path_factory):
     return torchcodec.decoders.AudioDecoder(path).get_all_samples().data
 
 
-@pytest.mark.parametrize("options", [{}, {"sample_rate": 16000, "num_channels": 1, "bit_rate": 64000}])
+@pytest.mark.parametrize(
+    "options", [{}, {"sample_rate": 16000, "num_channels": 1, "bit_rate": 64000}]
+)
 @pytest.mark.parametrize("format", ["wav", "flac", "mp3", "ogg"])
 def test_audio_encoder(sound, format, options):
-    files = [each.encoders.AudioEncoder(sound, sample_rate=48000).to_tensor(format, **options) for each in BOTH]
+    files = [
+        each.encoders.AudioEncoder(sound, sample_rate=48000).to_tensor(format, **options)
+        for each in BOTH
+    ]
     ours, theirs = map(torchcodec.decoders.AudioDecoder, files)
     assert ours.metadata.codec == theirs.metadata.codec
     ours, theirs = ours.get_all_samples().data, theirs.get_all_samples().data
-    torch.testing.assert_close(ours, theirs, atol=1e-3 if format in ("wav", "flac") else 0.1, rtol=0)
+    torch.testing.assert_close(
+        ours, theirs, atol=1e-3 if format in ("wav", "flac") else 0.1, rtol=0
+    )
     if format == "wav":
         ours, theirs = (each.decoders.WavDecoder(files[0]) for each in BOTH)
-        assert torch.equal(*(one.get_samples_played_in_range(0.25, 0.5).data for one in (ours, theirs)))
+        assert torch.equal(
+            *(one.get_samples_played_in_range(0.25, 0.5).data for one in (ours, theirs))
+        )
 
 
 @pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
@@ -76,7 +87,12 @@ def test_video_encoder(format, options):
         each.encoders.VideoEncoder(frames, frame_rate=10).to_file_like(file, format, **options)
         decoder = torchcodec.decoders.VideoDecoder(file.getvalue())
         assert numbers_of(decoder[:]) == list(range(12))
-        found.append([getattr(decoder.metadata, name) for name in ("codec", "pixel_format", "average_fps_from_header")])
+        found.append(
+            [
+                getattr(decoder.metadata, name)
+                for name in ("codec", "pixel_format", "average_fps_from_header")
+            ]
+        )
     assert found[0] == found[1]
 
 
@@ -98,7 +114,13 @@ def test_encoder(sound, tmp_path):
 @pytest.mark.parametrize("mode", ["UNCHANGED", "GRAY", "RGB", "RGB_ALPHA"])
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("a.jpg", ""), ("a.png", "-pix_fmt rgba"), ("a.png", "-pix_fmt gray16be"), ("a.webp", ""), ("a.gif", "-frames:v 3")],
+    [
+        ("a.jpg", ""),
+        ("a.png", "-pix_fmt rgba"),
+        ("a.png", "-pix_fmt gray16be"),
+        ("a.webp", ""),
+        ("a.gif", "-frames:v 3"),
+    ],
 )
 def test_images(tmp_path, name, options, mode, measured):
     ffmpeg("-i", PLAIN, "-frames:v 1", options, tmp_path / name)

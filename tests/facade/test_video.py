@@ -48,7 +48,9 @@ def compare(path, their_path, video, measured):
         results = []
         for package, source in zip(BOTH, (path, their_path)):
             torch.manual_seed(0)
-            given = {k: value(package) if callable(value) else value for k, value in options.items()}
+            given = {
+                k: value(package) if callable(value) else value for k, value in options.items()
+            }
             results.append(call(package.decoders.VideoDecoder(source, **given), package))
         ours, theirs = results
         assert type(ours).__name__ == type(theirs).__name__
@@ -92,7 +94,10 @@ def ours_is_matroska(metadata):
 def test_metadata(path, their_path):
     assert_same_metadata(*(each.decoders.get_container_metadata(path) for each in BOTH))
     ours, theirs = (each.decoders.VideoDecoder(path) for each in BOTH)
-    assert (ours.stream_index, str(ours.cpu_fallback)) == (theirs.stream_index, str(theirs.cpu_fallback))
+    assert (ours.stream_index, str(ours.cpu_fallback)) == (
+        theirs.stream_index,
+        str(theirs.cpu_fallback),
+    )
     if their_path == path:
         assert_same_metadata(ours.metadata, theirs.metadata)
 

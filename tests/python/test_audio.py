@@ -142,6 +142,27 @@ def test_an_inexact_range_keeps_its_time(long_recording):
     assert read(long_recording, start=40, exact=False).data.shape == (2, 0)
 
 
+@pytest.mark.parametrize("rate", [None, 3000])
+@pytest.mark.parametrize("codec", ["pcm_s16le", "pcm_s24le"])
+def test_an_inexact_range_of_a_wav_is_exact_and_reads_little(tmp_path, codec, rate):
+    class Counted(io.BytesIO):
+        total = 0
+
+        def read(self, size):
+            self.total += len(data := super().read(size))
+            return data
+
+        def readinto(self, into):
+            self.total += (count := super().readinto(into))
+            return count
+
+    file = Counted(record(tmp_path / "a.wav", codec, 200, 8000).read_bytes())
+    options = {"start": 190.1, "stop": 191, "sample_rate": rate}
+    quick = read(file, exact=False, **options)
+    assert 0 < file.total < len(file.getvalue()) / 3
+    np.testing.assert_allclose(quick.data, read(file, **options).data, atol=1e-6, rtol=0)
+
+
 def test_a_wav_that_was_piped_keeps_its_last_samples(recwarn):
     data = ffmpeg(tone_input(0.3, 8000), "-f wav -")
     assert read(data).data.shape == read(Pipe(data)).data.shape == (2, 2400)

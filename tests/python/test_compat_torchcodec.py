@@ -123,7 +123,9 @@ def test_transforms_that_it_has_no_place_for_follow_it():
     assert torch.equal(pickle.loads(pickle.dumps(decoder)).get_frames_at([7]).data[0], wanted)
 
 
-@pytest.mark.parametrize(("policy", "last"), [("repeat_last", [56, 58, 58]), ("wrap", [56, 58, 56])])
+@pytest.mark.parametrize(
+    ("policy", "last"), [("repeat_last", [56, 58, 58]), ("wrap", [56, 58, 56])]
+)
 def test_samplers(policy, last):
     decoder, clip = VideoDecoder(PLAIN), {"num_frames_per_clip": 3, "policy": policy}
     by_index = samplers.clips_at_regular_indices(
@@ -138,7 +140,9 @@ def test_samplers(policy, last):
 
 
 def test_a_video_encoder():
-    encoded = VideoEncoder(VideoDecoder(PLAIN)[:9], frame_rate=10).to_tensor("matroska", codec="ffv1")
+    encoded = VideoEncoder(VideoDecoder(PLAIN)[:9], frame_rate=10).to_tensor(
+        "matroska", codec="ffv1"
+    )
     decoder = VideoDecoder(encoded)
     assert numbers_of(decoder) == list(range(9)) and decoder.metadata.average_fps == 10
 
@@ -158,7 +162,9 @@ def test_an_audio_encoder(tmp_path, format):
 def test_an_encoder_of_both_streams(tmp_path, rate):
     path, file, encoder = film(tmp_path / "a.mp4", frames=25), io.BytesIO(), Encoder()
     frames, samples = VideoDecoder(path)[:], AudioDecoder(path).get_all_samples().data[:, :48000]
-    video = encoder.add_video(height=frames.shape[2], width=frames.shape[3], frame_rate=25, codec="ffv1")
+    video = encoder.add_video(
+        height=frames.shape[2], width=frames.shape[3], frame_rate=25, codec="ffv1"
+    )
     audio = encoder.add_audio(sample_rate=48000, num_channels=2, out_sample_rate=rate)
     with encoder.open_file_like(file, format="avi"):
         for pictures, sound in zip(frames.chunk(5), samples.chunk(5, 1)):

@@ -76,7 +76,13 @@ def test_only_the_pictures_asked_for_are_decoded(tmp_path):
 
 
 def test_formats_and_sizes_may_be_mixed_whatever_the_names(tmp_path):
-    kinds = {"png": "", "jpg": "-s 320x192", "bmp": "", "tiff": "", "webp": "-f image2 -c:v libwebp"}
+    kinds = {
+        "png": "",
+        "jpg": "-s 320x192",
+        "bmp": "",
+        "tiff": "",
+        "webp": "-f image2 -c:v libwebp",
+    }
     kinds |= {"ppm": "", "pgm": "", "jp2": ""}
     files = [
         extract(tmp_path, f"%d.{kind}", options, number + 1)[-1].rename(tmp_path / f"{kind}.jpg")

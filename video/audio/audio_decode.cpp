@@ -24,7 +24,8 @@ bool knows_times_after_seek(const av::Container& container) {
 /// Each sample has its place in the file, though packets are cut anew from there.
 bool is_plain_wav(const av::Demuxer& demuxer) {
   return std::string_view(demuxer.container().context().iformat->name) == "wav" &&
-         std::string_view(avcodec_get_name(demuxer.stream().codecpar->codec_id)).starts_with("pcm_");
+         std::string_view(avcodec_get_name(demuxer.stream().codecpar->codec_id))
+             .starts_with("pcm_");
 }
 
 }  // namespace
@@ -116,7 +117,8 @@ void AudioDecode::restart_before(double seconds, std::int64_t offset, Call& call
   const bool far = seconds - stream_start() > kShortestJumpSeconds;
   // Such a container, as MPEG-TS is, stamps its packets wherever it is entered.
   const bool stamped = (demuxer_.container().context().iformat->flags & AVFMT_TS_DISCONT) != 0;
-  const bool seeks = knows_times_after_seek(demuxer_.container()) || is_plain_wav(demuxer_) || (stamped && offset >= 0);
+  const bool seeks = knows_times_after_seek(demuxer_.container()) || is_plain_wav(demuxer_) ||
+                     (stamped && offset >= 0);
   lost_its_place_ = true;
   jumped_ = far && seeks && jump_to(target, offset, call);
   if (far && !jumped_) {

@@ -38,7 +38,9 @@ def find_audio(source: SourceLike, index: int | None) -> tuple[AudioStreamHeader
     return _audio_header(stream), name
 
 
-def find_video(source: SourceLike, index: int | None) -> tuple[Info, VideoStreamHeaderMetadata, str]:
+def find_video(
+    source: SourceLike, index: int | None
+) -> tuple[Info, VideoStreamHeaderMetadata, str]:
     """The same for video, after what surereel knows of it."""
     try:
         found = info(source, "video:best")

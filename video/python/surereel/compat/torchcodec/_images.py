@@ -75,5 +75,7 @@ def _pixels_of(image: Any, mode: str) -> Array:
     if mode != "UNCHANGED":
         image = image.convert(_PILLOW_MODES[mode])
     elif image.mode in ("P", "1"):
-        image = image.convert("RGBA" if "transparency" in image.info else "RGB" if image.mode == "P" else "L")
+        image = image.convert(
+            "RGBA" if "transparency" in image.info else "RGB" if image.mode == "P" else "L"
+        )
     return np.atleast_3d(np.asarray(image))

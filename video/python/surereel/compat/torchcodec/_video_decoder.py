@@ -4,7 +4,7 @@ import json
 import math
 import numbers
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, SupportsIndex
 
@@ -172,7 +172,7 @@ def _describe(video: Video, header: VideoStreamHeaderMetadata) -> VideoStreamMet
     begin, end = as_stored(video.pts[0]), as_stored(video.end_time)
     height, width = video.picture_size
     return VideoStreamMetadata(
-        **vars(header) | {"height": height, "width": width},
+        **vars(replace(header, height=height, width=width)),
         begin_stream_seconds_from_content=float(video.pts[0]),
         end_stream_seconds_from_content=float(end),
         num_frames_from_content=len(video),

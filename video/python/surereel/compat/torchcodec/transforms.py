@@ -35,7 +35,10 @@ class Resize(DecoderTransform):
 
     def _apply(self, frames: Array) -> Array:
         resized = import_torch().nn.functional.interpolate(
-            frames.reshape(-1, *frames.shape[-3:]).float(), self.size, mode="bilinear", antialias=True
+            frames.reshape(-1, *frames.shape[-3:]).float(),
+            self.size,
+            mode="bilinear",
+            antialias=True,
         )
         resized = resized if frames.is_floating_point() else resized.round()
         return resized.to(frames.dtype).reshape(*frames.shape[:-2], *self.size)
@@ -85,9 +88,13 @@ def _own_form(transform: Any) -> DecoderTransform:
             return CenterCrop(transform.size)
         if name == "RandomCrop" and not (transform.padding or transform.pad_if_needed):
             return RandomCrop(transform.size)
-        if name == "Resize" and transform.antialias and transform.size:
-            if getattr(transform.interpolation, "value", transform.interpolation) == "bilinear":
-                return Resize(transform.size)
+        if (
+            name == "Resize"
+            and transform.antialias
+            and transform.size
+            and getattr(transform.interpolation, "value", transform.interpolation) == "bilinear"
+        ):
+            return Resize(transform.size)
     raise ValueError(
         f"{transform!r} is not a transform for a decoder: those are CenterCrop, RandomCrop without "
         "padding, and Resize with bilinear antialiasing, of torchcodec or torchvision's v2"
