@@ -43,15 +43,14 @@ PictureFiles::PictureFiles(Source::Images images, std::int64_t pixel_limit, deta
 
   const PacketPtr packet = make_packet();
   if (av_new_packet(packet.get(), static_cast<int>(sizes[0])) < 0) throw std::bad_alloc();
-  read_fully(starts_[0], std::as_writable_bytes(std::span(packet->data, sizes[0])), 0, call);
+  read_fully(starts_[0], std::as_writable_bytes(std::span(packet->data, sizes[0])), call);
   const auto [codec, frame] = decode_still(*packet, file_at(starts_[0]), pixel_limit);
   codec_ = codec;
   first_ = {{frame->height, frame->width}, *own_orientation(*frame), frame->format};
   tags_ = tags_of(*frame);
 }
 
-std::size_t PictureFiles::read(std::int64_t offset, std::span<std::byte> into,
-                               std::int64_t /*needed_until*/, detail::Call& call) {
+std::size_t PictureFiles::read(std::int64_t offset, std::span<std::byte> into, detail::Call& call) {
   if (offset >= starts_.back()) return 0;
   if (offset < starts_.front()) {
     return header_.copy(reinterpret_cast<char*>(into.data()), into.size(), offset);

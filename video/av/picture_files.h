@@ -16,8 +16,7 @@ class PictureFiles final : public detail::ByteStore {
   /// Finds every file's size, and decodes the first. An error names its file.
   PictureFiles(Source::Images images, std::int64_t pixel_limit, detail::Call& call);
 
-  std::size_t read(std::int64_t offset, std::span<std::byte> into, std::int64_t needed_until,
-                   detail::Call& call) override;
+  std::size_t read(std::int64_t offset, std::span<std::byte> into, detail::Call& call) override;
   [[nodiscard]] std::optional<std::int64_t> size() const override { return starts_.back(); }
 
   /// Fills in what the header leaves out, from the first picture.

@@ -94,6 +94,9 @@ Source Source::reader(ReadFunctions functions, std::string name) {
 }
 
 Source Source::byte_range(Source whole, std::int64_t offset, std::int64_t size) {
+  if (std::holds_alternative<Images>(whole.origin_)) {
+    throw std::invalid_argument(whole.name_ + " is many files, and has no range of bytes");
+  }
   const Range room = whole.range_.value_or(Range{0, INT64_MAX});
   if (offset < 0 || size < 0 || size > room.size - offset) {
     throw std::invalid_argument(
