@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "av/decoder_choice.h"
 #include "base/owned_call.h"
 #include "surereel/video.h"
 
@@ -60,6 +61,27 @@ TEST(Fetch, MeetsTheRequestsOfSeveralFilesInAnyOrder) {
       each->expect_right_pixels();
       EXPECT_EQ(each->counters.frames_delivered, each->results.size());
     }
+  }
+}
+
+TEST(Fetch, NeverGoesOnWithADecoderThatLacksReferences) {
+  if (av::software_decoder(AV_CODEC_ID_AV1) == nullptr) GTEST_SKIP() << "this FFmpeg has no AV1";
+  OwnedCall owned;
+  Call& call = owned.call;
+  for (FrameNumber frame = 1; frame < 20; ++frame) {
+    TestStream av1("av1.mp4", std::make_shared<const DecoderPool>(1), call);
+    // As a step that is not the last of its fetch leaves its cursor.
+    const PlannedStream planned{&av1.index->table()};
+    const Want want{0, frame};
+    const std::shared_ptr<Cursor> cursor = av1.stream.lease_cursor(frame);
+    cursor->run(
+        plan_steps({&planned, 1}, {&want, 1}).front(), {.keep_from = INT32_MAX},
+        [](FrameNumber, Picture&) {}, call);
+    av1.stream.give_back(cursor);
+
+    const std::vector requests{av1.ask(frame + 1), av1.ask(frame + 2), av1.ask(31)};
+    static_cast<void>(fetch(requests, 1, call));
+    av1.expect_right_pixels();
   }
 }
 
