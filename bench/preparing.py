@@ -68,6 +68,14 @@ def best_of(rounds: int, *works: Callable[[], object]) -> list[float]:
     return [min(times) for times in zip(*([seconds_of(w) for w in works] for _ in range(rounds)))]
 
 
+def repeated(path: Path, folder: Path) -> Path:
+    """Twenty times over, so that clips seldom share a GOP."""
+    long = folder / f"long {path.name}"
+    loop = ["ffmpeg", "-v", "error", "-stream_loop", "19", "-i", f"file:{path}", "-c", "copy"]
+    subprocess.run([*loop, long], check=True)
+    return long
+
+
 def load_clips(path: Path, count: int) -> None:
     picture: dict[str, Any] = {"size": (224, 224), "dtype": "float32", "output": "numpy"}
     for _ in surereel.ClipLoader([path] * count, frames=8, stride=4, batch_size=8, **picture):
@@ -89,8 +97,8 @@ def settings(source: Path, folder: Path, codecs: list[str]) -> dict[str, bool]:
         seconds_of(partial(surereel.prepare, source, copy, video_codec=codec, **options))
         for copy, (codec, options) in zip(copies, rows.values())
     ]
-    loading = best_of(5, *(partial(load_clips, copy, 96) for copy in copies))
-    (unprepared,) = best_of(1, partial(load_clips, source, 96))
+    loading = best_of(3, *(partial(load_clips, repeated(copy, folder), 96) for copy in copies))
+    (unprepared,) = best_of(1, partial(load_clips, repeated(source, folder), 96))
     estimate = surereel.audit(source, quick=True).prepare_gain
     print(f"The source gives {96 / unprepared:.0f} clips/s; audit expects a gain of {estimate:.0f}")
     print(f"{'':42}clips/s   gain  kbit/s     dB  making, s")
@@ -146,6 +154,7 @@ def main() -> int:
     parser.add_argument("video", type=Path, nargs="?")
     parser.add_argument("--codecs", nargs="+", choices=list(SETTINGS), default=["libx264"])
     arguments = parser.parse_args()
+    surereel.set_ffmpeg_log_level("error")
     with tempfile.TemporaryDirectory() as name:
         if arguments.part == "memory":
             goals = memory(Path(name))

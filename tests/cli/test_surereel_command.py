@@ -141,6 +141,7 @@ def test_info_sheet_and_cut(raw):
 def test_prepare_goes_on_past_bad_files_and_does_not_read_its_own_output(raw):
     (raw / "bad.mp4").write_text("<html>404</html>")
     (raw / "gone.mov").symlink_to("nowhere")
+    os.mkfifo(raw / "pipe.ts")
     first, second = (run("prepare", "raw", "raw/out", "-j", 2) for _ in range(2))
     assert first.stdout == "2 made, 0 up to date, 2 failed\n"
     assert second.stdout == "0 made, 2 up to date, 2 failed\n"

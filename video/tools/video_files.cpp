@@ -28,7 +28,8 @@ std::error_code add_videos(const fs::path& folder, const fs::path& left_out,
     call.check();
     const fs::path& path = entry->path();
     if (!entry->is_directory(ignored)) {
-      if (has_video_extension(path)) videos.push_back(path);
+      // A pipe or a device could hold up the rest for ever.
+      if (has_video_extension(path) && !entry->is_other(ignored)) videos.push_back(path);
     } else if (!entry->is_symlink(ignored) && !fs::equivalent(path, left_out, ignored)) {
       if (add_videos(path, left_out, videos, call)) videos.push_back(path);
     }

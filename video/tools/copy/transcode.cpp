@@ -74,7 +74,8 @@ void transcode(const Transcoding& job, const std::filesystem::path& destination,
       .size = size_of_copy(format.upright_size(), copy.size, least_side),
       .pixel_aspect = describe_video(*probed, index.video()).pixel_aspect.value_or(0),
       .tone_map = copy.tone_map,
-      .threads = threads.count(),
+      // An encoder's threads spend part of their time waiting for each other.
+      .threads = threads.count() * 3 / 2,
       .pixel_limit = options.pixel_limit};
 
   std::optional<SoundCopier> sound;
