@@ -48,6 +48,18 @@ def test_every_hard_case_keeps_its_frames_and_their_times(tmp_path, name):
     assert worst_psnr(tmp_path / "a.mp4", CASES / name) > 27
 
 
+@pytest.mark.parametrize("times", ["PTS+gte(N\\,10)*36000/TB", "N*3600/TB"], ids=["pause", "lapse"])
+def test_hours_between_frames_are_kept(tmp_path, times):
+    source = encode(
+        tmp_path / "a.mkv", f"{H264} -vf setpts='{times}' -fps_mode passthrough", frames=30
+    )
+    prepare(source, tmp_path / "b.mp4")
+    assert Video(source).pts[-1] > 36000
+    np.testing.assert_allclose(
+        Video(tmp_path / "b.mp4").pts, Video(source).pts, atol=0.0005, rtol=0
+    )
+
+
 @pytest.mark.parametrize("codec", ["libx264", "libopenh264", "mpeg4"])
 def test_each_usual_encoder_makes_a_small_copy_with_short_gops_and_its_index_first(tmp_path, codec):
     if codec != "mpeg4" and f"--enable-{codec}" not in surereel.probe().configuration:

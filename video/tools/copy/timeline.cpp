@@ -5,12 +5,20 @@
 
 namespace surereel::detail {
 
-int clock_for(Rational time_base, int finest) {
+int clock_for(const FrameTable& table, Rational time_base, int finest) {
+  // FFmpeg takes an MP4 for broken if a picture is shown 2^28 ticks after it is decoded.
+  constexpr FrameNumber kMostReordered = 20;
+  double longest_wait = 1;
+  for (FrameNumber frame = 0; frame < table.frame_count(); ++frame) {
+    const double from = table.times[std::max(frame - kMostReordered, 0)];
+    longest_wait = std::max(longest_wait, table.times[frame] + table.duration_of(frame) - from);
+  }
+  finest = std::clamp(static_cast<int>(0x1p28 / longest_wait), 1000, finest);
   // Times that were rebuilt, or that are the same as the last, lie between the source's ticks.
   constexpr int kCoarsest = 10'000;
   const int rate = std::max(time_base.denominator, 1);
   if (rate > finest) return finest;
-  return rate * ((kCoarsest + rate - 1) / rate);
+  return rate * std::min((kCoarsest + rate - 1) / rate, finest / rate);
 }
 
 Timeline plan_timeline(const FrameTable& table, Segment segment, double origin,

@@ -24,8 +24,9 @@ struct Timeline {
   [[nodiscard]] double end_time() const { return seconds_at(frames.size()); }
 };
 
-/// A clock that has every time of the source's, if one of at most `finest` ticks a second does.
-[[nodiscard]] int clock_for(Rational time_base, int finest);
+/// A clock that has every time of the source's, if one of at most `finest` ticks a second does and
+/// can count its longest pause.
+[[nodiscard]] int clock_for(const FrameTable& table, Rational time_base, int finest);
 
 /// `fps` keeps only the frames that are on screen so often.
 [[nodiscard]] Timeline plan_timeline(const FrameTable& table, Segment segment, double origin,

@@ -60,10 +60,11 @@ void transcode(const Transcoding& job, const std::filesystem::path& destination,
   const AVCodec& encoder = encoder_for_copy(copy, muxer.container(), call);
   const std::unique_ptr<av::Demuxer> probed = index.open_demuxer(av::Probing::Always, call);
 
-  // MPEG-4 stores its clock in 16 bits, and MP4 each duration in 31.
+  // MPEG-4 stores its clock in 16 bits.
   const int finest = encoder.id == AV_CODEC_ID_MPEG4 ? 60'000 : 120'000;
-  const Timeline timeline = plan_timeline(index.table(), job.frames, job.origin, copy.fps,
-                                          clock_for(index.video().time_base, finest));
+  const Timeline timeline =
+      plan_timeline(index.table(), job.frames, job.origin, copy.fps,
+                    clock_for(index.table(), index.video().time_base, finest));
   const av::PictureFormat& format = index.video().first_format;
   const int least_side = std::string_view(encoder.name) == "libopenh264" ? 16 : 2;
   const PicturePlan plan{
@@ -88,8 +89,10 @@ void transcode(const Transcoding& job, const std::filesystem::path& destination,
       pictures.emplace(muxer, plan, picture, call);
       if (sound) sound->open(muxer, job.purpose, copy, call);
       if (!job.comment.empty()) muxer.set_comment(job.comment);
+      const std::string clock = std::to_string(timeline.ticks_per_second);
       muxer.start(call, {{"movflags", "+faststart"},
-                         {"movie_timescale", std::to_string(timeline.ticks_per_second)}});
+                         {"movie_timescale", clock},
+                         {"video_track_timescale", clock}});
     }
     pictures->write(place, picture, call);
     if (sound) sound->write_until(timeline.seconds_at(place + 1), call);
