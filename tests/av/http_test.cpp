@@ -7,6 +7,7 @@
 #include "av/fixtures.h"
 #include "av/loopback_server.h"
 #include "io/http/network.h"
+#include "surereel/clip_loader.h"
 #include "surereel/video.h"
 
 namespace surereel::av::test {
@@ -201,6 +202,27 @@ TEST(Http, BytesThatNobodyReadsYetAreFetchedOnlyUpToTheCap) {
   input.bytes->read_fully(8 * kBlock + detail::http::kMostBytesAhead, byte, owned.call);
   held.pass(3 * kBlock);
   expect_requests(within_cap + 3);
+}
+
+TEST(Http, ALoaderGivesTheBatchesThatItGivesFromMemory) {
+  const std::string& file = long_video("mp4");
+  const LoopbackServer server([&](const Exchange& client) { client.serve_range(file); });
+  SourceList remote;
+  SourceList local;
+  for (int row = 0; row < 60; ++row) {
+    remote.add(Source::url(server.url("/" + std::to_string(row % 40))));
+    local.add(source_of(file));
+  }
+  const auto pixels_from = [](const SourceList& rows) {
+    std::string pixels;
+    ClipLoader loader(rows, {.frames = 2, .batch_size = 4}, {.num_threads = 2});
+    for (const Batch& batch : loader) {
+      pixels.append(batch.data.data_as<char>(), batch.data.byte_count());
+    }
+    return pixels;
+  };
+  const std::string expected = pixels_from(local);
+  EXPECT_TRUE(!expected.empty() && pixels_from(remote) == expected);
 }
 
 TEST(Http, AmazonsAddresses) {

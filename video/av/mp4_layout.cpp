@@ -128,7 +128,7 @@ bool is_fragmented(ByteStore& bytes, Call& call) {
          BoxWalk(bytes, find_moov(bytes, call), call).box("mvex").left() > 0;
 }
 
-Abridged without_middle_fragments(detail::StorePtr bytes, Call& call) {
+Abridged without_middle_fragments(const detail::StorePtr& bytes, Call& call) {
   if (!is_fragmented(*bytes, call)) return {bytes};
   const std::int64_t size = *bytes->size();
   BoxWalk file(*bytes, {0, size}, call);

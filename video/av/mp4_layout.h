@@ -20,6 +20,6 @@ struct Abridged {
 
 /// FFmpeg opens a fragmented MP4 by visiting each fragment. This shows it only the first and the
 /// last, which give the same start and duration. Any other file is left as it is.
-[[nodiscard]] Abridged without_middle_fragments(detail::StorePtr bytes, detail::Call& call);
+[[nodiscard]] Abridged without_middle_fragments(const detail::StorePtr& bytes, detail::Call& call);
 
 }  // namespace surereel::av

@@ -40,6 +40,7 @@ std::vector<ByteHold> fetch_ahead(const StreamIndex& index, std::vector<FrameNum
                                   std::int64_t room, Call& call) {
   std::ranges::sort(frames);
   std::vector<Want> wants;
+  wants.reserve(frames.size());
   for (const FrameNumber frame : frames) wants.push_back({0, frame});
   const PlannedStream stream{
       &index.table(), {}, [&](auto gop) { return index.gops().trusts(gop); }};
