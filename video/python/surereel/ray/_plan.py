@@ -97,7 +97,7 @@ def split_at_keyframes(keyframes: Indices, total: int, frames_per_task: int) -> 
 def _rows_of(video: Video, name: str, number: int | None, clip: Clip, job: Job) -> Indices:
     """Applies `on_error` and `on_short`, which may leave none."""
 
-    def error_of(cause: str) -> UnsupportedError:
+    def error_of(cause: str) -> Exception:
         place = "" if number is None else f"in row {number}, "
         return about(UnsupportedError, f"{shown(name)}: {place}{cause}", name)
 
@@ -123,7 +123,7 @@ def _choose_rows(video: Video, clip: Clip, job: Job) -> Indices:
     if clip.indices is not None:
         if outside := [i for i in clip.indices if not -len(video) <= i < len(video)]:
             raise IndexError(f"index {outside[0]} is outside its {len(video)} frames")
-        return np.array([clip.indices]) % len(video)
+        return np.array([[index % len(video) for index in clip.indices]], np.int64)
     frames = clip.frames or job.frames
     length = frames or 1
     step = min(job.step or length, 2**31 - 1)
