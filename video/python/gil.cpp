@@ -1,5 +1,6 @@
 #include "python/gil.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -120,7 +121,8 @@ py::object call_python(py::handle function, const py::tuple& arguments) {
 
 const Stop& interruptible() {
   static const Stop* const stop = new Stop{.poll = [] {
-    if (gettid() != getpid()) return;  // only the main thread runs signal handlers
+    // Only the main thread runs signal handlers. glibc 2.28 has no gettid().
+    if (syscall(SYS_gettid) != getpid()) return;
     const WithGil gil;
     if (PyErr_CheckSignals() != 0) throw PythonException();
   }};

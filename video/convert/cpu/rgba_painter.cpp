@@ -10,7 +10,7 @@ PictureOptions part_of_rgba(PictureOptions options, Pixels pixels) {
   options.pixels = pixels;
   options.layout = Layout::CHW;
   for (std::vector<float>* values : {&options.mean, &options.std}) {
-    if (pixels == Pixels::Gray && !values->empty()) *values = {values->back()};
+    if (pixels == Pixels::Gray && !values->empty()) values->assign(1, float{values->back()});
   }
   return options;
 }
