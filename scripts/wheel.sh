@@ -44,7 +44,8 @@ add_licences() {
   local package record
   cp -r "$libraries"/licenses/* "$1"
   cp "$2"/lib/python3.??/site-packages/pybind11-*/licenses/LICENSE "$1/pybind11.txt"
-  for package in cli11 dav1d dlpack fmt lame libnghttp2 libopus libstdcxx libvpx mpg123 nlohmann_json openh264 openssl; do
+  for package in cli11 dav1d-dev dlpack fmt lame libnghttp2 libopus libvpx mpg123 \
+    nlohmann_json openh264 openssl; do
     record=$(echo "$toolchain/conda-meta/$package"-[0-9]*.json)
     mkdir "$1/$package"
     cp -r "$(jq -r .extracted_package_dir "$record")"/info/licenses/* "$1/$package"
