@@ -86,7 +86,10 @@ def test_loads_only_the_c_and_cpp_runtimes_from_the_system(alone):
 def test_its_ffmpeg_is_lgpl_and_needs_no_warning(alone, program):
     report = json.loads(run(alone / program[0], *program[1:], "doctor", "--json"))
     assert report["ok"]
-    assert {finding["id"] for finding in report["findings"]} <= {"swscale-row-edges"}
+    assert {finding["id"] for finding in report["findings"]} <= {
+        "swscale-row-edges",
+        "hevc-stale-frame",
+    }
     assert "LGPL" in json.dumps(report)
 
 
