@@ -101,7 +101,7 @@ Encoding encoding_for(const AVCodec& encoder, Purpose purpose, const CopyOptions
 Size size_of_copy(Size upright, std::optional<int> shorter_side, int least_side) {
   const int shorter = std::min(upright.height, upright.width);
   const int wanted = shorter_side.value_or(shorter);
-  const double scale = wanted < shorter ? 1.0 * (wanted / 2 * 2) / shorter : 1;
+  const double scale = wanted < shorter ? 1.0 * (wanted - wanted % 2) / shorter : 1;
   const auto scaled = [&](int side) {
     const int halves = std::min(static_cast<int>(std::lround(side * scale / 2)), side / 2);
     return std::max(2 * halves, least_side);
