@@ -162,7 +162,7 @@ TEST(Sheet, RefusesWhatItCannotDraw) {
   }
   EXPECT_THROW((void)contact_sheet(video.frames({})), std::invalid_argument);
   Frames frames = one_grey_row({1});
-  frames.data = Tensor::empty(DType::UInt8, {1, 4, 4, 4});
+  frames.data = Tensor::empty(DType::UInt8, {1, 5, 5, 5});
   EXPECT_THROW((void)contact_sheet(frames), std::invalid_argument);
 }
 
