@@ -4,11 +4,14 @@ import json
 import os
 import re
 import site
+import ssl
 import zipfile
 from pathlib import Path
 
 import pytest
-from installing import CLIP, ROOT, check_installation, new_venv, run
+from installing import CASES, CLIP, ENVIRONMENT, ROOT, attempt, check_installation, new_venv, run
+
+from store import Store, make_certificate
 
 NEIGHBOURS = {
     "av": "assert sum(1 for _ in av.open(clip).decode(video=0)) == 60",
@@ -113,3 +116,23 @@ def test_works_beside(crowded, neighbour, ours_first):
     code = f"import {order}; clip = {str(CLIP)!r}\n{OURS}{NEIGHBOURS[neighbour]}\n{OURS}"
     report = run(crowded / "python", "-c", code + "print(surereel.probe())")
     assert "surereel.libs/libavcodec" in report
+
+
+def test_finds_the_systems_certificate_authorities(alone, tmp_path, monkeypatch):
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "http_proxy"):
+        monkeypatch.delitem(ENVIRONMENT, name, raising=False)
+    certificate, key = make_certificate(tmp_path)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    # Only that one process sees the system's bundle replaced.
+    mount = f'mount --bind "{certificate}" /etc/ssl/certs/ca-certificates.crt && exec "$@"'
+    trusting = "unshare", "--map-root-user", "--mount", "sh", "-c", mount, "-"
+    with Store(tls) as server:
+        segment = server.put("part.ts", (CASES / "h264.ts").read_bytes())
+        playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:3\n#EXTINF:2.4,\n{segment}\n#EXT-X-ENDLIST\n"
+        code = (
+            "import surereel as s, sys; print(len([*s.VideoReader(sys.argv[1], output='numpy')]))"
+        )
+        for url in (segment, server.put("list.m3u8", playlist.encode())):
+            assert "certificate is not trusted" in attempt(alone / "python", "-c", code, url).stderr
+            assert run(*trusting, alone / "python", "-c", code, url) == "60\n"
