@@ -176,6 +176,13 @@ def test_s3_says_which_region_a_bucket_is_in_and_why_it_refuses(store):
     assert caught.value.errno == errno.EACCES and "SECRET" not in str(caught.value)
 
 
+@pytest.mark.parametrize("key", ["a/../clip.mp4", "./clip.mp4"])
+def test_an_s3_key_is_never_taken_for_another(store, key):
+    store.put("bucket/clip.mp4", CLIP)
+    with pytest.raises(ValueError, match="S3 key"):
+        surereel.Video(f"s3://bucket/{key}", storage_options={"endpoint_url": store.url})
+
+
 def test_a_pickle_holds_the_options_but_not_the_environment(store, monkeypatch):
     store.put("bucket/clip.mp4", CLIP)
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "KEY")

@@ -1,5 +1,6 @@
 """An object store on loopback: ranges, tags, kept connections and faults, all counted."""
 
+import os
 import re
 import threading
 import time
@@ -122,5 +123,7 @@ def make_certificate(folder, name="IP:127.0.0.1"):
     kind = ["req", "-x509", "-nodes", "-subj", "/CN=test"]
     kind += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
     files = ["-addext", f"subjectAltName={name}", "-keyout", key, "-out", certificate]
-    run(["openssl", *kind, *files], check=True, capture_output=True)
+    # The matrix preloads another OpenSSL, whose settings this program would not find.
+    environment = {**os.environ, "LD_PRELOAD": ""}
+    run(["openssl", *kind, *files], check=True, capture_output=True, env=environment)
     return certificate, key

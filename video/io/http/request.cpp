@@ -24,7 +24,7 @@ Request::Request(Object& object, const std::string& url, const std::string& rang
     : object_(object), on_body_(std::move(on_body)) {
   const Settings& settings = object.settings;
   set(CURLOPT_URL, UrlParts(url).for_request().c_str());
-  set(CURLOPT_PATH_AS_IS, 1L);
+  set(CURLOPT_PATH_AS_IS, settings.s3 ? 0L : 1L);  // a recent libcurl signs no request with it
   set(CURLOPT_PROTOCOLS_STR, settings.protocols.c_str());
   set(CURLOPT_RANGE, unless_empty(range));
   set(CURLOPT_USERAGENT, unless_empty(settings.user_agent));

@@ -33,6 +33,11 @@ S3Access s3_access_for(const std::string& url, const StorageOptions& storage) {
   if (s3.bucket.empty() || s3.object.empty() || percent_encoded(s3.bucket, "-._") != s3.bucket) {
     throw std::invalid_argument("an S3 address must be s3://bucket/key");
   }
+  // libcurl would resolve them, and so ask for another object.
+  const std::string parts = '/' + s3.object + '/';
+  if (parts.find("/./") != std::string::npos || parts.find("/../") != std::string::npos) {
+    throw std::invalid_argument(R"(an S3 key must not have "." or ".." as a part)");
+  }
 
   s3.region = or_else(storage.region, {"AWS_REGION", "AWS_DEFAULT_REGION"});
   if (s3.region.empty()) s3.region = "us-east-1";
