@@ -15,6 +15,7 @@ declare -A specs=(
   [9]="9.*=gpl*"
 )
 bad=4.3.1
+shopt -s nullglob
 
 # try NAME [LAYER [GTEST_FLAG...] | cpp | PATH [PYTEST_ARG...]]
 try() {
@@ -22,7 +23,10 @@ try() {
   need_conda "$prefix" "ffmpeg=${specs[$1]}"
   need_test_packages
   need_dev_venv
-  configure_on_conda "$folder" matrix "$prefix" -DPython_EXECUTABLE="$venv/bin/python"
+  # The system's libcurl would bring the system's copies of these, which conda's GnuTLS refuses.
+  local first=("$prefix"/lib/lib{hogweed,nettle}.s[o])
+  configure_on_conda "$folder" matrix "$prefix" -DPython_EXECUTABLE="$venv/bin/python" \
+    -DCMAKE_CXX_STANDARD_LIBRARIES="-Wl,--no-as-needed ${first[*]}"
   case ${2:-} in
     "") try_all "$1" ;;
     cpp) run_cpp_tests "$folder" ;;
@@ -53,7 +57,6 @@ run_pytest() {
   build "ffmpeg-$1" surereel_native video-bench
   activate "ffmpeg-$1" "$venv"
   # Python and torch would load the system's older copies of these before FFmpeg asks for them.
-  shopt -s nullglob
   local newer=("$cache/ffmpeg/$1"/lib/lib{stdc++.so.[6],gcc_s.so.[1],crypto.so.[3],ssl.so.[3]})
   LD_PRELOAD=${newer[*]} python -m pytest "${@:2}"
 }
