@@ -35,7 +35,8 @@ def assert_parts_are_kept(folder, encodings, inner, outer):
         ("hevc", "ts", "mp4", ["", BT709, ""]),
         ("mpeg2", "ts", "ts", [BT709, "", BT709]),
         ("vp9", "webm", "webm", ["", BT709, "-color_range pc"]),
-        *[("av1", "mkv", "mp4", ["", BT709, ""])] * HAS_AV1,
+        *[("av1", "mkv", "mp4", ["", BT709, ""]), ("av1", "ivf", "ivf", [BT709, "", BT2020])]
+        * HAS_AV1,
     ],
 )
 def test_colour_tags_end_with_their_clip(tmp_path, codec, inner, outer, tags):

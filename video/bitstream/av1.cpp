@@ -14,6 +14,7 @@ PacketFacts inspect_av1(ByteSpan packet, StreamState& state) {
     if (obu->type == av1::ObuType::SequenceHeader) {
       if (obu->sized) state.keep({HeaderKind::Sequence, 0}, obu->whole, facts);
       facts.has_headers = true;
+      state.sequence.identity = hash_of(obu->payload);
       still_picture = (bits.read(5) & 1U) != 0;  // reduced_still_picture_header
     } else if (obu->starts_frame()) {
       const bool shows_existing = !still_picture && bits.flag();

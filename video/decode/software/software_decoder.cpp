@@ -41,6 +41,13 @@ const AVCodec& decoder_for(const DecoderSpec& spec, const std::string& source) {
                          "its alpha needs an FFmpeg that was built with libvpx, as the wheel's is");
 }
 
+const std::string& extradata_for(const DecoderSpec& spec) {
+  const auto& [record, units, transfer] = spec.headers;
+  // An AV1 record has the first clip's colour tags, which FFmpeg 9 keeps where a later has none.
+  if (spec.video.syntax == Syntax::Av1 && !units.empty()) return units;
+  return record.empty() && has_units(spec.video.syntax) ? units : record;
+}
+
 /// An access unit delimiter.
 std::string filler_for(const DecoderSpec& spec) {
   const Syntax syntax = spec.video.syntax;
@@ -58,10 +65,7 @@ SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& sou
       forgets_(flush_is_thorough(spec.video.syntax) && !spec.film_grain && !spec.needs_libvpx()) {
   const AVCodec& codec = decoder_for(spec, source);
   context_ = av::make_quiet_context(*spec.video.codec, &codec);
-  const Headers& headers = spec.headers;
-  av::set_extradata(*context_, headers.record.empty() && has_units(spec.video.syntax)
-                                   ? headers.units
-                                   : headers.record);
+  av::set_extradata(*context_, extradata_for(spec));
   context_->max_pixels = av::padded_pixel_limit(pixel_limit_);
   // Otherwise a crop on the left is rounded down, to keep rows aligned.
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;
