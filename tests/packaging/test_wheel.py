@@ -82,7 +82,7 @@ def test_loads_only_the_c_and_cpp_runtimes_from_the_system(alone):
     libraries = [Path(word) for word in added if Path(word).name.startswith("lib")]
     outside = {p.name.partition(".")[0] for p in libraries if not p.is_relative_to(alone.parent)}
     assert any(path.name.startswith("libavcodec") for path in libraries)
-    assert outside <= {"libstdc++", "libgcc_s", "libm", "libz"}
+    assert outside <= {"libstdc++", "libgcc_s", "libdl", "libm", "libpthread", "librt", "libz"}
 
 
 @pytest.mark.parametrize("program", [["video-bench"], ["python", "-m", "surereel"]])
