@@ -114,7 +114,7 @@ std::int64_t steps_in_pass(const Settings& settings) {
 
 std::string describe_order(const Settings& settings) {
   const ClipOptions& clips = settings.clips;
-  const std::string counts = describe_schedule(settings.rows.count, clips);
+  std::string counts = describe_schedule(settings.rows.count, clips);
   if (settings.has_own_order()) return counts;
   const char* order = clips.sampler ? "sampler" : clips.batch_sampler ? "batch_sampler" : "stream";
   return fmt::format("{} order={}", counts, order);
