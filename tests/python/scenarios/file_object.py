@@ -21,7 +21,7 @@ class Trouble(BaseException):
 
 class Watched(io.BytesIO):
     trouble = None
-    inside = False
+    inside = raised = False
 
     def read(self, size):
         assert not self.inside, "two reads at once"
@@ -29,11 +29,14 @@ class Watched(io.BytesIO):
         time.sleep(0.001)
         self.inside = False
         if self.trouble and threading.get_ident() != threading.main_thread().ident:
+            self.raised = True
             raise self.trouble
         return super().read(size)
 
 
-for _ in range(rounds):
+# The caller decodes too, and may be the one that reads all that is needed.
+arrivals = 0
+for _ in range(50 * rounds):
     file = Watched(path.read_bytes())
     video = surereel.Video(file, num_threads=3, output="numpy")
     file.trouble = Trouble()
@@ -41,8 +44,12 @@ for _ in range(rounds):
         video[WANTED]
     except Trouble as error:
         assert error is file.trouble
+        arrivals += 1
     else:
-        raise AssertionError("no decoding thread read the file, or its exception was lost")
+        assert not file.raised, "its exception was lost"
     file.trouble = None
     assert np.array_equal(video[WANTED], EXPECTED)
+    if arrivals == rounds:
+        break
+assert arrivals, "no decoding thread read the file"
 print("done")
