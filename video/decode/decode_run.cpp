@@ -97,12 +97,14 @@ void DecodeRun::take(DecoderOutput output) {
     AVFrame& frame = *picture.frame;
     const Ticket& ticket = ledger_.ticket(picture.tag);
     const bool anchor = frame.pict_type != AV_PICTURE_TYPE_B;
+    const bool opaque = video_.syntax == Syntax::Opaque;
+    // FFmpeg 9's MPEG-4 gives its grey stand-in too, with no type. Some other codecs never set one.
+    const bool predicted = opaque ? !anchor || frame.pict_type == AV_PICTURE_TYPE_P
+                                  : frame.pict_type != AV_PICTURE_TYPE_I;
     // Most decoders predict from grey when they start between keyframes. H.264's waits until the
     // picture has been refreshed, unless it is told not to.
-    const bool from_nothing = ticket.unfounded &&
-                              (!anchor || frame.pict_type == AV_PICTURE_TYPE_P) &&
-                              (video_.syntax != Syntax::H264 || picture.unvouched);
-    const bool opaque = video_.syntax == Syntax::Opaque;
+    const bool from_nothing =
+        ticket.unfounded && predicted && (video_.syntax != Syntax::H264 || picture.unvouched);
     if (from_nothing && !opaque && !progress_.gave_picture) {
       ledger_.give_up(ticket.number);
       continue;
