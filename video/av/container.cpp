@@ -189,6 +189,15 @@ void Container::probe_streams(std::int64_t pixel_limit, Call& call) {
     av_dict_set_int(&entries, "log_level_offset", kQuietLogOffset, 0);
     av_dict_set_int(&entries, "max_pixels", padded_pixel_limit(pixel_limit), 0);
   }
+  // Newer FFmpeg would report the container's tags over the bitstream's. They stay in the claims.
+  for (std::size_t index = 0; index < claims_.size(); ++index) {
+    AVCodecParameters& codec = *context_->streams[index]->codecpar;
+    const AVCodecID id = codec.codec_id;
+    if (id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_VP9 ||
+        id == AV_CODEC_ID_AV1 || id == AV_CODEC_ID_MPEG2VIDEO) {
+      set_tags(codec, {});
+    }
+  }
   // Its failure is no verdict: another stream may be at fault, and decoding will tell.
   enter(call, [&] { return avformat_find_stream_info(context_.get(), each.options.data()); });
   check_stream_limit(*context_, call.source());
