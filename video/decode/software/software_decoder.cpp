@@ -69,6 +69,7 @@ SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& sou
   context_->max_pixels = av::padded_pixel_limit(pixel_limit_);
   // Otherwise a crop on the left is rounded down, to keep rows aligned.
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;
+  // More frame threads than cores, huge pages for pictures and no error concealment gain nothing.
   context_->thread_count = std::min(spec.settings.threads, kMostDecoderThreads);
   context_->thread_type = thread_types(codec.id, spec);
   if (codec.id == AV_CODEC_ID_H264) {

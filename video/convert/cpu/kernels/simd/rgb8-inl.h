@@ -23,7 +23,8 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
   const U16 middle = hn::Set(kU16, 0x8000);
 
   // A picture this wide overflows the L2 cache. Writing past the cache saves reading the lines that
-  // are about to be overwritten, and leaves the decoder's data where it is.
+  // are about to be overwritten, and leaves the decoder's data where it is. Prefetching the
+  // input or the output gains nothing.
   constexpr int kLeastStreamedWidth = 1024;
   const auto address = [&](int plane) { return reinterpret_cast<std::uintptr_t>(out[plane]); };
   const bool streams = !Packed && width >= kLeastStreamedWidth &&
