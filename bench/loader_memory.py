@@ -135,13 +135,17 @@ def pss_after_each_epoch(clip: str) -> list[float]:
     return sizes
 
 
-def over_ten_epochs(clip: str) -> Verdict:
+def stays_flat(measure: Callable[[str], list[float]], clip: str) -> Verdict:
     with fresh_process() as pool:
         pool.submit(import_torch_and, "surereel").result()
-        sizes = pool.submit(pss_after_each_epoch, clip).result()
+        sizes = pool.submit(measure, clip).result()
     growth = max(sizes) / sizes[0] - 1
     listed = " ".join(f"{size:.0f}" for size in sizes)
     return growth < 0.02, f"grows by {growth:.1%} (goal 2%)  [MB: {listed}]"
+
+
+def over_ten_epochs(clip: str) -> Verdict:
+    return stays_flat(pss_after_each_epoch, clip)
 
 
 def seconds_to_first_batch(clip: str, kind: Callable[[str], object]) -> float:
@@ -202,15 +206,8 @@ def pss_through_many_files(clip: str) -> list[float]:
 
 
 def on_many_files(clip: str) -> Verdict:
-    with fresh_process() as pool:
-        pool.submit(import_torch_and, "surereel").result()
-        sizes = pool.submit(pss_through_many_files, clip).result()
-    growth = max(sizes) / sizes[0] - 1
-    listed = " ".join(f"{size:.0f}" for size in sizes)
-    return (
-        growth < 0.02,
-        f"20,000 under ulimit -n 256 grow by {growth:.1%} (goal 2%)  [MB: {listed}]",
-    )
+    met, text = stays_flat(pss_through_many_files, clip)
+    return met, f"through 20,000 under ulimit -n 256, it {text}"
 
 
 def main() -> int:
