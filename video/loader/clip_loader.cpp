@@ -20,6 +20,7 @@ struct ClipLoader::State {
 
   void record(std::uint64_t pass, const loader::PendingBatch& delivered) {
     const std::scoped_lock lock(mutex.get());
+    latest_batch = delivered.reusable_memory();
     if (ticket != pass) return;
     ++place.step;
     for (std::int64_t entry = 0; entry < delivered.size; ++entry) {
@@ -41,6 +42,7 @@ struct ClipLoader::State {
   /// Changes whenever `place` is set, so that only the latest pass moves it.
   std::uint64_t ticket = 0;
   std::vector<SkippedSource> skipped;
+  std::weak_ptr<void> latest_batch;
   std::shared_ptr<loader::PassCounters> counters = std::make_shared<loader::PassCounters>();
 };
 
@@ -159,10 +161,12 @@ ClipLoader::Pass ClipLoader::start() {
   const auto counters = state_->counters = std::make_shared<loader::PassCounters>();
   const LoaderState place = state_->place;
   const std::uint64_t ticket = ++state_->ticket;
+  const std::weak_ptr<void> latest_batch = state_->latest_batch;
   lock.unlock();
 
   const auto consumer = std::make_shared<loader::Consumer>(
-      std::shared_ptr<const loader::Settings>(state_, &state_->settings), place, counters,
+      std::shared_ptr<const loader::Settings>(state_, &state_->settings), place, latest_batch,
+      counters,
       [state = state_, ticket](const auto& delivered) { state->record(ticket, delivered); });
   Pass pass(std::make_unique<Pass::Run>(consumer));
   consumer->refill();

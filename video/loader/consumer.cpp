@@ -12,10 +12,12 @@
 namespace surereel::detail::loader {
 
 Consumer::Consumer(std::shared_ptr<const Settings> settings, const LoaderState& from,
-                   std::shared_ptr<PassCounters> counters, Record record)
+                   std::weak_ptr<void> delivered, std::shared_ptr<PassCounters> counters,
+                   Record record)
     : settings_(std::move(settings)),
       counters_(std::move(counters)),
       record_(std::move(record)),
+      delivered_(std::move(delivered)),
       feed_(*settings_, from),
       maker_(*settings_),
       prefetcher_(std::make_shared<Prefetcher>(settings_, counters_)) {}
@@ -83,8 +85,7 @@ std::optional<NamedBatch> Consumer::next(const Stop& stop, bool named) {
   allocate_blanks(*pending, call);
   deliver_warnings(*pending);
   NamedBatch batch = pending->assemble();
-  const ClipBatch& first = batch.begin()->second;
-  prefetcher_->pop(first.planes.empty() ? first.data : first.planes.front());
+  prefetcher_->pop(std::exchange(delivered_, pending->reusable_memory()));
   closing_on_failure([&] { refill(); });
   record_(*pending);
   return batch;

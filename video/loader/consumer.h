@@ -18,8 +18,9 @@ class Consumer {
   /// Told of each batch just before it is delivered.
   using Record = std::function<void(const PendingBatch&)>;
 
+  /// `delivered` is the memory of the last batch of the pass before, which a loop still holds.
   Consumer(std::shared_ptr<const Settings> settings, const LoaderState& from,
-           std::shared_ptr<PassCounters> counters, Record record);
+           std::weak_ptr<void> delivered, std::shared_ptr<PassCounters> counters, Record record);
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
   ~Consumer();
@@ -41,6 +42,7 @@ class Consumer {
   const std::shared_ptr<PassCounters> counters_;
   const Record record_;
   PatientMutex consuming_;
+  std::weak_ptr<void> delivered_;
   Feed feed_;
   BatchMaker maker_;
   /// Those of a clip whose other crops are in a batch to come, with which they are read.

@@ -118,6 +118,12 @@ void PendingBatch::check() const {
   }
 }
 
+std::weak_ptr<void> PendingBatch::reusable_memory() const {
+  constexpr std::size_t kWorthAWait = std::size_t{8} << 20;
+  const Tensor& pixels = parts.begin()->second.pixels();
+  return pixels.byte_count() >= kWorthAWait ? pixels.owner() : nullptr;
+}
+
 NamedBatch PendingBatch::assemble() const {
   std::vector<bool> valid(size, true);
   for (const auto& [name, part] : parts) {

@@ -59,6 +59,8 @@ class PendingPart {
   void allocate(const FrameSpecs& specs);
   void check_shapes() const;
   [[nodiscard]] ClipBatch assemble(const std::vector<bool>& valid) const;
+  /// The first plane of every slot.
+  [[nodiscard]] const Tensor& pixels() const { return tensors_.front(); }
 
   std::vector<Slot> slots;
 
@@ -77,6 +79,8 @@ struct PendingBatch {
   /// Throws the failure of the first row that has one.
   void check() const;
   [[nodiscard]] NamedBatch assemble() const;
+  /// Expires when the caller drops the batch. Empty if it is too small to be worth waiting for.
+  [[nodiscard]] std::weak_ptr<void> reusable_memory() const;
 
   std::int64_t size = 0;
   std::map<std::string, PendingPart> parts;

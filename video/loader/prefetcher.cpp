@@ -23,9 +23,8 @@ constexpr int kMostOpeners = 16;
 constexpr int kRemoteClipsInFlight = 48;
 
 /// A loop lets go of one batch just after it gets the next. Waiting that long, so as to reuse its
-/// memory, saves a whole batch; a small one is not worth the wait.
+/// memory, saves a whole batch.
 constexpr std::chrono::milliseconds kHandover{5};
-constexpr std::size_t kWorthAHandover = std::size_t{8} << 20;
 
 /// How many batches of this size may be in the making or waiting.
 std::int64_t window_for(const ClipOptions& clips, std::int64_t size, std::int64_t threads) {
@@ -121,11 +120,10 @@ std::shared_ptr<PendingBatch> Prefetcher::front(Call& call) {
   }
 }
 
-void Prefetcher::pop(const Tensor& delivered) {
+void Prefetcher::pop(std::weak_ptr<void> outgoing) {
   const std::scoped_lock lock(mutex_);
   if (batches_.empty()) return;
-  handover_ = {std::exchange(delivered_, {}), Clock::now() + kHandover};
-  if (delivered.byte_count() >= kWorthAHandover) delivered_ = delivered.owner();
+  handover_ = {std::move(outgoing), Clock::now() + kHandover};
   batches_.pop_front();
   --due_;
   move_window();

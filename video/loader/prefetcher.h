@@ -33,7 +33,8 @@ class Prefetcher : public std::enable_shared_from_this<Prefetcher> {
   void submit(std::shared_ptr<PendingBatch> batch, ClipJobs jobs, bool last);
   /// Waits for the oldest batch, which stays in place until `pop`. Null if there is none.
   [[nodiscard]] std::shared_ptr<PendingBatch> front(Call& call);
-  void pop(const Tensor& delivered);
+  /// `outgoing` is the memory of the batch before, which the consumer is likely about to drop.
+  void pop(std::weak_ptr<void> outgoing);
   /// Returns when the threads have ended, or at once within a MayBlockLoaders, in which case they
   /// end after the clips in hand.
   void close();
@@ -41,7 +42,6 @@ class Prefetcher : public std::enable_shared_from_this<Prefetcher> {
 
  private:
   using Clock = std::chrono::steady_clock;
-  /// The batch before the latest, which the consumer is likely about to drop.
   struct Handover {
     std::weak_ptr<void> memory;
     Clock::time_point deadline;
@@ -83,7 +83,6 @@ class Prefetcher : public std::enable_shared_from_this<Prefetcher> {
   std::unique_ptr<WorkQueue> queue_;
   bool has_had_last_ = false;
   std::exception_ptr failure_;
-  std::weak_ptr<void> delivered_;
   Handover handover_;
   std::vector<std::thread> threads_;
 
