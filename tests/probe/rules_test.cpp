@@ -133,6 +133,13 @@ TEST(Rules, TurnOffHevcSliceThreadsOn710Alone) {
   EXPECT_FALSE(off({61, 19, 101}));
 }
 
+TEST(Rules, NameTheGrainCrashOn61Alone) {
+  const auto found = [](Version avcodec) { return ids(build("6", avcodec, {7, 5, 100})); };
+  EXPECT_THAT(found({60, 3, 100}), ElementsAre("swscale-row-edges"));
+  EXPECT_THAT(found({60, 31, 102}), Contains("hevc-grain-crash"));
+  EXPECT_THAT(found({61, 3, 100}), ElementsAre("swscale-row-edges"));
+}
+
 TEST(Rules, ReportTheWorkAroundsThatAreAlwaysOn) {
   EXPECT_THAT(ids(build("7.0", {61, 3, 100}, {8, 1, 100})), ElementsAre("swscale-row-edges"));
   EXPECT_THAT(ids(build("8.0", {62, 11, 100}, {9, 1, 100})), Contains("hevc-stale-frame"));

@@ -77,6 +77,13 @@ def test_film_grain_is_that_of_a_straight_decode(tmp_path, codec, where):
     bits = model + ("010" if codec == "h264" else "1")
     path = tmp_path / f"grain.{codec}"
     path.write_bytes(with_sei(plain.read_bytes(), codec, 19, bits, where))
+    if codec == "hevc" and (60, 31) <= version_of("avcodec") < (61,):
+        for each in (path, remux(path, tmp_path / "grain.mp4"), remux(path, tmp_path / "a.avi")):
+            with pytest.raises(surereel.UnsupportedError, match="film grain"):
+                luma_of(each)
+            with pytest.raises(surereel.UnsupportedError, match="film grain"):
+                surereel.Video(each)[-1]
+        return
     assert len(sound_digests(path)) == 30
     # FFmpeg adds grain from libavcodec 59 on, and versions differ in how long a message lasts.
     major = version_of("avcodec")[0]

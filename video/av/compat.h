@@ -106,6 +106,14 @@ inline EncoderInputs inputs_of(const AVCodec& encoder) {
 /// Under frame threads, H.264 pictures came out without their damage flags until 6.1.
 inline constexpr bool kH264ThreadsLoseErrors = LIBAVCODEC_VERSION_INT < AV_VERSION_INT(60, 31, 100);
 
+/// FFmpeg 6.1 follows a null pointer at the first HEVC picture that has film grain.
+inline constexpr bool kHevcGrainCrashes =
+    LIBAVCODEC_VERSION_MAJOR == 60 && LIBAVCODEC_VERSION_MINOR >= 31;
+
+/// FFmpeg 4.2 ends an MP4's edit by its decoding times, which may hide the last picture.
+inline constexpr bool kMp4EndsByDecodingTime =
+    LIBAVFORMAT_VERSION_INT < AV_VERSION_INT(58, 45, 100);
+
 /// Old versions otherwise run each callback on the calling thread, and make the others wait.
 inline void declare_thread_safe_callbacks([[maybe_unused]] AVCodecContext& context) {
 #if LIBAVCODEC_VERSION_MAJOR < 60

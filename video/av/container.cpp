@@ -197,6 +197,12 @@ void Container::probe_streams(std::int64_t pixel_limit, Call& call) {
         id == AV_CODEC_ID_AV1 || id == AV_CODEC_ID_MPEG2VIDEO) {
       set_tags(codec, {});
     }
+    constexpr int kBareHevcRecord = 23;
+    if (kHevcGrainCrashes && id == AV_CODEC_ID_HEVC && codec.extradata_size <= kBareHevcRecord) {
+      // With no room for a picture, the decoder stops at the parameter sets, which are enough.
+      codec.width = codec.height = 0;
+      av_dict_set_int(&each.options[index], "max_pixels", 1, 0);
+    }
   }
   // Its failure is no verdict: another stream may be at fault, and decoding will tell.
   enter(call, [&] { return avformat_find_stream_info(context_.get(), each.options.data()); });

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "av/codec_context.h"
+#include "av/compat.h"
+#include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
@@ -69,6 +71,11 @@ bool DecodeRun::is_unfounded(const Ticket& ticket) const {
 }
 
 void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ticket, Call& call) {
+  if (av::kHevcGrainCrashes && video_.syntax == Syntax::Hevc && inspector_.state().grain) {
+    throw UnsupportedError(call.source(),
+                           "it is HEVC with film grain, which crashes FFmpeg 6.1; use the wheel, "
+                           "or build surereel against FFmpeg 7 or newer");
+  }
   if (facts.restarts) drain(call);
   ByteSpan primer;
   if (!leased_.decoder) {

@@ -85,6 +85,17 @@ constexpr auto kBuildRules = std::to_array<Rule<BuildFacts>>({
         .fix = "None is needed: surereel gives it padded rows.",
     },
     {
+        .id = "hevc-grain-crash",
+        .severity = Severity::WorkAround,
+        .look =
+            [](const BuildFacts& facts) {
+              const Version& version = facts.avcodec.version;
+              return blame(version.major == 60 && version.minor >= 31, facts.avcodec);
+            },
+        .reason = "{} is FFmpeg 6.1, which crashes on HEVC with film grain.",
+        .fix = "surereel refuses such files here. FFmpeg 7 reads them.",
+    },
+    {
         .id = "hevc-slice-deadlock",
         .severity = Severity::WorkAround,
         .look =

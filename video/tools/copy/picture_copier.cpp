@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
+#include "av/compat.h"
 #include "convert/pixel_format.h"
 #include "write/encoder_choice.h"
 
@@ -33,12 +35,21 @@ av::ColourTags tags_for_copy(const AVFrame& first, const Geometry& geometry, boo
   return tags;
 }
 
+/// Whether times vary so much that reordering changes their span by a frame.
+bool is_uneven(const Timeline& line) {
+  std::vector<std::int64_t> gaps(line.ticks.size());
+  std::adjacent_difference(line.ticks.begin(), line.ticks.end(), gaps.begin());
+  const auto [least, most] = std::minmax_element(gaps.begin() + 1, gaps.end());
+  return 1.5 * static_cast<double>(*least) <= static_cast<double>(*most);
+}
+
 WriterOptions writer_options_for(const PicturePlan& plan, const AVFrame& first, Call& call) {
   const Timeline& line = plan.timeline;
   const double fps =
       static_cast<double>(line.frames.size()) / (line.end_time() - line.seconds_at(0));
   WriterOptions options{
       .fps = std::clamp(fps, 0.01, 1000.0), .video = plan.encoding, .num_threads = plan.threads};
+  if (av::kMp4EndsByDecodingTime && is_uneven(line)) options.video.options["bf"] = "0";
   const char* const hdr = plan.tone_map ? nullptr : av::hdr_name(first);
   if (hdr == nullptr || describe(first.format).comp[0].depth <= 8) return options;
   if (takes_pixels(plan.encoder, AV_PIX_FMT_YUV420P10)) {
