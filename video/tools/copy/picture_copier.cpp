@@ -37,6 +37,7 @@ av::ColourTags tags_for_copy(const AVFrame& first, const Geometry& geometry, boo
 
 /// Whether times vary so much that reordering changes their span by a frame.
 bool is_uneven(const Timeline& line) {
+  if (line.ticks.size() < 3) return false;
   std::vector<std::int64_t> gaps(line.ticks.size());
   std::adjacent_difference(line.ticks.begin(), line.ticks.end(), gaps.begin());
   const auto [least, most] = std::minmax_element(gaps.begin() + 1, gaps.end());
