@@ -78,7 +78,8 @@ def test_film_grain_is_that_of_a_straight_decode(tmp_path, codec, where):
     path = tmp_path / f"grain.{codec}"
     path.write_bytes(with_sei(plain.read_bytes(), codec, 19, bits, where))
     if codec == "hevc" and (60, 31) <= version_of("avcodec") < (61,):
-        for each in (path, remux(path, tmp_path / "grain.mp4"), remux(path, tmp_path / "a.avi")):
+        mp4 = remux(path, tmp_path / "grain.mp4")
+        for each in (path, mp4, remux(mp4, tmp_path / "grain.ts")):
             with pytest.raises(surereel.UnsupportedError, match="film grain"):
                 luma_of(each)
             with pytest.raises(surereel.UnsupportedError, match="film grain"):
