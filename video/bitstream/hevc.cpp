@@ -52,13 +52,15 @@ void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
     // Draining gives the pictures that these would have a decoder drop.
     restarts = restarts || !unit.is_idr() || slice.discards_earlier;
   } else if (unit.is_entry()) {
-    // As at a second edit: FFmpeg would refuse pictures whose counts it has seen.
-    restarts = !held_.empty() && (lacks_any || std::ranges::any_of(held_, reaches));
+    // At a second edit FFmpeg would refuse pictures whose counts it has seen. After a start between
+    // entries, 7.1 would predict this one's leading pictures from grey.
+    restarts = !held_.empty() && (!saw_entry_ || lacks_any || std::ranges::any_of(held_, reaches));
   } else if (!leading && !held_.empty() && !awaits_entry_) {
     // The count has been set back, by an IDR picture that is gone.
     restarts = restarts || std::ranges::count(held_, order) > 0 ||
                (lacks_used && std::ranges::all_of(held_, reaches));
   }
+  saw_entry_ = saw_entry_ || unit.is_entry();
   awaits_entry_ = !unit.is_entry() && (awaits_entry_ || restarts);
   if (closed || restarts) {
     ++period_;

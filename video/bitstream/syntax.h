@@ -49,6 +49,7 @@ class HevcReader {
   std::int64_t base_order_ = 0;
   std::int64_t period_ = 0;
   bool sequence_ended_ = false;
+  bool saw_entry_ = false;
   /// It has started again where there was no entry, so references are bound to be missing.
   bool awaits_entry_ = false;
 };
