@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,7 +14,7 @@ import surereel
 from clips import CASES, H264, encode, ffmpeg, numbers_of
 from sounds import film, lag
 from surereel import Video, cut, prepare
-from surgery import ODD, TENS, encoded, join
+from surgery import ODD, TENS, encoded, join, version_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
 
@@ -103,7 +104,10 @@ def test_a_change_of_colour_tags_or_an_rgb_source_keeps_its_colours(tmp_path):
         ours, theirs = (
             Video(x, size=(6, 10), output="numpy")[:] for x in (tmp_path / "a.mp4", source)
         )
-        assert np.abs(ours.astype(int) - theirs).max() <= 3
+        # FFmpeg 4.2's swscale is coarser from RGB.
+        assert np.abs(ours.astype(int) - theirs).max() <= (
+            3 if version_of("swscale") >= (5, 7) else 5
+        )
 
 
 @pytest.mark.parametrize("name", ["pq.mkv", "hlg.mkv"])
@@ -113,9 +117,10 @@ def test_hdr_is_kept_or_mapped(tmp_path, name):
     prepare(source, tmp_path / "mapped.mp4", tone_map=True)
     kept, mapped = (Video(tmp_path / f"{each}.mp4").info for each in ("kept", "mapped"))
     assert kept.color_transfer == Video(source).info.color_transfer
-    assert (
-        kept.bit_depth == (10 if HAS_X264 else 8) and worst_psnr(tmp_path / "kept.mp4", source) > 38
-    )
+    # Before its build 153, x264 was compiled for one depth.
+    x264 = re.search(rb"x264 - core (\d+)", (tmp_path / "kept.mp4").read_bytes())
+    assert kept.bit_depth == (10 if HAS_X264 and int(x264[1]) >= 153 else 8)
+    assert worst_psnr(tmp_path / "kept.mp4", source) > 38
     assert (mapped.color_transfer, mapped.bit_depth) == ("bt709", 8)
     assert worst_psnr(tmp_path / "mapped.mp4", source, tone_map=True) > 38
 

@@ -32,7 +32,7 @@ CodecOptions x264_options(Purpose purpose, double crf) {
 CodecOptions openh264_options(Purpose purpose, double crf) {
   const std::string quantiser = fmt::format("{:.0f}", std::min(crf + 3, 51.0));
   CodecOptions options{{"qmin", quantiser}, {"qmax", quantiser}};
-  if (purpose == Purpose::Sampling) options.insert({{"coder", "cavlc"}, {"loopfilter", "0"}});
+  if (purpose == Purpose::Sampling) options.insert({{"coder", "vlc"}, {"loopfilter", "0"}});
   return options;
 }
 
