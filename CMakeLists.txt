@@ -24,7 +24,10 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Installed binaries keep finding an FFmpeg that lies outside the system's folders.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-# A unity build joins each folder's files, so file-local names must be unique within a folder.
+# Joining each folder's files halves a build from nothing, and is the way that CI tests.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Options are written with designated initialisers, which leave fields out on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)

@@ -72,7 +72,7 @@ def test_pkg_config_with_the_manuals_examples(prefix, tmp_path, example):
 
 
 def test_add_subdirectory(project):
-    folder = build(project, f"-DSUREREEL_SOURCE={ROOT}", "-DCMAKE_UNITY_BUILD=ON")
+    folder = build(project, f"-DSUREREEL_SOURCE={ROOT}")
     assert run(folder / "count_frames", CLIP) == EXPECTED
 
 

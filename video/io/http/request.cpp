@@ -62,7 +62,8 @@ void Request::add_header(std::string line) {
   // To libcurl "Name:" means no such header, and "Name;" an empty one.
   const std::size_t colon = line.find(':');
   if (colon != std::string::npos && line.find_first_not_of(' ', colon + 1) == std::string::npos) {
-    line.replace(colon, std::string::npos, ";");
+    line.resize(colon);
+    line += ';';
   }
   curl_slist* list = or_bad_alloc(curl_slist_append(headers_.get(), line.c_str()));
   if (!headers_) headers_.reset(list);
