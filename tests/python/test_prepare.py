@@ -14,7 +14,7 @@ import surereel
 from clips import CASES, H264, encode, ffmpeg, numbers_of
 from sounds import film, lag
 from surereel import Video, cut, prepare
-from surgery import ODD, TENS, encoded, join, version_of
+from surgery import ODD, TENS, encoded, join
 
 pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
 
@@ -104,10 +104,7 @@ def test_a_change_of_colour_tags_or_an_rgb_source_keeps_its_colours(tmp_path):
         ours, theirs = (
             Video(x, size=(6, 10), output="numpy")[:] for x in (tmp_path / "a.mp4", source)
         )
-        # FFmpeg 4.2's swscale is coarser from RGB.
-        assert np.abs(ours.astype(int) - theirs).max() <= (
-            3 if version_of("swscale") >= (5, 7) else 5
-        )
+        assert np.abs(ours.astype(int) - theirs).max() <= 3
 
 
 @pytest.mark.parametrize("name", ["pq.mkv", "hlg.mkv"])

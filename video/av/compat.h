@@ -110,6 +110,9 @@ inline constexpr bool kH264ThreadsLoseErrors = LIBAVCODEC_VERSION_INT < AV_VERSI
 inline constexpr bool kHevcGrainCrashes =
     LIBAVCODEC_VERSION_MAJOR == 60 && LIBAVCODEC_VERSION_MINOR >= 31;
 
+/// FFmpeg 4 does not tell x264 where the chroma samples lie.
+inline constexpr bool kX264LosesSiting = LIBAVCODEC_VERSION_MAJOR < 59;
+
 /// FFmpeg 4.2 ends an MP4's edit by its decoding times, which may hide the last picture.
 inline constexpr bool kMp4EndsByDecodingTime =
     LIBAVFORMAT_VERSION_INT < AV_VERSION_INT(58, 45, 100);

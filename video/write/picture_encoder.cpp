@@ -75,6 +75,14 @@ void inherit(AVCodecContext& encoder, const Inheritance& inherited) {
   encoder.chroma_sample_location = inherited.tags.siting;
 }
 
+void tell_x264_the_siting(const AVCodecContext& encoder, av::OptionMap& options) {
+  const int siting = encoder.chroma_sample_location;
+  if (std::string_view(encoder.codec->name) != "libx264" || siting <= AVCHROMA_LOC_LEFT) return;
+  // The caller's own come later, and so prevail.
+  std::string& own = options["x264-params"];
+  own = fmt::format("chromaloc={}{}{}", siting - AVCHROMA_LOC_LEFT, own.empty() ? "" : ":", own);
+}
+
 /// An encoder with no default of its own gets FFmpeg's 200 kbit/s, whatever the size.
 void scale_default_bit_rate(AVCodecContext& encoder, double fps) {
   if (encoder.bit_rate <= 0) return;
@@ -159,6 +167,7 @@ PictureEncoder::PictureEncoder(Muxer& muxer, Size size, const WriterOptions& opt
   require_whole_chroma(*encoder);
   tag_colour(*encoder);
   if (inherited) inherit(*encoder, *inherited);
+  if (av::kX264LosesSiting) tell_x264_the_siting(*encoder, codec_options);
   scale_default_bit_rate(*encoder, options.fps);
   const bool odd = size.width % 2 != 0 || size.height % 2 != 0;
   const std::string settings = fmt::format("{}{} x {} at {:g} fps", odd ? "the odd size " : "",
