@@ -70,6 +70,7 @@ SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& sou
   // Otherwise a crop on the left is rounded down, to keep rows aligned.
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;
   // More frame threads than cores, huge pages for pictures and no error concealment gain nothing.
+  // A thread that sends packets while the caller converts gains under 4%.
   context_->thread_count = std::min(spec.settings.threads, kMostDecoderThreads);
   context_->thread_type = thread_types(codec.id, spec);
   if (codec.id == AV_CODEC_ID_H264) {

@@ -23,11 +23,12 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
   const U16 middle = hn::Set(kU16, 0x8000);
 
   // A picture this wide overflows the L2 cache. Writing past the cache saves reading the lines that
-  // are about to be overwritten, and leaves the decoder's data where it is. Prefetching the
-  // input or the output gains nothing.
+  // are about to be overwritten, and leaves the decoder's data where it is. That pays with AVX-512.
+  // With AVX2 on Zen 3 it gains nothing at 1080p, and is up to six times slower at 720p.
+  // Prefetching the input or the output gains nothing.
   constexpr int kLeastStreamedWidth = 1024;
   const auto address = [&](int plane) { return reinterpret_cast<std::uintptr_t>(out[plane]); };
-  const bool streams = !Packed && width >= kLeastStreamedWidth &&
+  const bool streams = kBytes == 64 && !Packed && width >= kLeastStreamedWidth &&
                        (address(0) | address(1) | address(2) | width) % 64 == 0;
 
   // The samples are in the high bytes.
