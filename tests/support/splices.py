@@ -47,6 +47,9 @@ class Splice:
         self.rng, self.folder, self.recipe = rng, folder, []
         inner, self.containers, tags = FORMS[codec]
         self.thinned = False
+        # Taking HEVC out of MP4 or Matroska, ffmpeg puts the first part's headers after all others.
+        self.may_be_retagged = False
+        self.codec = codec
         self.parts = self._encode(codec, rng.choice(inner), tags)
         self.frames = sum(part.frames for part in self.parts)
         pieces = [part.path for part in self.parts]
@@ -90,6 +93,8 @@ class Splice:
         arguments = f"{source} -c copy {options} {name}"
         done = self._ffmpeg(arguments)
         made = done.returncode == 0 and (self.folder / name).stat().st_size > 0
+        if made and self.codec is hevc and container in ("ts", "hevc"):
+            self.may_be_retagged |= bool(re.search(r"\.(mp4|mkv)\b", source))
         self.recipe.append(f"ffmpeg {arguments}{'' if made else '  # refused, and left out'}")
         return self.folder / name if made else None
 

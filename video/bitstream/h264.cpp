@@ -69,13 +69,16 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   const std::int64_t step = (slice.frame_num - before) & mask;
   const bool gap = running && step > 1 && !slice.sps->gaps_allowed;
   const bool rises = order > highest_order_ || slice.resets_counts;
-  // A count that falls has wrapped around, or else has been set back by an IDR picture that is
-  // gone. FFmpeg would shuffle the pictures after that with those before.
+  // A count that falls or stands still has been set back by an IDR picture that is gone, unless it
+  // has wrapped around. FFmpeg would shuffle the pictures after that with those before.
   const bool wrapped = step == 2 && (slice.bidirectional || rises);
-  const bool idr_gone = gap && slice.frame_num < before && !wrapped && slice.sps->order_type != 2;
+  const bool stands = running && step == 0 && !slice.field && !slice.bidirectional && !rises &&
+                      order != highest_order_;
+  const bool idr_gone =
+      (stands || (gap && slice.frame_num < before && !wrapped)) && slice.sps->order_type != 2;
   const bool restarts = recovers ? running && (gap || !rises) : idr_gone;
   facts.restarts = facts.restarts || restarts;
-  facts.lacks_reference = facts.lacks_reference || (gap && !recovers);
+  facts.lacks_reference = facts.lacks_reference || ((gap || idr_gone) && !recovers);
   if (slice.reference || step > 1) {
     reference_frame_num_ = (slice.frame_num - (slice.reference ? 0 : 1)) & mask;
   }

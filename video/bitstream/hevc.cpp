@@ -26,6 +26,14 @@ int HevcReader::read_record(ByteSpan record) {
   return (record[21] & 3) + 1;
 }
 
+bool HevcReader::comes_too_late(std::int64_t rank, const hevc::Sps& sps) {
+  constexpr std::size_t kMostHeld = 16;
+  const auto later = std::ranges::count_if(recent_, [&](std::int64_t each) { return each > rank; });
+  if (recent_.size() == kMostHeld) recent_.erase(recent_.begin());
+  recent_.push_back(rank);
+  return later > sps.most_reordered;
+}
+
 void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
   const hevc::UnitHeader& unit = slice.unit;
   const int bits = slice.sps->order_bits;
@@ -77,6 +85,7 @@ void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
       facts.disposable && unit.is_leaf() && unit.temporal_layer == slice.sps->top_layer;
   if (facts.rank) return;
   facts.rank = rank_in(period_, order);
+  facts.irregular = slice.shown && comes_too_late(*facts.rank, *slice.sps);
   facts.entry = unit.is_entry();
   facts.closed = closed;
 }

@@ -124,7 +124,8 @@ std::optional<int> ParameterSets::read_sps(ByteSpan unit) {
   sps.order_bits = bits.golomb_up_to(12) + 4;
   for (int layer = bits.flag() ? 0 : sps.top_layer; layer <= sps.top_layer; ++layer) {
     bits.golomb();
-    sps.facts.may_reorder = bits.golomb() > 0;
+    sps.most_reordered = bits.golomb();
+    sps.facts.may_reorder = sps.most_reordered > 0;
     bits.golomb();
   }
   bits.skip_golombs(6);  // the sizes of blocks

@@ -50,6 +50,8 @@ struct Sps {
   int top_layer = 0;
   bool separate_planes = false;
   int order_bits = 4;
+  /// How many pictures that are shown after a picture may be decoded before it.
+  std::int64_t most_reordered = 0;
   std::vector<References> short_term_sets;
   /// Empty if slices may have none.
   std::optional<References> long_term;

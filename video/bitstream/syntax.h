@@ -42,10 +42,14 @@ class HevcReader {
 
  private:
   void follow(const hevc::Slice& slice, PacketFacts& facts);
+  /// Whether a decoder that trusts the SPS has already given a picture that is shown after this.
+  bool comes_too_late(std::int64_t rank, const hevc::Sps& sps);
 
   hevc::ParameterSets sets_;
   /// The order counts of the pictures that may be referred to.
   std::vector<std::int64_t> held_;
+  /// The ranks of the last pictures to be shown, as many as a decoder can hold.
+  std::vector<std::int64_t> recent_;
   std::int64_t base_order_ = 0;
   std::int64_t period_ = 0;
   bool sequence_ended_ = false;

@@ -118,7 +118,8 @@ void DecodeRun::take(DecoderOutput output) {
     }
     progress_.gave_picture = true;
     av::set_tags(frame, tags_in_force(video_, av::tags_of(frame), ticket.colour));
-    ledger_.emerged(ticket.number, picture.flawed || (from_nothing && opaque), anchor);
+    ledger_.emerged(ticket.number, picture.flawed || (from_nothing && opaque), anchor,
+                    picture.prompted_by);
     if (!ticket.hidden) frames_.push_back(std::move(picture.frame));
   }
 }

@@ -35,6 +35,8 @@ struct DecoderOutput {
     av::FramePtr frame;
     std::int64_t tag = 0;
     bool flawed = false;
+    /// Later packets than this had no part in its coming out, though threads may have had them.
+    std::int64_t prompted_by = INT64_MAX;
     /// It came only because a drain asked for such pictures too.
     bool unvouched = false;
   };

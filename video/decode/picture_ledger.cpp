@@ -74,10 +74,12 @@ void PictureLedger::give_up_all() {
   all_given_up_ = true;
 }
 
-void PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor) {
+void PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor,
+                            std::int64_t prompted_by) {
   Record& own = record_of(number);
   if (!start_ || own.number < start_->number) start_ = own;
   own.pending = false;
+  own.prompted_by = std::clamp(prompted_by, own.number, records_.back().number);
   if (std::exchange(own.lost, false)) {
     std::erase_if(lost_, [&](const Ticket& lost) { return lost.number == own.number; });
   }
@@ -96,7 +98,8 @@ void PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor) {
 }
 
 bool PictureLedger::holds_back(const Record& record, const Record& picture) const {
-  if (!record.pending || precedes_start(record)) return false;
+  if (!record.pending || precedes_start(record) || record.number > picture.prompted_by)
+    return false;
   return (record.number < picture.number && !record.disposable) ||
          (record.expect == Expect::Picture && record.is_shown_before(picture) &&
           (record.number < picture.number || (record.rank && picture.rank)));
@@ -141,8 +144,13 @@ std::optional<Verdict> PictureLedger::next() {
     if (waiting_.size() <= kMostWaiting) return std::nullopt;
     give_up(record);
   }
-  const auto lost = std::ranges::min_element(lost_, &Ticket::is_shown_before);
-  if (lost != lost_.end() &&
+  const auto is_later = [&](const Ticket& each) {
+    return picture != nullptr && each.number > picture->prompted_by;
+  };
+  const auto lost = std::ranges::min_element(lost_, [&](const Ticket& left, const Ticket& right) {
+    return is_later(left) == is_later(right) ? left.is_shown_before(right) : is_later(right);
+  });
+  if (lost != lost_.end() && !is_later(*lost) &&
       (picture != nullptr ? lost->is_shown_before(*picture)
                           : all_given_up_ || lost_.size() > kRememberedPackets)) {
     const Verdict verdict{*lost, Fate::Lost};

@@ -16,8 +16,9 @@ class PictureLedger {
   void sent(const Ticket& ticket);
   /// The decoder found fault with this packet, or with one of those that it still has.
   void faulted(std::optional<std::int64_t> number);
-  /// A picture came out. An anchor is one that no earlier packet's picture can follow.
-  void emerged(std::int64_t number, bool flawed, bool anchor);
+  /// A picture came out. An anchor is one that no earlier packet's picture can follow. No
+  /// loss after `prompted_by` is put before it, or its number would depend on the threads.
+  void emerged(std::int64_t number, bool flawed, bool anchor, std::int64_t prompted_by = INT64_MAX);
   /// This packet will give no picture.
   void give_up(std::int64_t number);
   /// Nor will any other that has been sent.
@@ -39,6 +40,7 @@ class PictureLedger {
     bool delivered = false;
     /// Shown before the entry that it follows, so it may lean on what came before that.
     bool leading = false;
+    std::int64_t prompted_by = INT64_MAX;
   };
   struct Taint {
     bool now = false;

@@ -45,6 +45,15 @@ bool samples_are_frames(const VideoParameters& video, const TrackTiming& timing)
          (sequence.may_reorder || !reorders);
 }
 
+/// A muxer that is given a time out of turn moves it to just after the last, so the order is lost.
+bool has_squeezed_times(const std::vector<double>& times) {
+  constexpr double kCoarsestTick = 0.0015;
+  const double usual = (times.back() - times.front()) / static_cast<double>(times.size());
+  return std::ranges::adjacent_find(times, [&](double left, double right) {
+           return right - left < std::min(kCoarsestTick, usual / 8);
+         }) != times.end();
+}
+
 /// So that adding and subtracting cannot overflow.
 bool is_modest(std::int64_t time) { return time > INT64_MIN / 4 && time < INT64_MAX / 4; }
 
@@ -95,7 +104,7 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
   }
   for (PacketEntry& entry : packets) entry.timestamp += shift;
   auto table = table_from_times(std::move(packets), roles, video.time_base);
-  if (!table) return std::nullopt;
+  if (!table || (has_units(video.syntax) && has_squeezed_times(table->times))) return std::nullopt;
   table->kind = TableKind::SampleTable;
   set_end_time(*table, to_seconds(timing->last_duration, video.time_base), false);
   if (!GopInspection(*table, video, bytes).is_in_order(0, call, kOrderWitnesses))

@@ -8,6 +8,7 @@
 #include "av/compat.h"
 #include "av/decoder_choice.h"
 #include "base/limits.h"
+#include "decode/software/stamps.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -81,6 +82,8 @@ SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& sou
     // too low. When strict, it takes the deepest that the stream's level allows.
     if (!spec.settings.live) context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
   }
+  stamped_ = (codec.id == AV_CODEC_ID_HEVC || codec.id == AV_CODEC_ID_VP8) && !spec.needs_libvpx();
+  if (stamped_) stamp_pictures_of(*context_);
   av::open_decoder(*context_, source);
   if (context_->active_thread_type == FF_THREAD_FRAME) filler_ = filler_for(spec);
 }
@@ -120,9 +123,12 @@ void SoftwareDecoder::exchange(const AVPacket* packet, DecoderOutput& output, Ca
     ++call.counters().frames_decoded;
     check_pixel_limit(call.source(), {frame->height, frame->width}, pixel_limit_);
     const std::int64_t tag = frame->pts;
-    const bool flawed =
-        frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
-    output.pictures.push_back({std::move(frame), tag, flawed});
+    const bool flawed = frame->decode_error_flags != 0 ||
+                        (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0 ||
+                        (stamped_ && has_stamp(*frame));
+    const bool lags = !filler_.empty() && !draining && in_flight_.front() != kFillerTag;
+    output.pictures.push_back(
+        {std::move(frame), tag, flawed, lags ? in_flight_.front() : INT64_MAX});
   }
 }
 

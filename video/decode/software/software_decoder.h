@@ -25,6 +25,7 @@ class SoftwareDecoder final : public Decoder {
 
   std::int64_t pixel_limit_;
   bool forgets_;
+  bool stamped_ = false;
   /// A packet that holds no picture, or empty for a codec that has none.
   std::string filler_;
   std::optional<ErrorWatch> watch_;
