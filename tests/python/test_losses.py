@@ -8,7 +8,7 @@ import surereel
 from clips import packets_of
 from encoders import HAS_AV1
 from routes import assert_routes_agree, digests_of, one_by_one, straight
-from surgery import ODD, OPEN, TENS, encoded, patched, remux, with_lost_picture
+from surgery import ODD, OPEN, TENS, encoded, patched, remux, slices_in, with_lost_picture
 
 pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
 
@@ -109,6 +109,41 @@ def test_pictures_before_the_first_decodable_one_are_no_loss(tmp_path, codec, op
     second_key = surereel.Video(whole).keyframes[1]
     path = remux(whole, tmp_path / f"late.{container}", r"-bsf:v 'noise=drop=lt(n\,3)'")
     assert outcome_of(path, sound=True).digests == digests_of(whole)[second_key:]
+
+
+def test_an_hevc_picture_that_lacks_a_slice_is_flagged(tmp_path):
+    options = f"{TENS['hevc'].replace('pools=none', 'pools=1')}:bframes=0:ctu=16:slices=2"
+    whole = encoded(tmp_path / "clip.hevc", options)
+    data = whole.read_bytes()
+    starts = [offset for offset, _ in slices_in(data, "hevc")]
+    assert len(starts) == 2 * 30
+    second_half = starts[2 * 14 + 1]
+    outcome = outcome_of(data[:second_half] + data[data.index(b"\0\0\1", second_half) + 3 :])
+    assert_harm_is_within(outcome, digests_of(whole), range(14, 20))
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("vp8_unfinished.ivf", 27),  # a clip that lacks its keyframe runs out of bytes
+        ("frame_count_stands.mp4", 45),  # frame_num is 1 on both sides of a missing IDR picture
+        ("loss_after_output.mp4", 30),  # lost pictures claim to precede some already given
+        ("flaw_never_shown.mp4", 21),  # only frame threads see a flaw in a picture that is dropped
+        ("flat_times_with_loss.mp4", 44),  # times in decoding order, and leading pictures lost
+        ("squeezed_times.mov", 31),  # a muxer put three B-pictures one tick apart
+        ("hevc_reorders_too_far.ts", 28),  # B-pictures, under the SPS of a clip that had none
+    ],
+)
+def test_a_broken_join_has_the_same_frames_by_every_route(name, count):
+    for seed in range(3):
+        assert len(assert_routes_agree(ODD / name, random.Random(seed)).frames) == count
+
+
+def test_damaged_pictures_that_come_out_of_turn_leave_the_sound_ones_their_numbers():
+    path = ODD / "hevc_disordered_damage.mp4"
+    read, fetched = straight(path), one_by_one(surereel.Video(path, output="numpy"))
+    assert all(frame is None or frame.damaged for frame in fetched[10:20])
+    assert [f.digest for f in fetched[:10] + fetched[20:]] == [f.digest for f in read[:10] + read[-9:]]
 
 
 def harmed(frames, times):

@@ -85,7 +85,7 @@ void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
       facts.disposable && unit.is_leaf() && unit.temporal_layer == slice.sps->top_layer;
   if (facts.rank) return;
   facts.rank = rank_in(period_, order);
-  facts.irregular = slice.shown && comes_too_late(*facts.rank, *slice.sps);
+  facts.late = slice.shown && comes_too_late(*facts.rank, *slice.sps);
   facts.entry = unit.is_entry();
   facts.closed = closed;
 }

@@ -36,6 +36,8 @@ struct PacketFacts {
   bool disposable = false;
   /// It may make a decoder drop or repeat pictures, so only decoding can number them.
   bool irregular = false;
+  /// It is reordered further than its header allows, so only decoding shows where it comes out.
+  bool late = false;
   /// Its units cannot be told apart, as after damage.
   bool mangled = false;
   /// It holds the first field of a frame, or the second, and not both.

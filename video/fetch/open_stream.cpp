@@ -5,6 +5,18 @@
 namespace surereel::detail {
 namespace {
 
+/// A lost picture is never given, so its time may differ.
+bool keeps_times(const FrameTable& decoded, const FrameTable& stated) {
+  if (decoded.frame_count() != stated.frame_count()) return false;
+  for (FrameNumber frame = 0; frame < decoded.frame_count(); ++frame) {
+    if (decoded.times[frame] != stated.times[frame] && !decoded.is_known_lost(frame)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+namespace {
+
 std::int64_t unused_keys() {
   static constinit std::atomic<std::uint32_t> streams = 0;
   return std::int64_t{streams++} << 31;
@@ -43,7 +55,7 @@ OpenStream& OpenStream::vouched_for(std::span<const FrameNumber> frames, Call& c
                                                                     .decoder = settings_,
                                                                     .distrust = true},
                                                        call);
-    if (decoded->table().times != index_->table().times) throw_disordered(call.source());
+    if (!keeps_times(decoded->table(), index_->table())) throw_disordered(call.source());
     auto made =
         std::make_unique<OpenStream>(decoded, settings_, pool_, cache_bytes_, owner_, pictures_);
     OpenStream* none = nullptr;

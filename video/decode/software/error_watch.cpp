@@ -29,19 +29,22 @@ int ErrorWatch::get_buffer(AVCodecContext* context, AVFrame* frame, int flags) {
 void ErrorWatch::after_flush() {
   const std::scoped_lock lock(mutex_);
   watched_.clear();
+  flawed_.clear();
 }
 
-std::vector<std::int64_t> ErrorWatch::flawed_until(std::int64_t tag) {
-  std::vector<std::int64_t> damaged;
+void ErrorWatch::read_until(std::int64_t tag) {
+  constexpr std::int64_t kLongestWait = 256;
+  std::erase_if(flawed_, [&](std::int64_t old) { return old < tag - kLongestWait; });
   const std::scoped_lock lock(mutex_);
   std::erase_if(watched_, [&](const Watched& picture) {
     if (picture.tag > tag) return false;
     if (picture.frame->pts == picture.tag && picture.frame->decode_error_flags != 0) {
-      damaged.push_back(picture.tag);
+      flawed_.push_back(picture.tag);
     }
     return true;
   });
-  return damaged;
 }
+
+bool ErrorWatch::is_flawed(std::int64_t tag) const { return std::ranges::count(flawed_, tag) > 0; }
 
 }  // namespace surereel::detail

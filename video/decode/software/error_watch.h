@@ -18,9 +18,10 @@ class ErrorWatch {
   /// The context must not be open yet, and must be freed before this.
   explicit ErrorWatch(AVCodecContext& context);
 
-  /// Once FFmpeg has waited for the thread that had this packet: the tags of the damaged pictures
-  /// that have been finished since the last call.
-  [[nodiscard]] std::vector<std::int64_t> flawed_until(std::int64_t tag);
+  /// Call once FFmpeg has waited for the thread that had this packet.
+  void read_until(std::int64_t tag);
+  /// Ask as each picture comes out, since one thread learns nothing of those that never do.
+  [[nodiscard]] bool is_flawed(std::int64_t tag) const;
   void after_flush();
 
  private:
@@ -33,6 +34,7 @@ class ErrorWatch {
 
   std::mutex mutex_;
   std::vector<Watched> watched_;
+  std::vector<std::int64_t> flawed_;
 };
 
 }  // namespace surereel::detail

@@ -109,7 +109,7 @@ void SoftwareDecoder::exchange(const AVPacket* packet, DecoderOutput& output, Ca
   if (avcodec_send_packet(context_.get(), packet) < 0) note_fault(draining, output, call);
   if (watch_ && !draining && std::ssize(in_flight_) == context_->thread_count) {
     // Once every thread has a packet, FFmpeg waits for the oldest.
-    std::ranges::copy(watch_->flawed_until(in_flight_.front()), std::back_inserter(output.faulty));
+    watch_->read_until(in_flight_.front());
   }
   for (int errors = 0; errors < kMostErrorsInARow;) {
     const int status = avcodec_receive_frame(context_.get(), spare_.get());
@@ -125,7 +125,7 @@ void SoftwareDecoder::exchange(const AVPacket* packet, DecoderOutput& output, Ca
     const std::int64_t tag = frame->pts;
     const bool flawed = frame->decode_error_flags != 0 ||
                         (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0 ||
-                        (stamped_ && has_stamp(*frame));
+                        (stamped_ && has_stamp(*frame)) || (watch_ && watch_->is_flawed(tag));
     const bool lags = !filler_.empty() && !draining && in_flight_.front() != kFillerTag;
     output.pictures.push_back(
         {std::move(frame), tag, flawed, lags ? in_flight_.front() : INT64_MAX});
