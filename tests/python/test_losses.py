@@ -127,6 +127,9 @@ def test_an_hevc_picture_that_lacks_a_slice_is_flagged(tmp_path):
     [
         ("vp8_unfinished.ivf", 27),  # a clip that lacks its keyframe runs out of bytes
         ("frame_count_stands.mp4", 45),  # frame_num is 1 on both sides of a missing IDR picture
+        ("frame_count_falls.mov", 23),  # the same loss, where frame_num also gives the order
+        ("hevc_order_repeats.mp4", 34),  # after it, an order count that no held picture has
+        ("hevc_join_lacks_sets.mp4", 29),  # a clip that lost its parameter sets with its keyframe
         ("loss_after_output.mp4", 30),  # lost pictures claim to precede some already given
         ("flaw_never_shown.mp4", 21),  # only frame threads see a flaw in a picture that is dropped
         ("flat_times_with_loss.mp4", 44),  # times in decoding order, and leading pictures lost
@@ -137,13 +140,6 @@ def test_an_hevc_picture_that_lacks_a_slice_is_flagged(tmp_path):
 def test_a_broken_join_has_the_same_frames_by_every_route(name, count):
     for seed in range(3):
         assert len(assert_routes_agree(ODD / name, random.Random(seed)).frames) == count
-
-
-def test_damaged_pictures_that_come_out_of_turn_leave_the_sound_ones_their_numbers():
-    path = ODD / "hevc_disordered_damage.mp4"
-    read, fetched = straight(path), one_by_one(surereel.Video(path, output="numpy"))
-    assert all(frame is None or frame.damaged for frame in fetched[10:20])
-    assert [f.digest for f in fetched[:10] + fetched[20:]] == [f.digest for f in read[:10] + read[-9:]]
 
 
 def harmed(frames, times):

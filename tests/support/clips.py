@@ -35,11 +35,17 @@ def encode(path, options=H264, *, frames=60, size=(160, 96), fps=25, inputs=""):
 
 
 def packets_of(path):
-    """The video packets in decoding order, as dicts of pos, size, pts and key."""
+    """The video packets in decoding order, as dicts of pos, size, pts, key and hidden."""
     entries = "-select_streams v:0 -show_entries packet=pos,size,pts,flags -of json"
     report = subprocess.check_output(["ffprobe", "-v", "error", *entries.split(), path])
     return [
-        {"pos": int(p["pos"]), "size": int(p["size"]), "pts": p["pts"], "key": "K" in p["flags"]}
+        {
+            "pos": int(p["pos"]),
+            "size": int(p["size"]),
+            "pts": p["pts"],
+            "key": "K" in p["flags"],
+            "hidden": "D" in p["flags"],
+        }
         for p in json.loads(report)["packets"]
     ]
 

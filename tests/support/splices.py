@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import barcode
+from clips import packets_of
 from encoders import MP4_LAYOUTS, av1, h264, hevc, mpeg2, mpeg4, vp8, vp9
 
 BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
@@ -156,6 +157,9 @@ class Splice:
             for place in range(len(paths))
         )
         assert [len(each) for each in alone] == [part.frames for part in self.parts]
+        if self.codec is av1 and self.path.suffix == ".mp4":
+            # ffmpeg's dav1d also gives the pictures that an edit list hides.
+            whole = whole[-sum(not packet["hidden"] for packet in packets_of(self.path)) :]
         if not whole or whole != [planes for each in alone for planes in each][-len(whole) :]:
             return None
         return [(part, i) for part in self.parts for i in range(part.frames)][-len(whole) :]

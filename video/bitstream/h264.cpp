@@ -74,8 +74,7 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   const bool wrapped = step == 2 && (slice.bidirectional || rises);
   const bool stands = running && step == 0 && !slice.field && !slice.bidirectional && !rises &&
                       order != highest_order_;
-  const bool idr_gone =
-      (stands || (gap && slice.frame_num < before && !wrapped)) && slice.sps->order_type != 2;
+  const bool idr_gone = stands || (gap && slice.frame_num < before && !wrapped);
   const bool restarts = recovers ? running && (gap || !rises) : idr_gone;
   facts.restarts = facts.restarts || restarts;
   facts.lacks_reference = facts.lacks_reference || ((gap || idr_gone) && !recovers);

@@ -66,6 +66,7 @@ void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
   } else if (!leading && !held_.empty() && !awaits_entry_) {
     // The count has been set back, by an IDR picture that is gone.
     restarts = restarts || std::ranges::count(held_, order) > 0 ||
+               std::ranges::count(recent_, rank_in(period_, order)) > 0 ||
                (lacks_used && std::ranges::all_of(held_, reaches));
   }
   saw_entry_ = saw_entry_ || unit.is_entry();

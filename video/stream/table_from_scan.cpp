@@ -36,7 +36,8 @@ std::optional<FrameTable> table_from_scan(av::Demuxer& demuxer, const VideoParam
   for (const av::PacketPtr packet = av::make_packet(); demuxer.read(*packet, call); call.check()) {
     check_index_limit(call.source(), demuxer.packets_given());
     const PacketFacts facts = inspect(inspector, *packet);
-    if (facts.irregular || facts.late || !facts.rank || packet->pts == AV_NOPTS_VALUE || carries_state(*packet)) {
+    if (facts.irregular || facts.late || !facts.rank || packet->pts == AV_NOPTS_VALUE ||
+        carries_state(*packet)) {
       return std::nullopt;
     }
     // Damage that only the demuxer knows of would go unseen when the packet is read by its offset.
