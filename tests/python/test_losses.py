@@ -142,6 +142,13 @@ def test_a_broken_join_has_the_same_frames_by_every_route(name, count):
         assert len(assert_routes_agree(ODD / name, random.Random(seed)).frames) == count
 
 
+@pytest.mark.skipif(not HAS_AV1, reason="this build of FFmpeg has no AV1 decoder")
+@pytest.mark.parametrize("threads", [1, 3])
+def test_intact_av1_gops_are_read_after_one_that_does_not_parse(threads):
+    last = straight(ODD / "av1_join_lacks_key.ivf", threads)[-9:]
+    assert [round(frame.pts * 25) for frame in last if not frame.damaged] == list(range(55, 64))
+
+
 def harmed(frames, times):
     """The times of the frames that are flagged or lost."""
     return set(times) - {frame.pts for frame in frames if frame and not frame.damaged}

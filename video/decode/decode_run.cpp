@@ -76,7 +76,9 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
                            "it is HEVC with film grain, which crashes FFmpeg 6.1; use the wheel, "
                            "or build surereel against FFmpeg 7 or newer");
   }
-  if (facts.restarts) drain(call);
+  // After a fault, dav1d on one thread may refuse even intact GOPs.
+  const bool mends = progress_.found_fault && facts.closed && video_.syntax == Syntax::Av1;
+  if (facts.restarts || mends) drain(call);
   ByteSpan primer;
   if (!leased_.decoder) {
     progress_ = {inspector_.headers()};
@@ -100,6 +102,7 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
 void DecodeRun::take(DecoderOutput output) {
   for (const std::int64_t tag : output.faulty) ledger_.faulted(tag);
   if (output.unplaced_fault) ledger_.faulted(std::nullopt);
+  progress_.found_fault = progress_.found_fault || output.unplaced_fault || !output.faulty.empty();
   for (DecoderOutput::Picture& picture : output.pictures) {
     AVFrame& frame = *picture.frame;
     const Ticket& ticket = ledger_.ticket(picture.tag);

@@ -47,6 +47,7 @@ class DecodeRun {
     std::optional<Ticket> first_entry{};
     bool first_entry_closed = false;
     bool gave_picture = false;
+    bool found_fault = false;
   };
 
   void drain(Call& call);
