@@ -82,7 +82,8 @@ PacketFacts Mpeg2Reader::read(std::span<const Unit> units, StreamState& state) {
   if (coded > 0) lone_field_ = fields % 2 != 0 && !completes;
   facts.first_field = coded > 0 && lone_field_;
   facts.second_field = completes && coded == 1 && fields == 1;
-  facts.pictures = facts.second_field ? 0 : coded - fields / 2;
+  // Damage can leave more fields than picture headers.
+  facts.pictures = facts.second_field ? 0 : std::max(coded - fields / 2, 0);
   facts.entry = facts.entry && !facts.second_field;
   facts.closed = facts.closed && facts.entry;
   facts.restarts = facts.restarts && facts.entry;
