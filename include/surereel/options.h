@@ -1,12 +1,16 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
+#include "surereel/export.h"
 #include "surereel/picture.h"
 #include "surereel/stop.h"
 #include "surereel/tensor.h"
@@ -15,17 +19,7 @@ namespace surereel {
 
 enum class OnDamage { Warn, Raise };
 
-enum class WarningCode {
-  Damage,
-  Truncated,
-  Hdr,
-  IndexCache,
-  UnsafeBuild,
-  Encoder,
-  EditRate,
-  Copy,
-  IgnoredOption
-};
+enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder, EditRate, Copy };
 
 struct Warning {
   WarningCode code;
@@ -36,7 +30,39 @@ struct Warning {
 /// Runs on the caller's thread with no lock held.
 using WarningHandler = std::function<void(const Warning&)>;
 
-/// How to reach http, https and s3 URLs. Other sources ignore it.
+/// What signs requests to S3. `token` is empty for keys that do not expire.
+struct Credentials {
+  std::string key{};
+  std::string secret{};
+  std::string token{};
+
+  bool operator==(const Credentials&) const = default;
+};
+
+/// Holds a function that gives Credentials. Copies share its last answer, so it is asked once, and
+/// again when the store says that they have expired. It may run on any thread, but never on two at
+/// once, and what it throws reaches the caller as itself.
+class SUREREEL_API CredentialsFunction {
+ public:
+  struct State;
+
+  CredentialsFunction() = default;
+  template <std::invocable Function>
+  CredentialsFunction(Function function)  // NOLINT(google-explicit-constructor): as std::function
+      : CredentialsFunction(std::move(function), nullptr) {}
+  /// Two with one `identity` are equal. With none, only its copies are equal to it.
+  CredentialsFunction(std::function<Credentials()> function, const void* identity);
+
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+  bool operator==(const CredentialsFunction& other) const { return identity_ == other.identity_; }
+  [[nodiscard]] State& state() const noexcept { return *state_; }
+
+ private:
+  std::shared_ptr<State> state_;
+  const void* identity_ = nullptr;
+};
+
+/// How to reach http, https and s3 URLs, and which cameras to trust. Other sources ignore it.
 struct StorageOptions {
   /// They go to the URL's own origin only, whatever the redirects.
   std::map<std::string, std::string> headers{};
@@ -54,6 +80,17 @@ struct StorageOptions {
   std::string endpoint_url{};
   /// Do not sign.
   bool anon = false;
+  /// For S3 keys that expire, in place of `key`, `secret` and `token`.
+  CredentialsFunction credentials{};
+  /// Names the keys and the region to take from AWS's shared files.
+  std::string profile{};
+  /// A proxy's URL, or "" for none. Left unset, the variables mean what they mean to curl.
+  std::optional<std::string> proxy{};
+  /// The client's certificate, and its key if that is in a file of its own.
+  std::filesystem::path cert_file{};
+  std::filesystem::path key_file{};
+  /// False reads forward in one request, as from a pipe.
+  bool seekable = true;
 
   bool operator==(const StorageOptions&) const = default;
 };
@@ -75,7 +112,7 @@ struct Options {
   std::int64_t byte_limit = std::int64_t{16} << 30;
   /// Let a local file or bytes open the files and URLs that it names, as a playlist does.
   bool follow_links = false;
-  /// For the protocol and the demuxer. An unknown one is an error.
+  /// For the demuxer, and for a camera's protocol. An unknown one is an error.
   std::map<std::string, std::string> ffmpeg_options{};
   PictureOptions picture{};
   Allocator allocator{};

@@ -82,11 +82,9 @@ def test_ffmpegs_keys_keep_their_meaning_or_warn(store):
     host = store.url.removeprefix("http://")
     cookies = f"a=1; path=/; domain={host}\nb=2; domain=other.invalid\nc=3; path=/other\nd=4"
     given = {"user_agent": "me", "referer": "there", "cookies": cookies, "probesize": 100_000}
-    given |= {"offset": 5, "end_offset": 5 + len(CLIP), "reconnect": 1, "rw_timeout": 10}
+    given |= {"offset": 5, "end_offset": 5 + len(CLIP)}
     store.put("my%20clip%C3%A9", bytes(5) + CLIP + bytes(7))
-    with pytest.warns(surereel.VideoWarning, match="reconnect, rw_timeout.*no effect") as caught:
-        assert len(surereel.Video(f"{store.url}/my clipé", ffmpeg_options=given)) == 60
-    assert len(caught) == 1
+    assert len(surereel.Video(f"{store.url}/my clipé", ffmpeg_options=given)) == 60
     sent = [store.requests[0][name] for name in ("User-Agent", "Referer", "Cookie")]
     assert sent == ["me", "there", "a=1; d=4"]
 

@@ -137,8 +137,6 @@ void Container::open(const Input& input, Fragments fragments, Call& call) {
   Dictionary options(given);
   if (!io_) {
     for (const auto& [key, value] : tls_options_) options.set(key, value);
-  } else if (input.ignored_options && !input.ignored_options->empty()) {
-    call.warn(WarningCode::IgnoredOption, std::exchange(*input.ignored_options, {}));
   }
   if (!input.follow_links) {
     options.set("protocol_whitelist", "none");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <stdexcept>
 
 #include "av/http_options.h"
 #include "av/mp4_layout.h"
@@ -77,6 +78,10 @@ void open_remote(Input& input, const std::string& url, ByteExtent& range, const 
                  Call& call) {
   auto settings = detail::http::settings_for(url, options.storage_options);
   const HttpKeys keys = take_http_keys(input.demuxer_options, settings, call.source());
+  if (!keys.ignored.empty()) {
+    throw std::invalid_argument(keys.ignored.front() +
+                                " in ffmpeg_options: use timeout, and retries in storage_options");
+  }
   const auto is_all = [](ByteExtent extent) { return extent.size() == INT64_MAX; };
   if (is_all(range)) range = keys.window;
   if (!is_all(range)) settings.forward_only = false;
@@ -84,11 +89,6 @@ void open_remote(Input& input, const std::string& url, ByteExtent& range, const 
   input.bytes = std::move(opened.bytes);
   input.follow_links = false;
   if (is_all(range) && !settings.s3) prepare_for_playlist(input, settings, opened.target);
-  if (keys.ignored.empty()) return;
-  input.ignored_options = std::make_shared<std::string>(
-      fmt::format("{} in ffmpeg_options: no effect, since FFmpeg does not fetch it; see `timeout`, "
-                  "and \"retries\" in storage_options",
-                  fmt::join(keys.ignored, ", ")));
 }
 
 }  // namespace

@@ -29,8 +29,6 @@ struct Input {
   std::shared_ptr<PictureFiles> picture_files;
   /// For each URL that FFmpeg opens on a playlist's behalf.
   OptionMap tls_options;
-  /// A warning that is owed unless it turns out to be a playlist. The first demuxer clears it.
-  std::shared_ptr<std::string> ignored_options;
   /// Of a slow source, the bytes that each demuxer reads again.
   std::vector<detail::ByteHold> headers;
 
