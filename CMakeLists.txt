@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(surereel VERSION 0.1.0 LANGUAGES CXX
+project(surereel VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Exact and fast video decoding into tensors")
 
 option(SUREREEL_LIBRARY "Build the shared library" ON)

@@ -10,7 +10,7 @@ endif()
 if(SUREREEL_SOURCE)
   add_subdirectory(${SUREREEL_SOURCE} surereel)
 else()
-  find_package(surereel 0.1 REQUIRED)
+  find_package(surereel 0.2 REQUIRED)
 endif()
 
 add_executable(count_frames count_frames.cpp)

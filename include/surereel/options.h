@@ -17,9 +17,27 @@
 
 namespace surereel {
 
-enum class OnDamage { Warn, Raise };
+enum class OnDamage { Raise, Warn };
 
-enum class WarningCode { Damage, Truncated, Hdr, IndexCache, UnsafeBuild, Encoder, EditRate, Copy };
+/// What times count from.
+enum class ClockOrigin {
+  /// The file's own zero. A transport stream's first frame is seldom there.
+  File,
+  /// The first frame, as in a player; or the first sample, if there are no pictures.
+  Start,
+};
+
+enum class WarningCode {
+  Damage,
+  Truncated,
+  Hdr,
+  IndexCache,
+  UnsafeBuild,
+  Encoder,
+  EditRate,
+  Copy,
+  Skipped
+};
 
 struct Warning {
   WarningCode code;
@@ -29,6 +47,9 @@ struct Warning {
 
 /// Runs on the caller's thread with no lock held.
 using WarningHandler = std::function<void(const Warning&)>;
+
+/// The default handler, which writes a line to standard error.
+SUREREEL_API void print_warning(const Warning& warning);
 
 /// What signs requests to S3. `token` is empty for keys that do not expire.
 struct Credentials {
@@ -103,7 +124,7 @@ struct Options {
   std::string stream = "video";
   /// 0 draws on one budget for the process, set by the CPU affinity and the cgroup quota.
   int num_threads = 0;
-  OnDamage on_damage = OnDamage::Warn;
+  OnDamage on_damage = OnDamage::Raise;
   /// Allowed for each call.
   std::optional<Seconds> timeout{};
   /// The most pixels in one picture, before or after resizing. 8K video has 33 million.
@@ -116,13 +137,15 @@ struct Options {
   std::map<std::string, std::string> ffmpeg_options{};
   PictureOptions picture{};
   Allocator allocator{};
-  WarningHandler on_warning{};
+  WarningHandler on_warning = print_warning;
   /// A folder that keeps the indexes which took a full scan to make.
   std::optional<std::filesystem::path> index_cache{};
   /// Bounds the decoded pictures that a Video keeps for going backwards, and that a ClipLoader
   /// keeps for windows that overlap.
   std::int64_t cache_bytes = std::int64_t{256} << 20;
   StorageOptions storage_options{};
+  /// For every time that goes in or comes out.
+  ClockOrigin clock = ClockOrigin::File;
 };
 
 }  // namespace surereel

@@ -18,7 +18,8 @@
 namespace surereel {
 
 enum class Match {
-  /// The frame on screen. A time up to 1 ms before a frame selects that frame.
+  /// The frame on screen. A time just before a frame selects that frame: by up to 1 ms, and up to a
+  /// quarter of the gap between the frames.
   Shown,
   Nearest,
 };
@@ -32,12 +33,15 @@ struct TimeOptions {
 /// Frames at the centres of equal spans of [start, stop), which is clamped to the stream.
 struct SampleOptions {
   std::optional<std::int64_t> count{};
-  /// Gives max(1, floor(span * fps)) frames, capped by `count`.
+  /// Gives max(min_count, floor(span * fps)) frames, capped by `count`.
   std::optional<double> fps{};
   std::optional<double> start{};
   std::optional<double> stop{};
   /// Seconds of slack either way, within which the cheapest distinct frames are chosen.
   double tolerance = 0;
+  std::int64_t min_count = 1;
+  /// The count is rounded down to a multiple of this, or up if that would be under `min_count`.
+  std::int64_t count_multiple = 1;
 };
 
 /// Clips that go through a video from its start. Give at most one of `stride`, `fps` and
@@ -56,6 +60,10 @@ struct Tiling {
   /// The segment that stands for the video, as a Clip's. One with no frame is std::out_of_range.
   std::optional<double> start{};
   std::optional<double> stop{};
+  /// Exactly these frames, as a Clip names them, in place of all the above.
+  std::optional<std::vector<double>> times{};
+  std::optional<std::vector<std::int64_t>> indices{};
+  std::optional<double> within{};
 };
 
 /// A sequence of frames, in which frame i is the i-th picture of a start-to-end decode however it
@@ -84,6 +92,10 @@ class SUREREEL_API Video {
                           const Stop& stop = {}) const;
   [[nodiscard]] Frames sample(const SampleOptions& options, const Stop& stop = {}) const;
   [[nodiscard]] Frames sample(std::int64_t count) const { return sample({.count = count}); }
+
+  /// Throws the LimitError that asking for so many frames at once would, for a caller whose list of
+  /// them is yet to be made. `byte_limit` applies only if the result is to be `allocated`.
+  void check_count(std::int64_t count, bool allocated = true) const;
 
   /// The frames that `at` and `sample` would decode.
   [[nodiscard]] std::vector<std::int64_t> indices_at(const std::vector<double>& seconds,

@@ -12,6 +12,7 @@ from exactness import linear_decode
 
 pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
 
+LENIENT = {"on_damage": "warn", "output": "numpy"}
 CLOSED = "-q:v 3 -g 20 -bf 2 -flags +cgop -sc_threshold 1000000000"
 CODECS = {"h264": H264, "mpeg2": f"-c:v mpeg2video {CLOSED}", "mpeg4": f"-c:v mpeg4 {CLOSED}"}
 
@@ -51,10 +52,10 @@ def test_every_changed_frame_is_flagged_up_to_the_next_keyframe(sample, threads,
     data = sample.overwritten(sample.gop[place], 0.5)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        read = list(surereel.VideoReader(data, num_threads=threads, output="numpy"))
+        read = list(surereel.VideoReader(data, num_threads=threads, **LENIENT))
     assert ["damaged" in str(each.message) for each in caught] == [True]
 
-    video = surereel.Video(data, num_threads=threads, output="numpy")
+    video = surereel.Video(data, num_threads=threads, **LENIENT)
     fetched = {i: video.frames([i]) for i in random.Random(0).sample(range(60), 60)}
     for results in (
         [(frame["data"], frame["damaged"]) for frame in read],
@@ -66,14 +67,14 @@ def test_every_changed_frame_is_flagged_up_to_the_next_keyframe(sample, threads,
         assert changed <= flagged <= set(sample.gop)
 
 
-def test_raising_leaves_the_readers_usable(sample):
+def test_damage_raises_by_default_and_leaves_the_readers_usable(sample):
     data = sample.overwritten(sample.gop[0], 0.5)
-    video = surereel.Video(data, on_damage="raise", output="numpy")
-    with pytest.raises(surereel.DamageError, match="frame 25 is damaged"):
+    video = surereel.Video(data, output="numpy")
+    with pytest.raises(surereel.DamageError, match='frame 25 is damaged; on_damage="warn"'):
         video[25]
     assert np.array_equal(video[[5, 55]], sample.pictures[[5, 55]])
 
-    reader = surereel.VideoReader(data, on_damage="raise", output="numpy")
+    reader = surereel.VideoReader(data, output="numpy")
     for index in range(60):
         if index in sample.gop:
             with pytest.raises(surereel.DamageError):
@@ -87,7 +88,7 @@ def test_raising_leaves_the_readers_usable(sample):
 def test_a_lost_picture_raises_and_renumbers_nothing(h264, threads, place):
     data = h264.overwritten(h264.gop[place], 0)
     lost = h264.frame_of(h264.gop[place])
-    video = surereel.Video(data, num_threads=threads, output="numpy")
+    video = surereel.Video(data, num_threads=threads, **LENIENT)
     assert len(video) == 60
     with pytest.raises(surereel.DamageError, match=f"frame {lost} is lost"):
         video[lost]
@@ -97,11 +98,11 @@ def test_a_lost_picture_raises_and_renumbers_nothing(h264, threads, place):
             assert np.array_equal(frame.data[0], h264.pictures[index]), index
         assert index in h264.gop or not frame.damaged[0]
     with pytest.warns(surereel.VideoWarning, match="lost|damaged"):
-        assert len(list(surereel.VideoReader(data, num_threads=threads))) == 59
+        assert len(list(surereel.VideoReader(data, num_threads=threads, **LENIENT))) == 59
 
 
 def test_decoders_print_nothing(sample, capfd):
     data = sample.overwritten(sample.gop[0], 0.5)
-    assert surereel.Video(data, num_threads=2).frames(range(60)).damaged.any()
-    assert any(frame["damaged"] for frame in surereel.VideoReader(data))
+    assert surereel.Video(data, num_threads=2, **LENIENT).frames(range(60)).damaged.any()
+    assert any(frame["damaged"] for frame in surereel.VideoReader(data, **LENIENT))
     assert capfd.readouterr() == ("", "")

@@ -170,7 +170,7 @@ def test_damage_found_on_one_thread_is_found_on_several(tmp_path, options):
         wanted = harmed(straight(data), times)
         noticed.append(bool(wanted))
         for threads in (2, 5):
-            video = surereel.Video(data, num_threads=threads, output="numpy")
+            video = surereel.Video(data, num_threads=threads, output="numpy", on_damage="warn")
             assert wanted <= harmed(straight(data, threads), times), (packet, threads)
             assert wanted <= harmed(one_by_one(video), times), (packet, threads)
     assert noticed[-1] and sum(noticed) > 3

@@ -67,11 +67,18 @@ def test_readers_repair_one_wild_time_alike(tmp_path, time):
 
 
 @pytest.mark.parametrize("rate", [0.25, 1, 1.5, 2])
-def test_an_edit_at_another_rate_warns_that_times_are_the_medias(clip, rate):
+def test_an_edit_at_another_rate_is_refused(clip, rate):
     data = with_edits(clip.read_bytes(), [(0, 100)], rate)
-    for read in (lambda: surereel.Video(data).pts, lambda: [each.pts for each in straight(data)]):
+    for read in (
+        lambda **options: surereel.Video(data, **options).pts,
+        lambda **options: [frame["pts"] for frame in surereel.VideoReader(data, **options)],
+    ):
+        if rate != 1:
+            with pytest.raises(surereel.UnsupportedError, match="ffmpeg_options.*ignore_editlist"):
+                read()
+        assert np.diff(read(ffmpeg_options={"ignore_editlist": 1})) == pytest.approx([0.04] * 99)
         with video_warnings() as warned:
-            assert read() == pytest.approx(np.arange(100) / 25)
+            assert read(on_damage="warn") == pytest.approx(np.arange(100) / 25)
         assert len(warned) == (rate != 1)
 
 

@@ -53,7 +53,8 @@ def shown_by(reader):
 
 
 def straight(src, threads=1, **options):
-    return shown_by(surereel.VideoReader(src, num_threads=threads, output="numpy", **options))
+    options = {"output": "numpy", "on_damage": "warn", **options}
+    return shown_by(surereel.VideoReader(src, num_threads=threads, **options))
 
 
 def digests_of(src, **options):
@@ -113,7 +114,7 @@ def assert_routes_agree(src, rng, *, sound=False, **options):
     """Return the straight read's Outcome. A `sound` file must give no flag, loss or warning."""
     with video_warnings() as warned:
         read = straight(src, **options)
-    options["output"] = "numpy"
+    options |= {"output": "numpy", "on_damage": "warn"}
     with video_warnings() as later:
         video = surereel.Video(src, num_threads=1, **options)
         forward = one_by_one(video)
@@ -129,9 +130,7 @@ def assert_routes_agree(src, rng, *, sound=False, **options):
         if harmed:
             assert warned, f"the reader does not warn; lost frames: {lost}"
             for threads in (1, 3):
-                reader = surereel.VideoReader(
-                    src, num_threads=threads, on_damage="raise", **options
-                )
+                reader = surereel.VideoReader(src, num_threads=threads, **_strict(options))
                 with pytest.raises(surereel.DamageError):
                     list(reader)
         for routes in (_readers, _videos, _stored_indexes, _loader):
@@ -139,6 +138,10 @@ def assert_routes_agree(src, rng, *, sound=False, **options):
         _read_video(src, judge, options, lost)
     assert not (sound and warned + later), f"a sound file warns: {(warned + later)[0]}"
     return Outcome(frames, warned)
+
+
+def _strict(options):
+    return {name: value for name, value in options.items() if name != "on_damage"}
 
 
 def _readers(src, rng, judge, options):
@@ -212,11 +215,9 @@ def _loader(src, rng, judge, options):
 
 
 def _read_video(src, judge, options, lost):
-    """It gives no flags, so it is asked to raise."""
+    """It gives no flags, so it is left to raise."""
     try:
-        pictures, _, _ = surereel.read_video(
-            src, output_format="TCHW", on_damage="raise", **options
-        )
+        pictures, _, _ = surereel.read_video(src, output_format="TCHW", **_strict(options))
     except surereel.DamageError:
         assert not judge.sound, "read_video finds damage in a sound file"
         return

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <utility>
 
+#include "api/clock.h"
+#include "api/setup.h"
 #include "api/track.h"
 #include "audio/audio_resampler.h"
 #include "audio/soundtrack.h"
@@ -20,8 +22,10 @@ class AudioTrack final : public Track {
   AudioTrack(av::Demuxer& demuxer, const Options& options, Call& call)
       : demuxer_(demuxer),
         options_(options),
-        soundtrack_(demuxer, options, call),
-        warnings_(options) {}
+        soundtrack_(demuxer, options, call, clock_origin(demuxer, options, call)),
+        warnings_(options) {
+    if (av::has_edit_rate(demuxer, call)) refuse_edit_rate(options, call);
+  }
 
   std::optional<Frame> next(Call& call) override {
     if (soundtrack_.lost_its_place()) {

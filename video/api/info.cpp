@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "api/clock.h"
 #include "api/setup.h"
 #include "av/demuxer.h"
 #include "av/mp4_layout.h"
@@ -41,6 +42,7 @@ Info info(const Source& source, const Options& options, const Stop& stop) {
     const AVPacket* first = has_packets ? demuxer.peek(call) : nullptr;
     Info facts = detail::describe_video(demuxer, detail::VideoParameters(demuxer, first));
     if (seen.share < 1) share_out_bits(facts.streams, file_size.value_or(0));
+    detail::count_from(detail::clock_origin(demuxer, options, call), facts.streams);
     return facts;
   });
 }

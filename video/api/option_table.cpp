@@ -6,7 +6,7 @@ std::vector<ReaderOption> reading_option_table(Options& options) {
   return {
       {"stream", &options.stream, "The N-th video stream, from 0, or video:best"},
       {"num_threads", &options.num_threads, "0 (default) is every core that the process may use"},
-      {"on_damage", OptionChoice(options.on_damage, {"warn", "raise"})},
+      {"on_damage", OptionChoice(options.on_damage, {"raise", "warn"})},
       {"timeout", &options.timeout, "Allowed for each call to the reader"},
       {"pixel_limit", &options.pixel_limit, "The most pixels in one picture", 1},
       {"byte_limit", &options.byte_limit, "The most bytes in one result", 1},
@@ -15,6 +15,7 @@ std::vector<ReaderOption> reading_option_table(Options& options) {
       {"index_cache", &options.index_cache, "Keep the indexes that take a full scan here"},
       {"cache_bytes", &options.cache_bytes, "Decoded pictures kept for going backwards"},
       {"storage_options", &options.storage_options, "For http, https and s3; may be repeated"},
+      {"clock", OptionChoice(options.clock, {"file", "start"})},
   };
 }
 

@@ -39,7 +39,7 @@ class PictureTrack final : public Track {
       : demuxer_(demuxer), options_(options), settings_(settings), warnings_(options) {
     av::require_decoder(demuxer.stream().codecpar->codec_id, call.source());
     check_fit(demuxer, options, call);
-    if (av::has_edit_rate(demuxer, call)) warn_of_edit_rate(call);
+    if (av::has_edit_rate(demuxer, call)) refuse_edit_rate(options, call);
   }
 
   std::optional<Frame> next(Call& call) override {
@@ -71,8 +71,13 @@ class PictureTrack final : public Track {
 
  private:
   void open_index(Call& call) {
-    auto index = std::make_shared<const StreamIndex>(
-        IndexRequest{demuxer_.input(), demuxer_.choice(), settings_, options_.index_cache}, call);
+    auto index =
+        std::make_shared<const StreamIndex>(IndexRequest{.input = demuxer_.input(),
+                                                         .choice = demuxer_.choice(),
+                                                         .decoder = settings_,
+                                                         .cache_folder = options_.index_cache,
+                                                         .clock = options_.clock},
+                                            call);
     av::PictureFormat format = index->video().first_format;
     format.pixel_format = demuxer_.stream().codecpar->format;
     if (!recipe_) recipe_.emplace(options_.picture, format, options_.pixel_limit, call.source());
@@ -112,6 +117,10 @@ class PictureTrack final : public Track {
     }
     std::optional<TimedPicture> picture = linear_->next(call);
     if (!picture && demuxer_.input().bytes) demuxer_.input().bytes->check_unchanged(call);
+    if (picture && options_.clock == ClockOrigin::Start) {
+      origin_ = origin_.value_or(picture->time);
+      picture->time -= *origin_;
+    }
     if (picture && picture->frame && !recipe_) {
       av::PictureFormat format = video_->first_format;
       format.size = {picture->frame->height, picture->frame->width};
@@ -143,6 +152,7 @@ class PictureTrack final : public Track {
   std::optional<VideoParameters> video_;
   std::optional<LinearDecode> linear_;
   int linear_threads_ = 0;
+  std::optional<double> origin_;
   std::optional<OpenStream> stream_;
 };
 

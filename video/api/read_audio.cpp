@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "api/clock.h"
 #include "api/setup.h"
 #include "audio/audio_range.h"
 #include "av/resampler.h"
@@ -36,8 +37,10 @@ Audio read_audio(const Source& source, const AudioRequest& request, const Option
     detail::prepare_to_read(options, call);
     av::Demuxer demuxer(av::open_input(source, options, call), choice, av::Probing::Always,
                         options.pixel_limit, call);
+    if (av::has_edit_rate(demuxer, call)) detail::refuse_edit_rate(options, call);
+    const double origin = detail::clock_origin(demuxer, options, call);
     detail::AudioRange range =
-        detail::AudioRangeReader(demuxer, options, call).read(request, 0, call);
+        detail::AudioRangeReader(demuxer, options, call, origin).read(request, 0, call);
     if (range.truncated) detail::warn_truncated(call);
     return std::move(range.audio);
   });

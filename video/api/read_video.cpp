@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "api/clock.h"
 #include "api/results.h"
 #include "api/setup.h"
 #include "api/video_view.h"
@@ -90,8 +91,10 @@ Recording read_recording(ProbedFile& file, const TimeRange& range, Call& call) {
     av::Demuxer demuxer(file.input, std::move(file.container), {"audio"}, file.options.pixel_limit,
                         call.source());
     const Rational clock = (video != nullptr ? video : audio)->time_base;
+    const double origin =
+        view ? view->index().origin() : detail::clock_origin(demuxer, file.options, call);
     auto [sound, truncated] =
-        detail::AudioRangeReader(demuxer, file.options, call)
+        detail::AudioRangeReader(demuxer, file.options, call, origin)
             .read(detail::audio_in(range, clock, *audio->sample_rate), video_bytes, call);
     recording.audio = std::move(sound);
     if (truncated && !(view && view->index().table().truncated)) {

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "api/clock.h"
 #include "base/limits.h"
 #include "convert/cpu/converter.h"
 #include "os/threads.h"
 #include "probe/gate.h"
+#include "surereel/error.h"
 
 namespace surereel::detail {
 
@@ -32,12 +34,13 @@ std::shared_ptr<const StreamIndex> open_index(av::Input input, const Options& op
                                               const DecoderSettings& settings, Call& call,
                                               std::string_view saved) {
   auto index = std::make_shared<const StreamIndex>(
-      IndexRequest{std::move(input), video_choice(options), settings, options.index_cache, saved},
+      IndexRequest{std::move(input), video_choice(options), settings, options.index_cache, saved,
+                   options.clock},
       call);
   if (!saved.empty()) return index;
   const FrameTable& table = index->table();
   if (table.truncated) warn_truncated(call);
-  if (index->has_edit_rate()) warn_of_edit_rate(call);
+  if (index->has_edit_rate()) refuse_edit_rate(options, call);
   if (std::ranges::count(table.digests, kLostDigest) > 0) {
     call.warn(
         WarningCode::Damage,
@@ -52,6 +55,7 @@ Info describe_indexed(const StreamIndex& index, const av::Demuxer& probed) {
   info.num_frames = table.frame_count();
   info.duration = table.end_time - table.times.front();
   info.pts_repaired = table.times_repaired;
+  count_from(index.origin(), info.streams);
   // The header's rate is exact where times were rounded, but may also be plain wrong.
   const double measured = table.mean_fps();
   if (!info.fps || std::abs(*info.fps - measured) > 0.01 * measured) info.fps = measured;
@@ -67,10 +71,14 @@ void warn_truncated(Call& call) {
             "it is truncated, as an unfinished download is; every whole frame is given");
 }
 
-void warn_of_edit_rate(Call& call) {
-  call.warn(
-      WarningCode::EditRate,
-      "its edit list plays it at another speed; times are those of the media as it is stored");
+void refuse_edit_rate(const Options& options, Call& call) {
+  const std::string cause = "its edit list plays it at another speed, which FFmpeg does not heed";
+  if (options.on_damage == OnDamage::Warn) {
+    return call.warn(WarningCode::EditRate, cause + "; its times are not those of a player");
+  }
+  throw UnsupportedError(call.source(), cause +
+                                            R"(; ffmpeg_options={"ignore_editlist": 1} reads the )"
+                                            "media as it is stored");
 }
 
 }  // namespace surereel::detail

@@ -28,6 +28,7 @@ DecoderSettings prepare_to_read(const Options& options, Call& call);
 [[nodiscard]] std::shared_ptr<const DecoderPool> make_pool(int threads);
 
 void warn_truncated(Call& call);
-void warn_of_edit_rate(Call& call);
+/// Its times would be wrong. Only a caller who accepts damage gets a warning instead.
+void refuse_edit_rate(const Options& options, Call& call);
 
 }  // namespace surereel::detail

@@ -6,6 +6,7 @@
 #include "api/setup.h"
 #include "api/video_view.h"
 #include "base/closable.h"
+#include "base/limits.h"
 #include "plan/clips.h"
 #include "plan/selection.h"
 #include "stream/decode_cost.h"
@@ -30,7 +31,8 @@ class Video::State {
       const std::shared_ptr<const detail::StreamIndex> index = get_index(settings, call);
       table = index->shared_table();
       format = index->video().first_format;
-      view.open(index, options, settings, std::move(pool), call);
+      const VideoView& opened = view.open(index, options, settings, std::move(pool), call);
+      frame_bytes = detail::bytes_in(opened.recipe().specs());
     });
   }
 
@@ -65,7 +67,8 @@ class Video::State {
   const Options options;
   detail::Counters counters;
   std::stop_source closed;
-  /// These two outlast a close.
+  /// These outlast a close.
+  double frame_bytes = 0;
   std::shared_ptr<const detail::FrameTable> table;
   av::PictureFormat format;
   detail::Closable<VideoView> view;
@@ -98,9 +101,11 @@ Video Video::with_options(Options options, const Stop& stop) const {
     return std::pair(view.stream().index(), view.stream().pool());
   });
   auto state = std::make_shared<State>(state_->name, std::move(options));
-  state->open(
-      stop, shared.second,
-      [&](const detail::DecoderSettings& /*settings*/, Call& /*call*/) { return shared.first; });
+  state->open(stop, shared.second, [&](const detail::DecoderSettings& settings, Call& call) {
+    const detail::StreamIndex& index = *shared.first;
+    if (state->options.clock == own.clock) return shared.first;
+    return detail::open_index(index.input(), state->options, settings, call, index.save(call));
+  });
   return Video(std::move(state));
 }
 
@@ -120,6 +125,7 @@ Frames Video::frames(const std::vector<std::int64_t>& indices, const Stop& stop)
 
 Frames Video::frames(const std::vector<std::int64_t>& indices, const Tensor& out,
                      const Stop& stop) const {
+  check_count(std::ssize(indices), !out.defined());
   std::vector<FrameNumber> numbers;
   state_->select([&](const auto& table) {
     for (const std::int64_t index : indices)
@@ -127,6 +133,13 @@ Frames Video::frames(const std::vector<std::int64_t>& indices, const Tensor& out
   });
   return state_->run(stop,
                      [&](VideoView& view, Call& call) { return view.frames(numbers, out, call); });
+}
+
+void Video::check_count(std::int64_t count, bool allocated) const {
+  detail::check_frame_count(state_->name, count);
+  if (!allocated) return;
+  detail::check_byte_limit(state_->name, state_->frame_bytes * static_cast<double>(count),
+                           state_->options.byte_limit);
 }
 
 std::vector<std::int64_t> Video::indices_at(const std::vector<double>& seconds,
@@ -160,6 +173,7 @@ std::vector<std::int64_t> Video::clip_indices(const Tiling& tiling) const {
 
 Frames Video::at(const std::vector<double>& seconds, const TimeOptions& options,
                  const Stop& stop) const {
+  check_count(std::ssize(seconds));
   return frames(indices_at(seconds, options), stop);
 }
 

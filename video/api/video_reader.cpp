@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "api/clock.h"
 #include "api/setup.h"
 #include "api/track.h"
 #include "base/finally.h"
@@ -40,6 +41,7 @@ class VideoReader::State {
     demuxer = std::make_unique<av::Demuxer>(av::open_input(source, options, call), choice,
                                             av::Probing::Always, options.pixel_limit, call);
     streams = av::describe_streams(demuxer->container());
+    detail::count_from(detail::clock_origin(*demuxer, options, call), streams);
     open_track(call);
   }
 

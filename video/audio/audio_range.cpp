@@ -27,10 +27,11 @@ Audio no_audio(const AVCodecParameters& header, const AudioRequest& request) {
 
 }  // namespace
 
-AudioRangeReader::AudioRangeReader(av::Demuxer& demuxer, const Options& options, Call& call)
+AudioRangeReader::AudioRangeReader(av::Demuxer& demuxer, const Options& options, Call& call,
+                                   double origin)
     : demuxer_(demuxer),
       options_(options),
-      soundtrack_(demuxer, options, call),
+      soundtrack_(demuxer, options, call, origin),
       warnings_(options),
       first_(soundtrack_.next(call)) {
   if (!first_) return;

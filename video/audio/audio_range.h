@@ -19,8 +19,9 @@ struct AudioRange {
 /// Reads ranges of an audio stream. Each is the same whatever was read before it.
 class AudioRangeReader {
  public:
-  /// The demuxer is at the start of the stream. It and the options must outlive this.
-  AudioRangeReader(av::Demuxer& demuxer, const Options& options, Call& call);
+  /// The demuxer is at the start of the stream. It and the options must outlive this. Times
+  /// count from `origin`, as a Soundtrack's.
+  AudioRangeReader(av::Demuxer& demuxer, const Options& options, Call& call, double origin = 0);
 
   /// `other_bytes` is what the rest of the result takes of `byte_limit`. `offset` is a byte some
   /// seconds before the range, which helps where a container cannot seek by time.

@@ -35,14 +35,20 @@ av::FramePtr samples_between(const AVFrame& whole, int first, int last) {
 
 }  // namespace
 
-Soundtrack::Soundtrack(av::Demuxer& demuxer, const Options& options, Call& call)
-    : edits_(av::several_edits(demuxer, call)),
+Soundtrack::Soundtrack(av::Demuxer& demuxer, const Options& options, Call& call, double origin)
+    : origin_(origin),
+      edits_(av::several_edits(demuxer, call)),
       unedited_(edits_.empty() ? nullptr : open_unedited(demuxer, options, call)),
       demuxer_(unedited_ ? *unedited_ : demuxer),
       decode_(demuxer_, call.source()) {}
 
 std::optional<TimedSound> Soundtrack::next(Call& call) {
-  if (edits_.empty()) return decode_.next(call);
+  std::optional<TimedSound> sound = edits_.empty() ? decode_.next(call) : next_edited(call);
+  if (sound) sound->time -= origin_;
+  return sound;
+}
+
+std::optional<TimedSound> Soundtrack::next_edited(Call& call) {
   for (; current_ < edits_.size(); call.check()) {
     const av::Edit& edit = edits_[current_];
     hold_next_of(edit, call);
@@ -59,6 +65,7 @@ std::optional<TimedSound> Soundtrack::next(Call& call) {
 }
 
 void Soundtrack::move_before(double seconds, Call& call) {
+  seconds += origin_;
   if (edits_.empty()) {
     decode_.move_before(seconds, call);
     return;
@@ -72,7 +79,9 @@ void Soundtrack::move_before(double seconds, Call& call) {
 }
 
 void Soundtrack::restart_before(double seconds, std::int64_t offset, Call& call) {
-  if (!edits_.empty()) {
+  if (edits_.empty()) {
+    seconds += origin_;
+  } else {
     move_before(seconds, call);
     held_.reset();
     seconds = edits_[current_].media_start + std::exchange(pending_offset_, {}).value_or(0);

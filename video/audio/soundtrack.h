@@ -14,8 +14,9 @@ namespace surereel::detail {
 /// packets, which puts the sound out of step, so where there are several they are applied here.
 class Soundtrack {
  public:
-  /// The demuxer is at the start of the stream, and must outlive this.
-  Soundtrack(av::Demuxer& demuxer, const Options& options, Call& call);
+  /// The demuxer is at the start of the stream, and must outlive this. Times count from
+  /// `origin`, which is on the file's clock.
+  Soundtrack(av::Demuxer& demuxer, const Options& options, Call& call, double origin = 0);
 
   /// These are as AudioDecode's.
   [[nodiscard]] std::optional<TimedSound> next(Call& call);
@@ -28,10 +29,12 @@ class Soundtrack {
   [[nodiscard]] bool truncated() const noexcept { return demuxer_.truncated(); }
 
  private:
+  [[nodiscard]] std::optional<TimedSound> next_edited(Call& call);
   /// Puts the decoder's next sound for this edit in `held_`, or nothing at the media's end.
   void hold_next_of(const av::Edit& edit, Call& call);
   [[nodiscard]] std::optional<TimedSound> held_part_of(const av::Edit& edit);
 
+  const double origin_;
   const std::vector<av::Edit> edits_;
   /// Reads the stream on the media's own clock, if there are edits.
   const std::unique_ptr<av::Demuxer> unedited_;

@@ -69,6 +69,10 @@ std::vector<Edit> several_edits(const Demuxer& demuxer, Call& call) {
 }
 
 bool has_edit_rate(const Demuxer& demuxer, Call& call) {
+  std::int64_t ignored = 0;
+  av_opt_get_int(&demuxer.container().context(), "ignore_editlist", AV_OPT_SEARCH_CHILDREN,
+                 &ignored);
+  if (ignored != 0) return false;
   return std::ranges::any_of(edits_of(demuxer, call), [](Edit edit) { return edit.rate != 1; });
 }
 

@@ -2,9 +2,16 @@
 
 #include <cerrno>
 
+#include <cstdio>
+
 #include "base/printable.h"
+#include "surereel/options.h"
 
 namespace surereel {
+
+void print_warning(const Warning& warning) {
+  std::fputs(("surereel: warning: " + warning.message + '\n').c_str(), stderr);
+}
 
 Error::Error(ErrorCode code, std::string source, const std::string& cause)
     : std::runtime_error(detail::printable(source.empty() ? cause : source + ": " + cause)),

@@ -33,6 +33,13 @@ void check_byte_limit(const std::string& source, double bytes, std::int64_t limi
                                        bytes, limit));
 }
 
+void check_frame_count(const std::string& source, std::int64_t frames) {
+  if (frames <= kMostIndexedPackets) return;
+  throw LimitError(source, fmt::format("one call takes at most {} frames, whatever byte_limit is; "
+                                       "ask for fewer at a time",
+                                       kMostIndexedPackets));
+}
+
 void check_index_limit(const std::string& source, std::int64_t packets) {
   if (packets <= kMostIndexedPackets) return;
   throw LimitError(source, fmt::format("an index holds at most {} frames; read this stream with "

@@ -18,6 +18,7 @@ void validate_shared(const Options& options);
 /// These throw LimitError.
 void check_pixel_limit(const std::string& source, Size size, std::int64_t limit);
 void check_byte_limit(const std::string& source, double bytes, std::int64_t limit);
+void check_frame_count(const std::string& source, std::int64_t frames);
 void check_index_limit(const std::string& source, std::int64_t packets);
 
 }  // namespace surereel::detail

@@ -50,11 +50,13 @@ OpenStream& OpenStream::vouched_for(std::span<const FrameNumber> frames, Call& c
   };
   if (corrected_ == nullptr && std::ranges::all_of(frames, is_in_order)) return *this;
   if (corrected_ == nullptr) {
-    auto decoded = std::make_shared<const StreamIndex>(IndexRequest{.input = index_->input(),
-                                                                    .choice = index_->choice(),
-                                                                    .decoder = settings_,
-                                                                    .distrust = true},
-                                                       call);
+    auto decoded = std::make_shared<const StreamIndex>(
+        IndexRequest{.input = index_->input(),
+                     .choice = index_->choice(),
+                     .decoder = settings_,
+                     .distrust = true,
+                     .clock = index_->origin() != 0 ? ClockOrigin::Start : ClockOrigin::File},
+        call);
     if (!keeps_times(decoded->table(), index_->table())) throw_disordered(call.source());
     auto made =
         std::make_unique<OpenStream>(decoded, settings_, pool_, cache_bytes_, owner_, pictures_);

@@ -49,9 +49,9 @@ std::vector<FrameNumber> frames_to_tile(const FrameTable& table, Segment segment
     const double span = seconds / tiling.frames;
     return every_seconds(table, segment, from + 0.5 * span, span, tiling.frames);
   }
-  const double count = tiling.fps
-                           ? std::max(1.0, std::ceil((seconds - kRoundingSlack) * *tiling.fps))
-                           : std::ceil(1.0 * segment.count / tiling.stride);
+  const double slack = slack_at(table, table.times[segment.last()]);
+  const double count = tiling.fps ? std::max(1.0, std::ceil((seconds - slack) * *tiling.fps))
+                                  : std::ceil(1.0 * segment.count / tiling.stride);
   if (std::max(count * std::max(1.0, 1.0 * tiling.frames / tiling.step), 1.0 * tiling.frames) >
       kMostChosen) {
     throw LimitError(source, fmt::format("its rows would hold over {} frames", kMostChosen));
@@ -86,7 +86,8 @@ ClipChooser::ClipChooser(const FrameTable& table, Segment segment, const ClipOpt
     return;
   }
   // A time within the slack of the end would select a frame that is not there.
-  const double limit = end_of(table, segment) - kRoundingSlack - seconds_spanned();
+  const double slack = slack_at(table, table.times[segment.last()]);
+  const double limit = end_of(table, segment) - slack - seconds_spanned();
   const auto times = std::span(table.times).subspan(segment.first, segment.count);
   starts_ = std::ranges::lower_bound(times, limit) - times.begin();
 }

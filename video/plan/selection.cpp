@@ -44,6 +44,12 @@ Span span_of(const FrameTable& table, const SampleOptions& options) {
 
 }  // namespace
 
+double slack_at(const FrameTable& table, double seconds) {
+  const double shown = table.times[std::max(last_frame_until(table, seconds), 0)];
+  const auto next = std::ranges::upper_bound(table.times, shown);
+  return slack_for_gap((next == table.times.end() ? table.end_time : *next) - shown);
+}
+
 FrameNumber frame_at_index(const FrameTable& table, std::int64_t index) {
   const std::int64_t count = table.frame_count();
   if (index < -count || index >= count) {
@@ -58,12 +64,13 @@ FrameNumber frame_at_time(const FrameTable& table, double seconds, const TimeOpt
   if (options.within && !(*options.within >= 0)) {
     throw std::invalid_argument("within must not be negative");
   }
-  if (seconds < table.times.front() - kRoundingSlack - kTimeEpsilon || seconds >= table.end_time) {
+  const double slack = slack_at(table, seconds);
+  if (seconds < table.times.front() - slack - kTimeEpsilon || seconds >= table.end_time) {
     throw std::out_of_range(fmt::format("{:g} s is out of range: the stream spans [{:g}, {:g})",
                                         seconds, table.times.front(), table.end_time));
   }
   const FrameNumber frame =
-      frame_near(table, seconds, options.match == Match::Nearest ? HUGE_VAL : kRoundingSlack);
+      frame_near(table, seconds, options.match == Match::Nearest ? HUGE_VAL : slack);
   if (options.within && std::abs(table.times[frame] - seconds) > *options.within + kTimeEpsilon) {
     throw std::out_of_range(
         fmt::format("no frame is within {:g} s of {:g} s: frame {} is at {:g} s", *options.within,
@@ -87,8 +94,8 @@ Segment frames_between(const FrameTable& table, std::optional<double> start,
   const double from = start.value_or(-HUGE_VAL);
   const double to = stop.value_or(HUGE_VAL);
   if (!(from < to)) return {};
-  const FrameNumber first = first_frame_from_time(table, from - kRoundingSlack);
-  return {first, first_frame_from_time(table, to - kRoundingSlack) - first};
+  const FrameNumber first = first_frame_from_time(table, from - slack_at(table, from));
+  return {first, first_frame_from_time(table, to - slack_at(table, to)) - first};
 }
 
 std::int64_t sample_count(const FrameTable& table, const SampleOptions& options) {
@@ -98,12 +105,19 @@ std::int64_t sample_count(const FrameTable& table, const SampleOptions& options)
     throw std::invalid_argument("fps must be a positive number");
   }
   if (!(options.tolerance >= 0)) throw std::invalid_argument("tolerance must not be negative");
+  if (options.min_count < 1 || options.count_multiple < 1) {
+    throw std::invalid_argument("min_count and count_multiple must be positive");
+  }
   const Span span = span_of(table, options);
+  const auto least = static_cast<double>(options.min_count);
   auto count = static_cast<double>(options.count.value_or(INT64_MAX));
   if (options.fps) {
-    count =
-        std::min(count, std::max(1.0, std::floor((span.stop - span.start) * *options.fps + 1e-6)));
+    const double seconds = span.stop - span.start + slack_at(table, span.stop);
+    count = std::min(count, std::max(least, std::floor(seconds * *options.fps + 1e-6)));
   }
+  const auto multiple = static_cast<double>(options.count_multiple);
+  const double rounded_down = std::floor(count / multiple) * multiple;
+  count = rounded_down >= least ? rounded_down : std::ceil(count / multiple) * multiple;
   if (count <= kMostIndexedPackets) return static_cast<std::int64_t>(count);
   throw std::invalid_argument(
       fmt::format("count and fps may ask for {} frames at most", kMostIndexedPackets));
@@ -121,7 +135,7 @@ std::vector<FrameNumber> sample_frames(const FrameTable& table, const SampleOpti
     const double centre = span.start + (span.stop - span.start) * (static_cast<double>(i) + 0.5) /
                                            static_cast<double>(count);
     const FrameNumber frame =
-        std::min(frame_near(table, centre, kRoundingSlack), std::max(last, 0));
+        std::min(frame_near(table, centre, slack_at(table, centre)), std::max(last, 0));
     exact.push_back(frame);
     if (options.tolerance == 0) continue;
     const FrameNumber from =

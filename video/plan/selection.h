@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <span>
@@ -14,8 +15,6 @@ namespace surereel::detail {
 
 /// Covers the arithmetic on times, and is far below any clock's tick.
 inline constexpr double kTimeEpsilon = 1e-9;
-/// Callers' times are often rounded to a millisecond, so one this close before a frame selects it.
-inline constexpr double kRoundingSlack = 0.001;
 
 /// Consecutive frames.
 struct Segment {
@@ -29,6 +28,13 @@ struct Segment {
 /// which that depends on more than the table says, and is otherwise empty.
 using DecodeCost = std::function<std::int64_t(std::span<const FrameNumber>)>;
 
+/// Times are often rounded to a millisecond, so one this close before a frame selects it.
+[[nodiscard]] inline double slack_for_gap(double between_frames) {
+  return std::min(0.001, between_frames / 4);
+}
+/// That of the frames around this time.
+[[nodiscard]] double slack_at(const FrameTable& table, double seconds);
+
 [[nodiscard]] FrameNumber frame_at_index(const FrameTable& table, std::int64_t index);
 [[nodiscard]] FrameNumber frame_at_time(const FrameTable& table, double seconds,
                                         const TimeOptions& options = {});
@@ -37,7 +43,7 @@ using DecodeCost = std::function<std::int64_t(std::span<const FrameNumber>)>;
 /// The first frame whose time is not before this one; `frame_count()` if there is none.
 [[nodiscard]] FrameNumber first_frame_from_time(const FrameTable& table, double seconds);
 
-/// The frames with start <= time < stop, both moved `kRoundingSlack` earlier. There may be none.
+/// The frames with start <= time < stop, both moved earlier by their slack. There may be none.
 [[nodiscard]] Segment frames_between(const FrameTable& table, std::optional<double> start,
                                      std::optional<double> stop);
 

@@ -29,12 +29,15 @@ py::object indices_at(const Video& video, const py::list& times, py::handle matc
 }
 
 py::tuple sample_of(const Video& video, py::handle count, py::handle fps, py::handle start,
-                    py::handle stop, py::handle tolerance) {
+                    py::handle stop, py::handle tolerance, py::handle min_count,
+                    py::handle count_multiple) {
   const SampleOptions options{.count = unless_none(integer_from, count, "count"),
                               .fps = unless_none(number_from, fps, "fps"),
                               .start = unless_none(number_from, start, "start"),
                               .stop = unless_none(number_from, stop, "stop"),
-                              .tolerance = number_from(tolerance, "tolerance")};
+                              .tolerance = number_from(tolerance, "tolerance"),
+                              .min_count = integer_from(min_count, "min_count"),
+                              .count_multiple = integer_from(count_multiple, "count_multiple")};
   return fields_of(without_gil([&] { return video.sample(options, interruptible()); }));
 }
 
@@ -75,6 +78,7 @@ void bind_video(py::module_& module) {
       .def("size", &Video::size)
       .def("frame", &frame_of)
       .def("frames", &frames_of)
+      .def("check_count", &Video::check_count)
       .def("indices_at", &indices_at)
       .def("sample", &sample_of)
       .def("pts", [](const Video& video) { return array_of(video.pts()); })

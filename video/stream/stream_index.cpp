@@ -63,6 +63,12 @@ StreamIndex::StreamIndex(const IndexRequest& request, Call& call)
   if (size.width <= 0 || size.height <= 0) throw_no_pictures(call.source());
   if (table_->kind == TableKind::SampleTable) framing_ = Framing::None;
   if (table_->kind == TableKind::Decoded) framing_ = Framing::Unknown;
+  if (request.clock == ClockOrigin::Start) origin_ = table_->times.front();
+  if (origin_ != 0) {
+    clocked_ = std::make_shared<FrameTable>(*table_);
+    for (double& time : clocked_->times) time -= origin_;
+    clocked_->end_time -= origin_;
+  }
   gops_.emplace(*table_, *video_, *input_.bytes);
 }
 

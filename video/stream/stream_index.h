@@ -26,6 +26,7 @@ struct IndexRequest {
   bool distrust = false;
   /// Sees every picture, if making the table takes decoding them.
   PictureObserver on_picture{};
+  ClockOrigin clock = ClockOrigin::File;
 };
 
 /// An indexed video stream: all that is needed to make decoders for it, and no decoder. Threads,
@@ -34,9 +35,12 @@ class StreamIndex {
  public:
   StreamIndex(const IndexRequest& request, Call& call);
 
-  [[nodiscard]] const FrameTable& table() const noexcept { return *table_; }
+  /// Its times are on the clock that was asked for.
+  [[nodiscard]] const FrameTable& table() const noexcept { return *clocked_; }
+  /// The time, on the file's clock, at which that one reads 0.
+  [[nodiscard]] double origin() const noexcept { return origin_; }
   /// The table alone, which does not keep the source open.
-  [[nodiscard]] std::shared_ptr<const FrameTable> shared_table() const { return table_; }
+  [[nodiscard]] std::shared_ptr<const FrameTable> shared_table() const { return clocked_; }
   [[nodiscard]] const VideoParameters& video() const noexcept { return *video_; }
   [[nodiscard]] const av::Input& input() const noexcept { return input_; }
   [[nodiscard]] const av::StreamChoice& choice() const noexcept { return choice_; }
@@ -65,6 +69,9 @@ class StreamIndex {
   bool has_edit_rate_ = false;
   std::optional<VideoParameters> video_;
   std::shared_ptr<FrameTable> table_ = std::make_shared<FrameTable>();
+  /// The same table, unless its times have been moved.
+  std::shared_ptr<FrameTable> clocked_ = table_;
+  double origin_ = 0;
   std::optional<GopInspection> gops_;
 };
 

@@ -18,7 +18,8 @@ _COUNTS = ("pixel_limit", "byte_limit", "cache_bytes", "max_pixels", "min_pixels
 class SourceOptions(TypedDict, total=False):
     """Keyword arguments of every reader, of audio too. docs/python.md explains them."""
 
-    on_damage: Literal["warn", "raise"]
+    on_damage: Literal["raise", "warn"]
+    clock: Literal["file", "start"]
     timeout: float | None
     pixel_limit: int | None
     byte_limit: int | None

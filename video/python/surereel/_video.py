@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+from collections.abc import Iterable, Iterator, Sized
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeGuard
 
 from . import _native
 from ._frames import Frames, frames_from
@@ -67,11 +68,10 @@ class Video:
             raise TypeError("a Video has one axis; use video[[i, j]] for several frames")
         if isinstance(key, slice):
             return self.frames(range(len(self))[key]).data
-        index = plain(key)
-        if isinstance(index, Iterable):
-            return self.frames(index).data
+        if _is_several(key):
+            return self.frames(key).data
         fit_threads_to_worker()
-        return self._output.pixels(self._video.frame(index))
+        return self._output.pixels(self._video.frame(plain(key)))
 
     def __iter__(self) -> Iterator[Array]:
         return map(self.__getitem__, range(len(self)))
@@ -83,7 +83,8 @@ class Video:
         """Get frames in the order asked, repeats included. `out` is a tensor to fill."""
         fit_threads_to_worker()
         target = None if out is None else view_to_fill(out)
-        return frames_from(self._video.frames(_listed(indices), target), self._output, out)
+        listed = self._listed(indices, limited=out is None)
+        return frames_from(self._video.frames(listed, target), self._output, out)
 
     def at(
         self,
@@ -94,10 +95,10 @@ class Video:
     ) -> Frames:
         """Get the frame on screen at each time, or the nearest.
 
-        A time up to 1 ms before a frame selects that frame. A frame whose time is further off
-        than `within` seconds is an IndexError.
+        A time just before a frame selects that frame: by up to 1 ms, and up to a quarter of the
+        gap between the frames. A frame that is further off than `within` seconds is an IndexError.
         """
-        return self.frames(self.indices_at(seconds, match=match, within=within))
+        return self.frames(self.indices_at(self._listed(seconds), match=match, within=within))
 
     def indices_at(
         self,
@@ -107,7 +108,7 @@ class Video:
         within: float | None = None,
     ) -> npt.NDArray[np.int64]:
         """Find the frames that `at` would give, without decoding them."""
-        return self._video.indices_at(_listed(seconds), match, plain(within))
+        return self._video.indices_at(self._listed(seconds, limited=False), match, plain(within))
 
     def sample(
         self,
@@ -117,15 +118,35 @@ class Video:
         start: float | None = None,
         stop: float | None = None,
         tolerance: float = 0,
+        min_count: int = 1,
+        count_multiple: int = 1,
     ) -> Frames:
         """Get frames at the centres of equal spans of [start, stop), clamped to the stream.
 
-        `fps` gives max(1, floor(span * fps)) frames, capped by `count`. With `tolerance` seconds
-        of slack either way, it takes the distinct frames that are cheapest to decode.
+        `fps` gives max(min_count, floor(span * fps)) frames, capped by `count`. That is rounded
+        down to a multiple of `count_multiple`, or up if it would fall under `min_count`. With
+        `tolerance` seconds of slack either way, it takes the distinct frames that are cheapest.
         """
         fit_threads_to_worker()
-        fields = self._video.sample(*plain([count, fps, start, stop, tolerance]))
-        return frames_from(fields, self._output)
+        asked = plain([count, fps, start, stop, tolerance, min_count, count_multiple])
+        return frames_from(self._video.sample(*asked), self._output)
+
+    def _listed(self, values: Any, limited: bool = True) -> list[Any]:
+        """List one number or several. Too many are refused before they are listed.
+
+        They are not `limited` by `byte_limit` if no result is to be allocated for them.
+        """
+        if not _is_several(values):
+            return [plain(values)]
+        if isinstance(values, Sized):
+            self._video.check_count(len(values), limited)
+            return plain(values if hasattr(values, "tolist") else list(values))  # type: ignore[no-any-return]
+        listed: list[Any] = []
+        rest = iter(values)
+        while some := plain(list(islice(rest, 4096))):
+            listed += some
+            self._video.check_count(len(listed), limited)
+        return listed
 
     @property
     def pts(self) -> npt.NDArray[np.float64]:
@@ -209,9 +230,8 @@ class Video:
         return as_html(self)
 
 
-def _listed(values: Any) -> list[Any]:
-    """List one number or several."""
-    values = plain(values)
-    if isinstance(values, list):
-        return values
-    return [plain(value) for value in values] if isinstance(values, Iterable) else [values]
+def _is_several(values: Any) -> TypeGuard[Iterable[Any]]:
+    """An array with no axes is one number, though it claims to be iterable."""
+    return (
+        type(values) is not int and isinstance(values, Iterable) and getattr(values, "ndim", 1) > 0
+    )

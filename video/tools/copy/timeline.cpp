@@ -29,8 +29,8 @@ Timeline plan_timeline(const FrameTable& table, Segment segment, double origin,
     // Encoders and MP4 cannot have two pictures at one time.
     line.ticks.push_back(line.ticks.empty() ? tick : std::max(tick, line.ticks.back() + 1));
   };
-  const auto is_seen = [&, first_look =
-                               table.times[segment.first] + kRoundingSlack](FrameNumber frame) {
+  const auto is_seen = [&, start = table.times[segment.first]](FrameNumber frame) {
+    const double first_look = start + slack_at(table, start);
     const double from = table.times[frame] - first_look;
     return frame == segment.first ||
            std::max(std::ceil(from * *fps), 1.0) / *fps < from + table.duration_of(frame);

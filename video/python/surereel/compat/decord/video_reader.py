@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from ..._options import plain
 from ..._video import Video
+from .._originals import PICTURES
 from .._unsupported import refuse
 from .bridge import bridged
 from .ndarray import DECORDContext
@@ -32,7 +33,9 @@ class VideoReader:
             refuse("VideoReader's fault_tol", "a lost frame raises, and no neighbour stands in")
         # decord reads a file object at once, so callers close theirs straight away.
         source = uri.read() if hasattr(uri, "read") else uri
-        self._video = Video(source, num_threads=num_threads, layout="HWC", output="numpy")
+        self._video = Video(
+            source, num_threads=num_threads, layout="HWC", output="numpy", **PICTURES
+        )
         if width > 0 or height > 0:
             own_height, own_width = self._video.picture_size
             size = (height if height > 0 else own_height, width if width > 0 else own_width)
@@ -61,7 +64,7 @@ class VideoReader:
     __next__ = next
 
     def get_batch(self, indices: Any) -> Any:
-        frames = self._video.frames(_whole(indices))
+        frames = self._video.frames(_whole(self._video._listed(indices)))
         if len(frames.index):
             self._position = int(frames.index[-1]) + 1
         return bridged(frames.data)

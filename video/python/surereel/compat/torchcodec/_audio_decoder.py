@@ -2,6 +2,7 @@
 
 from ..._audio import read_audio
 from ..._source import SourceLike
+from .._originals import SOUND
 from ._arguments import require_positive
 from ._headers import find_audio
 from ._metadata import AudioStreamMetadata
@@ -44,6 +45,7 @@ class AudioDecoder:
             channels=self._channels,
             stream=self._stream,
             exact=False,
+            **SOUND,
         )
         samples, rate = audio
         return AudioSamples(samples, audio.pts, samples.shape[1] / rate, rate)

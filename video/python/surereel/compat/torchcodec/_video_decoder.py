@@ -14,6 +14,7 @@ from ..._options import plain
 from ..._output import Array, import_torch
 from ..._source import SourceLike
 from ..._video import Video
+from .._originals import PICTURES
 from ._arguments import BadIndex, require_choice, require_cpu, require_positive
 from ._headers import find_video
 from ._metadata import VideoStreamHeaderMetadata, VideoStreamMetadata
@@ -67,7 +68,9 @@ class VideoDecoder:
         if output_dtype == "auto":
             output_dtype = "float32" if (found.bit_depth or 8) > 8 else "uint8"
         layout: Any = dimension_order[1:]
-        video = Video(source, stream, num_ffmpeg_threads, layout=layout, dtype=output_dtype)
+        video = Video(
+            source, stream, num_ffmpeg_threads, layout=layout, dtype=output_dtype, **PICTURES
+        )
         options, self._unfused = _fuse(transforms or (), video.picture_size)
         self._video = video.with_options(**options) if options else video
         self._channels_last = dimension_order == "NHWC"
@@ -93,7 +96,8 @@ class VideoDecoder:
 
     def get_frames_at(self, indices: Iterable[SupportsIndex]) -> FrameBatch:
         # torchcodec truncates floats, and callers pass the results of `linspace` and `arange`.
-        whole = [int(index) if isinstance(index, float) else index for index in plain(indices)]
+        listed = self._video._listed(indices)
+        whole = [int(index) if isinstance(index, float) else index for index in listed]
         frames = self._video.frames(whole)
         return FrameBatch(self._finish(frames.data), frames.pts, frames.duration)
 
