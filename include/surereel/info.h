@@ -58,13 +58,15 @@ struct Info {
   int rotation = 0;
   /// Whether it is also mirrored left to right, after that turn.
   bool mirrored = false;
-  /// A pixel's width over its height, upright. It is reported, never applied.
+  /// A pixel's width over its height, upright. A resize that keeps the aspect applies it.
   std::optional<double> pixel_aspect;
   /// Whether some times were missing or ran backwards, and were rebuilt.
   std::optional<bool> pts_repaired;
   /// The place of this stream in `streams`.
   int stream_index = 0;
   std::vector<StreamInfo> streams;
+  /// Whether it starts with pictures that are two fields. They are not deinterlaced.
+  bool interlaced = false;
 };
 
 /// The work that a reader has done since it was opened, indexing included.

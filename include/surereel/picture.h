@@ -27,7 +27,13 @@ struct Crop {
 /// Nothing, one side, or both.
 using Extent = std::variant<std::monostate, int, Size>;
 
-enum class Interpolation { Bilinear, Bicubic };
+enum class Interpolation {
+  /// This and `Bicubic` are antialiased, with torch's geometry.
+  Bilinear,
+  Bicubic,
+  /// torch's "nearest-exact". It invents no value, so it suits masks and depth.
+  Nearest,
+};
 enum class Pixels { Rgb, Bgr, Gray, Yuv, Rgba };
 /// `CTHW` puts several frames' channels first, as video models take them. One frame is then CHW.
 enum class Layout { CHW, HWC, CTHW };
@@ -44,14 +50,13 @@ enum class Fit {
 /// What a decoded picture becomes. The order is: turn upright, `crop`, `size`, `center_crop`,
 /// `flip`, convert.
 struct PictureOptions {
-  /// Apply the file's rotation and mirroring.
+  /// Apply the file's rotation and mirroring, and keep its displayed aspect in a resize.
   bool rotate = true;
   std::optional<Crop> crop{};
   /// An int is the shorter side. Rounds as torchvision's Resize does.
   Extent size{};
   /// Caps the longer side.
   std::optional<int> max_size{};
-  /// Both are antialiased, with torch's geometry.
   Interpolation interpolation = Interpolation::Bilinear;
   /// An int is a square. It never pads.
   Extent center_crop{};
@@ -62,8 +67,9 @@ struct PictureOptions {
   Pixels pixels = Pixels::Rgb;
   /// With `Yuv`: views of the decoder's own planes, as stored, which must not be written.
   bool borrow = false;
-  /// Map PQ and HLG to BT.709 SDR.
-  bool tone_map = false;
+  /// Whether PQ and HLG are mapped to BT.709 SDR. By default they are, unless `UInt16` or `Yuv`
+  /// asks for the stream's own codes.
+  std::optional<bool> tone_map{};
   /// Floats span 0 to 1, and uint16 0 to 65535.
   DType dtype = DType::UInt8;
   /// One value, or one for each channel; float types only.

@@ -18,7 +18,6 @@ void check_facts(const detail::PacketFacts& facts) {
   require(facts.pictures >= 0);
   // Leaving out such a packet would change later pictures.
   require(!facts.disposable || !(facts.sets_state || facts.restarts));
-  require(facts.orientation.quarter_turns >= 0 && facts.orientation.quarter_turns < 4);
   require(!facts.size || (facts.size->width >= 0 && facts.size->height >= 0));
 }
 

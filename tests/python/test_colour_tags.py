@@ -15,7 +15,7 @@ from surgery import TENS, remux
 # The weights of red and of blue.
 WEIGHTS = {"bt709": (0.2126, 0.0722), "bt2020nc": (0.2627, 0.0593)}
 
-pytestmark = pytest.mark.filterwarnings("error::surereel.VideoWarning", "ignore:.*it is HDR")
+pytestmark = pytest.mark.filterwarnings("error::surereel.VideoWarning")
 
 
 @pytest.fixture(scope="module", params=["h264", "hevc", "vp9"] + ["av1"] * HAS_AV1)
@@ -67,10 +67,13 @@ def test_a_stated_range_and_the_containers_matrix_go_together(codec, tmp_path):
     assert_read_as(remux(full, tmp_path / "tagged.mkv", BT709), "bt709", "pc")
 
 
-def test_the_bitstreams_tags_win(codec, tmp_path):
+def test_the_bitstreams_tags_win_over_all_but_a_colr_box(codec, tmp_path):
     stated = encode(tmp_path / "stated.mp4", f"{TENS[codec]} {BT709}", frames=14)
-    path = remux(stated, tmp_path / "other.mp4", f"{BT2020} -color_range pc")
-    assert_read_as(path, "bt709", "tv")
+    other = f"{BT2020} -color_range pc"
+    assert_read_as(remux(stated, tmp_path / "other.mkv", other), "bt709", "tv")
+    mended = remux(stated, tmp_path / "other.mp4", f"{other} -movflags +write_colr")
+    # VP9 has no parameter sets in its sample description, so the box does not contradict that.
+    assert_read_as(mended, *(("bt709", "tv") if codec == "vp9" else ("bt2020nc", "pc")))
 
 
 def test_a_transfer_in_the_container_alone_is_tone_mapped(untagged, tmp_path):

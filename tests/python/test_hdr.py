@@ -3,10 +3,13 @@
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
 import surereel
+from surereel.compat import decord, torchvision_io
+from surereel.compat.torchcodec.decoders import VideoDecoder
 
 HDR = Path(__file__).parent / "hdr"
 
@@ -48,10 +51,25 @@ def test_resized_frames_are_mapped_too(name):
 
 @pytest.mark.parametrize("reader", [surereel.VideoReader, surereel.Video])
 @pytest.mark.parametrize("name", ["pq.mkv", "hlg.mkv"])
-def test_unmapped_hdr_gets_one_warning_that_names_the_option(reader, name):
-    with pytest.warns(Warning, match="tone_map") as caught:
-        assert len(list(reader(HDR / name))) == 2
-    assert len(caught) == 1
+@pytest.mark.filterwarnings("error")
+def test_it_is_mapped_unless_its_codes_are_asked_for(reader, name):
+    def first(**options):
+        frame = next(iter(reader(HDR / name, output="numpy", **options)))
+        return frame["data"] if reader is surereel.VideoReader else frame
+
+    for dtype, default in [("uint8", True), ("float32", True), ("uint16", False)]:
+        assert np.array_equal(first(dtype=dtype), first(dtype=dtype, tone_map=default))
+        assert not np.array_equal(first(dtype=dtype), first(dtype=dtype, tone_map=not default))
+
+
+def test_the_loader_maps_it_and_the_facades_do_not():
+    path = str(HDR / "hlg.mkv")
+    mapped, plain = (surereel.Video(path, tone_map=on)[0] for on in (True, False))
+    assert torch.equal(next(iter(surereel.ClipLoader([path], frames=1))).data[0, 0], mapped)
+    assert torch.equal(VideoDecoder(path)[0], plain)
+    assert torch.equal(next(torchvision_io.VideoReader(path))["data"], plain)
+    for frames in decord.VideoReader(path)[:1].asnumpy(), torchvision_io.read_video(path)[0]:
+        assert np.array_equal(frames[0], plain.permute(1, 2, 0))
 
 
 def test_sdr_is_left_alone():

@@ -28,7 +28,7 @@ std::map<std::string, Tables> make_all_tables() {
     Call call(name, options, stop, counters);
     av::Demuxer demuxer(av::open_input(file.path(), options, call), {"video"},
                         av::Probing::IfNeeded, options.pixel_limit, call);
-    const VideoParameters video(demuxer, demuxer.peek(call));
+    const VideoParameters video(demuxer, demuxer.peek(call), call);
     if (av::software_decoder(video.codec->codec_id) == nullptr) continue;
     Tables& tables = all[name];
     tables.sampled = table_from_samples(demuxer, video, call);

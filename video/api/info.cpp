@@ -40,7 +40,7 @@ Info info(const Source& source, const Options& options, const Stop& stop) {
     // From a pipe, an MP4's packets may all have gone by before its header came.
     const bool has_packets = demuxer.input().seekable() || !demuxer.container().is_mp4();
     const AVPacket* first = has_packets ? demuxer.peek(call) : nullptr;
-    Info facts = detail::describe_video(demuxer, detail::VideoParameters(demuxer, first));
+    Info facts = detail::describe_video(demuxer, detail::VideoParameters(demuxer, first, call));
     if (seen.share < 1) share_out_bits(facts.streams, file_size.value_or(0));
     detail::count_from(detail::clock_origin(demuxer, options, call), facts.streams);
     return facts;

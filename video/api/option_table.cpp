@@ -21,16 +21,16 @@ std::vector<ReaderOption> reading_option_table(Options& options) {
 
 std::vector<ReaderOption> picture_option_table(PictureOptions& picture) {
   return {
-      {"rotate", &picture.rotate, "Ignore the file's rotation and mirroring"},
+      {"rotate", &picture.rotate, "Ignore the file's rotation, mirroring and pixel aspect"},
       {"crop", &picture.crop, "Top, left, height and width, before resizing"},
       {"size", &picture.size, "The shorter side, or the height and width"},
       {"max_size", &picture.max_size, "A cap on the longer side", 1},
-      {"interpolation", OptionChoice(picture.interpolation, {"bilinear", "bicubic"})},
+      {"interpolation", OptionChoice(picture.interpolation, {"bilinear", "bicubic", "nearest"})},
       {"center_crop", &picture.center_crop, "Keep the centre, after resizing"},
       {"flip", &picture.flip, "Left to right"},
       {"pixels", OptionChoice(picture.pixels, {"rgb", "bgr", "gray", "yuv", "rgba"})},
       {"borrow", &picture.borrow, "With yuv: the decoder's own planes, not copied"},
-      {"tone_map", &picture.tone_map, "Map PQ and HLG to SDR"},
+      {"tone_map", &picture.tone_map, "Map PQ and HLG to SDR, as is done but for uint16 and yuv"},
       {"dtype", OptionChoice(picture.dtype, dtype_words())},
       {"mean", &picture.mean, "Subtracted from floats"},
       {"std", &picture.std, "Divides floats"},

@@ -24,10 +24,10 @@ struct OptionChoice {
 };
 
 using ReaderField =
-    std::variant<OptionChoice, bool*, int*, std::int64_t*, std::optional<int>*,
-                 std::optional<Seconds>*, std::string*, std::optional<std::filesystem::path>*,
-                 std::map<std::string, std::string>*, std::optional<Crop>*, Extent*,
-                 std::vector<float>*, StorageOptions*>;
+    std::variant<OptionChoice, bool*, std::optional<bool>*, int*, std::int64_t*,
+                 std::optional<int>*, std::optional<Seconds>*, std::string*,
+                 std::optional<std::filesystem::path>*, std::map<std::string, std::string>*,
+                 std::optional<Crop>*, Extent*, std::vector<float>*, StorageOptions*>;
 
 struct ReaderOption {
   /// As in Python.

@@ -27,7 +27,7 @@ void check_fit(av::Demuxer& demuxer, const Options& options, Call& call) {
   try {
     fit(av::picture_format_of(demuxer.stream()));
   } catch (const MisfitError&) {
-    fit(VideoParameters(demuxer, demuxer.peek(call)).first_format);
+    fit(VideoParameters(demuxer, demuxer.peek(call), call).first_format);
   }
 }
 
@@ -97,7 +97,7 @@ class PictureTrack final : public Track {
 
   Frame deliver(const TimedPicture& picture, std::int64_t index, Call& call) {
     const bool damaged = picture.fate == Fate::Damaged;
-    warnings_.review(index, damaged, av::hdr_name(*picture.frame), call);
+    warnings_.review(index, damaged, call);
     Frame frame = make_frame(*picture.frame, *recipe_, options_, call);
     frame.index = index;
     frame.pts = picture.time;
@@ -113,7 +113,7 @@ class PictureTrack final : public Track {
       DecoderSettings settings = settings_;
       settings.threads = linear_threads_ = threads.count();
       settings.live = !demuxer_.input().bytes;
-      linear_.emplace(demuxer_, video_.emplace(demuxer_, demuxer_.peek(call)), settings);
+      linear_.emplace(demuxer_, video_.emplace(demuxer_, demuxer_.peek(call), call), settings);
     }
     std::optional<TimedPicture> picture = linear_->next(call);
     if (!picture && demuxer_.input().bytes) demuxer_.input().bytes->check_unchanged(call);

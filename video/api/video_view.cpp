@@ -47,7 +47,7 @@ Frames VideoView::report(std::span<const FrameNumber> numbers, std::span<const O
                                                    "the other frames keep their numbers",
                                                    number));
     }
-    warnings_.review(number, outcome.fate == Fate::Damaged, outcome.hdr, call);
+    warnings_.review(number, outcome.fate == Fate::Damaged, call);
     frames.index.push_back(number);
     frames.damaged.push_back(outcome.fate == Fate::Damaged);
     frames.pts.push_back(index().table().times[number]);

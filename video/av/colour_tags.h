@@ -35,6 +35,8 @@ struct ColourTags {
   AVColorPrimaries primaries = AVCOL_PRI_UNSPECIFIED;
   AVColorTransferCharacteristic transfer = AVCOL_TRC_UNSPECIFIED;
   AVChromaLocation siting = AVCHROMA_LOC_UNSPECIFIED;
+
+  bool operator==(const ColourTags&) const = default;
 };
 
 inline AVColorSpace& matrix_in(AVFrame& frame) { return frame.colorspace; }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "av/ffmpeg.h"
@@ -143,6 +144,43 @@ inline const std::uint8_t* side_data_of(const AVStream& stream, AVPacketSideData
     }
   }
   return nullptr;
+}
+
+inline bool is_interlaced(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  return (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+#else
+  return frame.interlaced_frame != 0;
+#endif
+}
+
+struct DolbyVision {
+  int profile = 0;
+  /// What its base layer is compatible with, or 0 for nothing.
+  int compatibility = 0;
+};
+
+/// What the container says. It came with FFmpeg 4.3.
+inline std::optional<DolbyVision> dolby_vision_of([[maybe_unused]] const AVStream& stream) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(58, 91, 100)
+  constexpr std::size_t kBytes = 8;
+  if (const std::uint8_t* record = side_data_of(stream, AV_PKT_DATA_DOVI_CONF, kBytes)) {
+    const auto& fields = *reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(record);
+    return DolbyVision{fields.dv_profile, fields.dv_bl_signal_compatibility_id};
+  }
+#endif
+  return std::nullopt;
+}
+
+/// Whether a picture's own Dolby Vision metadata is profile 5's. It came with FFmpeg 5.
+inline bool has_dolby_ipt_rpu([[maybe_unused]] const AVFrame& frame) {
+#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 17, 100)
+  if (const AVFrameSideData* side = av_frame_get_side_data(&frame, AV_FRAME_DATA_DOVI_METADATA)) {
+    const auto& rpu = *av_dovi_get_header(reinterpret_cast<const AVDOVIMetadata*>(side->data));
+    return rpu.vdr_rpu_profile == 0 && rpu.bl_video_full_range_flag != 0;
+  }
+#endif
+  return false;
 }
 
 /// Four little-endian 32-bit numbers (top, bottom, left, right), or null. It came with FFmpeg 7.1.

@@ -9,6 +9,9 @@ extern "C" {
 #include <libavutil/channel_layout.h>
 #include <libavutil/cpu.h>
 #include <libavutil/display.h>
+#if __has_include(<libavutil/dovi_meta.h>)
+#include <libavutil/dovi_meta.h>
+#endif
 #include <libavutil/imgutils.h>
 #include <libavutil/mastering_display_metadata.h>
 #include <libavutil/murmur3.h>

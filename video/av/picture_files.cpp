@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "av/picture_notes.h"
 #include "av/still_picture.h"
 #include "base/limits.h"
 #include "bitstream/mp4_header.h"
@@ -46,7 +47,9 @@ PictureFiles::PictureFiles(Source::Images images, std::int64_t pixel_limit, deta
   read_fully(starts_[0], std::as_writable_bytes(std::span(packet->data, sizes[0])), call);
   const auto [codec, frame] = decode_still(*packet, file_at(starts_[0]), pixel_limit);
   codec_ = codec;
-  first_ = {{frame->height, frame->width}, *own_orientation(*frame), frame->format};
+  first_ = {{frame->height, frame->width},
+            notes_of(*frame).orientation.value_or(Orientation{}),
+            frame->format};
   tags_ = tags_of(*frame);
 }
 

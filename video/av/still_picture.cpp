@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstring>
 #include <string_view>
 
 #include "av/codec_context.h"
 #include "av/decoder_choice.h"
+#include "av/picture_notes.h"
 #include "base/limits.h"
 #include "bitstream/units.h"
 #include "surereel/error.h"
@@ -34,12 +34,6 @@ AVCodecID still_codec_of(std::string_view bytes) {
     if (bytes.starts_with(signature)) return codec;
   }
   return AV_CODEC_ID_NONE;
-}
-
-void attach_orientation(AVFrame& frame, detail::Orientation orientation) {
-  av_buffer_unref(&frame.opaque_ref);
-  frame.opaque_ref = allocated(av_buffer_alloc(sizeof orientation));
-  std::memcpy(frame.opaque_ref->data, &orientation, sizeof orientation);
 }
 
 }  // namespace
@@ -70,17 +64,11 @@ StillPicture decode_still(const AVPacket& contents, const std::string& file,
     throw DamageError(file, fmt::format("it does not decode as {} ({}); replace it or leave it out",
                                         avcodec_get_name(still.codec), error_text(status)));
   }
-  attach_orientation(*still.frame, still.codec == AV_CODEC_ID_MJPEG
-                                       ? detail::read_jpeg_orientation(bytes)
-                                       : detail::Orientation{});
+  set_notes(*still.frame, {still.codec == AV_CODEC_ID_MJPEG ? detail::read_jpeg_orientation(bytes)
+                                                            : detail::Orientation{}});
+  // Picture viewers ignore a file's density, which is often nonsense.
+  still.frame->sample_aspect_ratio = {0, 1};
   return still;
-}
-
-std::optional<detail::Orientation> own_orientation(const AVFrame& frame) {
-  if (frame.opaque_ref == nullptr) return std::nullopt;
-  detail::Orientation orientation;
-  std::memcpy(&orientation, frame.opaque_ref->data, sizeof orientation);
-  return orientation;
 }
 
 }  // namespace surereel::av

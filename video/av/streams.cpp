@@ -75,7 +75,13 @@ std::optional<double> frame_rate_of(const AVStream& stream) {
 
 PictureFormat picture_format_of(const AVStream& stream) {
   const AVCodecParameters& codec = *stream.codecpar;
-  return {{codec.height, codec.width}, orientation_of(stream), codec.format, margins_of(stream)};
+  const AVRational aspect =
+      stream.sample_aspect_ratio.num > 0 ? stream.sample_aspect_ratio : codec.sample_aspect_ratio;
+  return {{codec.height, codec.width},
+          orientation_of(stream),
+          codec.format,
+          margins_of(stream),
+          {aspect.num, aspect.den}};
 }
 
 }  // namespace surereel::av

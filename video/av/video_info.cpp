@@ -22,16 +22,17 @@ Info describe_video(const av::Demuxer& probed, const VideoParameters& video) {
     info.bit_depth = pixels->comp[0].depth;
   }
   const av::ColourTags tags =
-      tags_in_force(video, av::tags_of(*stream.codecpar), correction_in(video.first_state));
+      tags_in_force(video.presentation, video.first_presentation, av::tags_of(*stream.codecpar));
   info.color_space = if_known(av_color_space_name(tags.matrix));
   info.color_range = if_known(av_color_range_name(tags.range));
   info.color_primaries = if_known(av_color_primaries_name(tags.primaries));
   info.color_transfer = if_known(av_color_transfer_name(tags.transfer));
   info.rotation = 90 * format.orientation.quarter_turns;
   info.mirrored = format.orientation.mirrored;
-  const double aspect =
-      av_q2d(av_guess_sample_aspect_ratio(&probed.container().context(), &stream, nullptr));
-  info.pixel_aspect = if_positive(format.orientation.quarter_turns % 2 == 0 ? aspect : 1 / aspect);
+  if (const PixelAspect aspect = format.upright_pixel_aspect(); aspect.is_known()) {
+    info.pixel_aspect = 1.0 * aspect.width / aspect.height;
+  }
+  info.interlaced = codec.field_order > AV_FIELD_PROGRESSIVE || video.first_state.field_coded;
   return info;
 }
 

@@ -72,7 +72,7 @@ std::optional<Size> parsed_size(const VideoParameters& video, const AVPacket& pa
 
 }  // namespace
 
-VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* first)
+VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* first, Call& call)
     : codec(av::allocated(avcodec_parameters_alloc())),
       time_base{demuxer.stream().time_base.num, demuxer.stream().time_base.den},
       fps(av::frame_rate_of(demuxer.stream())),
@@ -81,13 +81,9 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
       has_alpha_stream((syntax == Syntax::Vp8 || syntax == Syntax::Vp9) &&
                        states_alpha(demuxer.stream())),
       picture_files(demuxer.input().picture_files) {
-  if (picture_files) {
-    syntax = Syntax::Independent;
-    first_format.orientation = picture_files->orientation();
-  }
+  if (picture_files) syntax = Syntax::Independent;
   if (avcodec_parameters_copy(codec.get(), demuxer.stream().codecpar) < 0) throw std::bad_alloc();
   const av::StreamClaims claims = demuxer.container().claims_of(demuxer.stream());
-  container_tags = claims.tags;
   if (has_own_headers(syntax)) av::set_tags(*codec, claims.tags);
   if (syntax == Syntax::H264 && demuxer.input().bytes) codec->video_delay = claims.reorder_depth;
 
@@ -99,36 +95,21 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
     first_format.size =
         first_facts.size.value_or(parsed_size(*this, *first).value_or(first_format.size));
   }
-  if (first_facts.orientation != Orientation{}) first_format.orientation = first_facts.orientation;
   first_headers = inspector.headers();
   first_state = inspector.state();
-}
 
-av::ColourTags tags_in_force(const VideoParameters& video, av::ColourTags decoded,
-                             ColourCorrection correction) {
-  const av::ColourTags none;
-  const av::ColourTags& container = video.container_tags;
-  const auto prefer = [](auto& tag, auto other, auto unspecified) {
-    if (other != unspecified) tag = other;
-  };
-  if (video.syntax == Syntax::Vp8) {
-    // It has no tags. FFmpeg takes its clamping type for a range, and only on some threads.
-    decoded = {AVCOL_SPC_BT470BG, AVCOL_RANGE_MPEG};
-    prefer(decoded.matrix, container.matrix, none.matrix);
+  presentation = {demuxer, syntax, call};
+  if (picture_files) presentation.orientation = picture_files->orientation();
+  presentation.first_orientation = presentation.orientation;
+  first_presentation = {presentation, inspector};
+  presentation.first_sequence = first_state.sequence.identity;
+  first_format.orientation = presentation.first_orientation = first_presentation.orientation;
+  // These codecs' headers are read whether or not the file was probed, so all readers agree.
+  const bool parsed = has_own_headers(syntax) && syntax != Syntax::Mpeg2 &&
+                      syntax != Syntax::Mpeg4 && first_facts.rank;
+  if (parsed || first_presentation.pixel_aspect.is_known()) {
+    first_format.pixel_aspect = first_presentation.pixel_aspect;
   }
-  if (video.syntax == Syntax::Vp8 || !correction.states_range) {
-    prefer(decoded.range, container.range, none.range);
-  }
-  if (correction.transfer != 0 && correction.transfer < AVCOL_TRC_NB) {
-    decoded.transfer = static_cast<AVColorTransferCharacteristic>(correction.transfer);
-  }
-  av::ColourTags tags = container;
-  prefer(tags.matrix, decoded.matrix, none.matrix);
-  prefer(tags.range, decoded.range, none.range);
-  prefer(tags.primaries, decoded.primaries, none.primaries);
-  prefer(tags.transfer, decoded.transfer, none.transfer);
-  prefer(tags.siting, decoded.siting, none.siting);
-  return tags;
 }
 
 PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet) {

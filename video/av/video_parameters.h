@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "av/colour_tags.h"
 #include "av/demuxer.h"
+#include "av/presentation.h"
 #include "bitstream/inspector.h"
 #include "surereel/info.h"
 
@@ -13,7 +13,7 @@ namespace surereel::detail {
 /// decoder needs, kept apart from any demuxer.
 struct VideoParameters {
   /// `first` is null if there is no packet to be had.
-  VideoParameters(const av::Demuxer& demuxer, const AVPacket* first);
+  VideoParameters(const av::Demuxer& demuxer, const AVPacket* first, Call& call);
 
   /// For a decoder. They have nothing that probing learnt from the first pictures and that would
   /// be wrong for later ones.
@@ -21,32 +21,19 @@ struct VideoParameters {
   Rational time_base;
   std::optional<double> fps;
   Syntax syntax;
-  av::ColourTags container_tags;
+  StreamPresentation presentation;
   /// What is in force before the first packet, and after it.
   Headers initial_headers;
   Headers first_headers;
   StreamState first_state;
   PacketFacts first_facts;
+  Presentation first_presentation;
   av::PictureFormat first_format;
   /// As in WebM: a second VP8 or VP9 stream, in each packet's side data.
   bool has_alpha_stream = false;
   /// Set for `Images`.
   std::shared_ptr<const av::PictureFiles> picture_files;
 };
-
-/// What the bitstream says of a picture's colours that its decoder may not report rightly.
-struct ColourCorrection {
-  std::uint8_t transfer = 0;
-  bool states_range = true;
-};
-
-[[nodiscard]] inline ColourCorrection correction_in(const StreamState& state) {
-  return {state.transfer, state.sequence.states_range};
-}
-
-/// A picture's tags: the bitstream's, as a decoder with no past reports them, or the container's.
-[[nodiscard]] av::ColourTags tags_in_force(const VideoParameters& video, av::ColourTags decoded,
-                                           ColourCorrection correction);
 
 [[nodiscard]] Info describe_video(const av::Demuxer& probed, const VideoParameters& video);
 

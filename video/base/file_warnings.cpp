@@ -23,14 +23,8 @@ void FileWarnings::report_audio_damage(std::optional<double> seconds, Call& call
                   "the samples that decode keep their times", call);
 }
 
-void FileWarnings::review(std::int64_t index, bool damaged, const char* hdr, Call& call) {
+void FileWarnings::review(std::int64_t index, bool damaged, Call& call) {
   if (damaged) report_damage(fmt::format("frame {} is damaged", index), call);
-  if (hdr != nullptr && !options_.picture.tone_map && options_.picture.pixels != Pixels::Yuv &&
-      !warned_of_hdr_.exchange(true)) {
-    call.warn(WarningCode::Hdr, fmt::format("it is HDR ({}) and will look washed out as SDR; pass "
-                                            "tone_map=True to map it to BT.709",
-                                            hdr));
-  }
 }
 
 }  // namespace surereel::detail

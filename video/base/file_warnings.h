@@ -13,8 +13,8 @@ class FileWarnings {
  public:
   explicit FileWarnings(const Options& options) : options_(options) {}
 
-  /// For each picture that is delivered. `hdr` names its transfer function, or is null for SDR.
-  void review(std::int64_t index, bool damaged, const char* hdr, Call& call);
+  /// For each picture that is delivered.
+  void review(std::int64_t index, bool damaged, Call& call);
   /// These warn, or throw DamageError. With no time, the audio's damage runs to its end.
   void report_damage(const std::string& what, Call& call);
   void report_audio_damage(std::optional<double> seconds, Call& call);
@@ -24,7 +24,6 @@ class FileWarnings {
 
   const Options& options_;
   std::atomic<bool> warned_of_damage_ = false;
-  std::atomic<bool> warned_of_hdr_ = false;
 };
 
 }  // namespace surereel::detail

@@ -109,6 +109,7 @@ PacketFacts H264Reader::read(std::span<const Unit> units, StreamState& state) {
       if (!first) continue;
       const std::optional<h264::Slice> slice = sets_.read_slice(unit.body);
       if (slice) state.sequence = slice->sps->facts;
+      state.field_coded = slice && (slice->field || slice->sps->adaptive_fields);
       const bool recovers = messages.recovers && intra && coded == 1;
       facts.pictures += !slice || follow(*slice, recovers, facts) ? 1 : 0;
       facts.closed = facts.closed || (slice && slice->idr);

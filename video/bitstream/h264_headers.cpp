@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bitstream/units.h"
+#include "bitstream/vui.h"
 
 namespace surereel::detail::h264 {
 namespace {
@@ -36,17 +37,6 @@ void read_order_fields(BitReader& bits, Sps& sps) {
   bits.golomb();
   sps.order_cycle.resize(bits.golomb_up_to(255));
   for (std::int64_t& offset : sps.order_cycle) offset = bits.signed_golomb();
-}
-
-/// From the start of the VUI: the range and the three tags, as one number.
-std::uint64_t read_colour(BitReader& bits) {
-  constexpr std::uint64_t kExtendedAspect = 255;
-  if (bits.flag() && bits.read(8) == kExtendedAspect) bits.skip(32);
-  if (bits.flag()) bits.skip(1);
-  if (!bits.flag()) return 0;
-  bits.skip(3);
-  const std::uint64_t range = 1 + bits.read(1);
-  return range + (bits.flag() ? 4 * bits.read(24) : 0);
 }
 
 /// From after redundant_pic_cnt to the marking of references.
@@ -99,9 +89,10 @@ std::optional<int> ParameterSets::read_sps(ByteSpan unit) {
   shapes(bits.golomb());
   sps.facts.may_have_fields = !bits.flag();
   if (bits.overran()) return std::nullopt;
-  bits.skip(sps.facts.may_have_fields ? 2 : 1);
+  sps.adaptive_fields = sps.facts.may_have_fields && bits.flag();
+  bits.skip(1);
   if (bits.flag()) bits.skip_golombs(4);  // the crop
-  shapes(bits.flag() ? read_colour(bits) : 0);
+  shapes(bits.flag() ? read_vui(bits, sps.facts) : 0);
   // Not by the profile, nor by the stated depth: encoders claim to have no reordering, and do.
   sps.facts.may_reorder = sps.order_type != 2;
   sps.facts.identity = hash_of(without_padding(unit));

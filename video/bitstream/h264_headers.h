@@ -16,6 +16,8 @@ struct Sps {
   bool has_chroma = true;
   int frame_num_bits = 4;
   bool gaps_allowed = false;
+  /// MBAFF.
+  bool adaptive_fields = false;
   int order_type = 0;
   /// For order type 0.
   int order_bits = 4;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "bitstream/units.h"
+#include "bitstream/vui.h"
 
 namespace surereel::detail::hevc {
 namespace {
@@ -64,14 +65,6 @@ References read_short_term_set(BitReader& bits, const std::vector<References>& e
   std::ranges::sort(set, {},
                     [](Reference each) { return std::pair(each.order > 0, std::abs(each.order)); });
   return set;
-}
-
-/// From the start of the VUI.
-bool has_signal_type(BitReader& bits) {
-  constexpr std::uint64_t kExtendedAspect = 255;
-  if (bits.flag() && bits.read(8) == kExtendedAspect) bits.skip(32);
-  if (bits.flag()) bits.skip(1);
-  return bits.flag();
 }
 
 Reference read_long_term(BitReader& bits, int order_bits) {
@@ -146,7 +139,7 @@ std::optional<int> ParameterSets::read_sps(ByteSpan unit) {
   }
   bits.skip(2);
   if (bits.overran()) return std::nullopt;
-  sps.facts.states_range = bits.flag() && has_signal_type(bits);
+  sps.facts.states_range = bits.flag() && read_vui(bits, sps.facts) != 0;
   // HEVC codes each field as a picture of its own, and FFmpeg gives it as one.
   sps.facts.may_have_fields = false;
   // FFmpeg drops its references at any change.

@@ -58,7 +58,7 @@ PacketFacts PacketInspector::read(ByteSpan packet, bool flagged_key) {
                       : syntax_ == Syntax::Av1
                           ? inspect_av1(packet, state_)
                           : PacketFacts{.pictures = 1, .entry = flagged_key, .has_headers = true};
-  if (syntax_ == Syntax::Jpeg) facts.orientation = read_jpeg_orientation(packet);
+  if (syntax_ == Syntax::Jpeg) state_.orientation = read_jpeg_orientation(packet);
   facts.closed = facts.entry;
   facts.rank = packets_++;
   return facts;

@@ -17,6 +17,7 @@ class PacketInspector {
   /// What is in force after the last packet.
   [[nodiscard]] Headers headers() const;
   [[nodiscard]] const StreamState& state() const noexcept { return state_; }
+  [[nodiscard]] const std::string& record() const noexcept { return record_; }
   [[nodiscard]] Syntax syntax() const noexcept { return syntax_; }
   /// The bytes in each NAL unit's length, or 0 where start codes part the units.
   [[nodiscard]] int length_size() const noexcept { return length_size_; }

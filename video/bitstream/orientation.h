@@ -13,6 +13,15 @@ struct Orientation {
   bool operator==(const Orientation&) const = default;
 };
 
+/// A pixel's width and height as it is displayed. Zeros mean that it is not known.
+struct PixelAspect {
+  int width = 0;
+  int height = 0;
+
+  [[nodiscard]] bool is_known() const { return width > 0 && height > 0; }
+  bool operator==(const PixelAspect&) const = default;
+};
+
 /// From the payload of a display orientation SEI message.
 [[nodiscard]] Orientation read_sei_orientation(ByteSpan payload);
 /// From the EXIF segment of a JPEG picture, if it has one.

@@ -47,7 +47,6 @@ struct PacketFacts {
   bool has_headers = false;
   /// It has some header or message that outlasts it.
   bool sets_state = false;
-  Orientation orientation{};
   /// Given by the keyframes of VP8 and VP9.
   std::optional<Size> size{};
 };
@@ -58,6 +57,9 @@ struct SequenceFacts {
   bool may_have_fields = true;
   /// False where FFmpeg would report a colour range that the stream does not give.
   bool states_range = true;
+  /// These two are read for H.264 and HEVC. The matrix has ITU-T H.273's number, or is 0.
+  std::uint8_t matrix = 0;
+  PixelAspect pixel_aspect{};
   /// Hashes of the whole header, and of the part that a decoder cannot change while it runs.
   std::size_t identity = 0;
   std::size_t shape = 0;

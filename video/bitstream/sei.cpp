@@ -55,7 +55,9 @@ void SeiMessages::apply(StreamState& state, PacketFacts& facts) const {
   state.grain = grain || (state.grain && !facts.closed);
   if (transfer != 0 || facts.closed) state.transfer = transfer;
   facts.sets_state = facts.sets_state || grain || transfer != 0;
-  facts.orientation = orientation;
+  if (orientation || facts.entry) state.orientation = orientation;
+  if (!orientation && facts.closed) state.orientation = Orientation{};
+  facts.disposable = facts.disposable && !orientation;
 }
 
 }  // namespace surereel::detail

@@ -15,7 +15,7 @@ struct SeiMessages {
   bool recovers = false;
   bool grain = false;
   std::uint8_t transfer = 0;
-  Orientation orientation;
+  std::optional<Orientation> orientation;
 };
 
 }  // namespace surereel::detail

@@ -40,6 +40,10 @@ struct StreamState {
   std::uint8_t transfer = 0;
   /// Film grain has been asked for since the last closed entry.
   bool grain = false;
+  /// That of the last orientation message or EXIF. Empty if none has come since an open entry.
+  std::optional<Orientation> orientation;
+  /// The last picture is H.264's, and is coded as fields, wholly or by macroblock.
+  bool field_coded = false;
 };
 
 }  // namespace surereel::detail

@@ -69,6 +69,9 @@ struct FlagMaker {
   Flag operator()(bool* field) const {
     return switch_flag(*field ? "--no" + name.substr(1) : name, help, *field);
   }
+  Flag operator()(std::optional<bool>* field) const {
+    return {name, nullptr, help, [field](Text) { *field = true; }};
+  }
   Flag operator()(const detail::OptionChoice& choice) const {
     std::vector<std::string> others(choice.words.begin(), choice.words.end() - 1);
     others.front() += " (default)";
@@ -81,6 +84,10 @@ FlagGroup group_of(const char* title, const std::vector<detail::ReaderOption>& t
   FlagGroup group{title, {}};
   for (const auto& [name, field, help, least] : table) {
     group.flags.push_back(std::visit(FlagMaker{flag_name(name), std::string(help), least}, field));
+    if (auto* const* choice = std::get_if<std::optional<bool>*>(&field)) {
+      group.flags.push_back({"--no" + flag_name(name).substr(1), nullptr, "Never do so",
+                             [off = *choice](Text) { *off = false; }});
+    }
   }
   return group;
 }

@@ -1,40 +1,30 @@
 #include "convert/colour.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
-#include "av/ffmpeg.h"
+#include "av/picture_notes.h"
+#include "surereel/error.h"
 
 namespace surereel::detail {
 namespace {
 
 using kernels::Three;
 
-/// The shares of red and blue in luma.
-struct LumaShares {
-  int matrix;
-  double red;
-  double blue;
-};
+constexpr Triple shares_of(double red, double blue) { return {red, 1 - red - blue, blue}; }
 
-constexpr LumaShares kBt601{AVCOL_SPC_SMPTE170M, 0.299, 0.114};
-// Constant luminance is read as its ordinary sibling, as swscale reads it.
-constexpr std::array<LumaShares, 5> kOtherMatrices{{{AVCOL_SPC_BT709, 0.2126, 0.0722},
-                                                    {AVCOL_SPC_FCC, 0.30, 0.11},
-                                                    {AVCOL_SPC_SMPTE240M, 0.212, 0.087},
-                                                    {AVCOL_SPC_BT2020_NCL, 0.2627, 0.0593},
-                                                    {AVCOL_SPC_BT2020_CL, 0.2627, 0.0593}}};
+constexpr Triple kBt601 = shares_of(0.299, 0.114);
 
-/// For each of R', G' and B', the weights of the two chroma signals, which span -0.5 to 0.5.
-Three<std::array<double, 2>> chroma_weights(int matrix) {
-  if (matrix == AVCOL_SPC_YCGCO) return {{{-1, 1}, {1, 0}, {-1, -1}}};
-  const auto* found = std::ranges::find(kOtherMatrices, matrix, &LumaShares::matrix);
-  const LumaShares shares = found != kOtherMatrices.end() ? *found : kBt601;
-  const double green = 1 - shares.red - shares.blue;
-  const double red_cr = 2 * (1 - shares.red);
-  const double blue_cb = 2 * (1 - shares.blue);
-  return {
-      {{0, red_cr}, {-blue_cb * shares.blue / green, -red_cr * shares.red / green}, {blue_cb, 0}}};
+/// For each of R', G' and B', the weights of the two chroma signals.
+Three<std::array<double, 2>> chroma_weights(const Colour& colour) {
+  if (colour.matrix == AVCOL_SPC_YCGCO) return {{{-1, 1}, {1, 0}, {-1, -1}}};
+  const auto [red, green, blue] = luma_shares(colour);
+  const double red_cr = 2 * (1 - red);
+  const double blue_cb = 2 * (1 - blue);
+  return {{{0, red_cr}, {-blue_cb * blue / green, -red_cr * red / green}, {blue_cb, 0}}};
 }
 
 /// A range of codes: full, or so many 8-bit codes wide.
@@ -49,20 +39,55 @@ Affine luma_of(const PlanarFormat& format) {
 
 }  // namespace
 
+void refuse_matrix(const Colour& colour, std::string_view condition) {
+  const std::string what =
+      colour.matrix == av::kDolbyVisionMatrix
+          ? "it is Dolby Vision with no standard base layer (as profile 5 is), whose colours"
+          : fmt::format("its colours have matrix {} of ITU-T H.273, which{}", colour.matrix,
+                        condition);
+  throw UnsupportedError("", what + " cannot be converted; pixels=\"yuv\" gives its codes");
+}
+
+Triple luma_shares(const Colour& colour) {
+  switch (colour.matrix) {
+    case AVCOL_SPC_BT709:
+      return shares_of(0.2126, 0.0722);
+    case AVCOL_SPC_FCC:
+      return shares_of(0.30, 0.11);
+    case AVCOL_SPC_SMPTE240M:
+      return shares_of(0.212, 0.087);
+    case AVCOL_SPC_BT2020_NCL:
+    case AVCOL_SPC_BT2020_CL:
+      return shares_of(0.2627, 0.0593);
+    case AVCOL_SPC_CHROMA_DERIVED_NCL:
+    case AVCOL_SPC_CHROMA_DERIVED_CL:
+      if (const auto matrix = rgb_to_xyz(colour.primaries, White::Own)) return (*matrix)[1];
+      refuse_matrix(colour, " without its primaries");
+    default:
+      if (colour.matrix >= AVCOL_SPC_SMPTE2085) refuse_matrix(colour);
+      return kBt601;
+  }
+}
+
+Three<Affine> to_signals(const PlanarFormat& format) {
+  // ITU-T H.273 mixes YCgCo from R, G and B after they have been scaled as luma is.
+  const double gain = 1 / span_of(format, format.colour.matrix == AVCOL_SPC_YCGCO ? 219 : 224);
+  const double bias = -gain * (1 << (format.depth - 1));
+  return {luma_of(format), {{0, gain, 0}, bias}, {{0, 0, gain}, bias}};
+}
+
 Three<Affine> to_rgb(const PlanarFormat& format) {
   const Affine luma = luma_of(format);
   Three<Affine> rgb{luma, luma, luma};
   if (format.colour.model == Colour::Model::Rgb) {
     for (int c = 1; c < 3; ++c) std::swap(rgb[c].gain[0], rgb[c].gain[c]);
   } else if (format.colour.model == Colour::Model::Yuv) {
-    const auto weights = chroma_weights(format.colour.matrix);
-    // ITU-T H.273 mixes YCgCo from R, G and B after they have been scaled as luma is.
-    const double span = span_of(format, format.colour.matrix == AVCOL_SPC_YCGCO ? 219 : 224);
+    const auto weights = chroma_weights(format.colour);
+    const Three<Affine> signals = to_signals(format);
     for (int c = 0; c < 3; ++c) {
-      for (int chroma = 0; chroma < 2; ++chroma) {
-        const double gain = weights[c][chroma] / span;
-        rgb[c].gain[1 + chroma] = gain;
-        rgb[c].bias -= gain * (1 << (format.depth - 1));
+      for (int chroma = 1; chroma < 3; ++chroma) {
+        rgb[c].gain[chroma] = weights[c][chroma - 1] * signals[chroma].gain[chroma];
+        rgb[c].bias += weights[c][chroma - 1] * signals[chroma].bias;
       }
     }
   }
@@ -71,9 +96,11 @@ Three<Affine> to_rgb(const PlanarFormat& format) {
 
 Affine to_gray(const PlanarFormat& format) {
   const Affine luma = luma_of(format);
+  // The first plane of a matrix that cannot be converted is not luma.
+  if (format.colour.model == Colour::Model::Yuv) std::ignore = luma_shares(format.colour);
   if (format.colour.model != Colour::Model::Rgb) return luma;
   const double unit = luma.gain[0];
-  return {{kBt601.red * unit, (1 - kBt601.red - kBt601.blue) * unit, kBt601.blue * unit}};
+  return {{kBt601[0] * unit, kBt601[1] * unit, kBt601[2] * unit}, luma.bias};
 }
 
 std::optional<kernels::Rgb8Matrix> rgb8_matrix(const PlanarFormat& format, bool blue_first) {
@@ -88,6 +115,10 @@ std::optional<kernels::Rgb8Matrix> rgb8_matrix(const PlanarFormat& format, bool 
   };
   const Affine luma = luma_of(format);
   const auto [red, green, blue] = to_rgb(format);
+  // A matrix that is derived from unusual primaries may not fit in 16 bits.
+  for (const double gain : {red.gain[2], green.gain[1], green.gain[2], blue.gain[1]}) {
+    if (std::abs(gain) * 255 > 2.2) return std::nullopt;
+  }
   kernels::Rgb8Matrix matrix{static_cast<std::uint16_t>(fixed(luma.gain[0], 14)),
                              fixed(luma.bias + 0.5 / 255, 6),
                              fixed(red.gain[2], 13),

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "convert/cpu/kernels/kernels.h"
 #include "convert/planar.h"
+#include "convert/primaries.h"
 
 namespace surereel::detail {
 
@@ -12,6 +14,16 @@ struct Affine {
   kernels::Three<double> gain{};
   double bias = 0;
 };
+
+/// Throws UnsupportedError. `condition` says when the matrix cannot be converted.
+[[noreturn]] void refuse_matrix(const Colour& colour, std::string_view condition = "");
+
+/// The shares of red, green and blue in luma, which are BT.601's if the matrix is not tagged.
+/// Throws UnsupportedError for a matrix that has none.
+[[nodiscard]] Triple luma_shares(const Colour& colour);
+
+/// From a picture's samples to luma, which spans 0 to 1, and chroma, which spans -0.5 to 0.5.
+[[nodiscard]] kernels::Three<Affine> to_signals(const PlanarFormat& format);
 
 /// From a picture's samples to R', G' and B', each spanning 0 to 1.
 [[nodiscard]] kernels::Three<Affine> to_rgb(const PlanarFormat& format);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <stdexcept>
 #include <utility>
 
@@ -13,6 +12,12 @@ namespace {
 
 /// Only the kept part of such a side is ever made.
 constexpr int kMaxCoveringSide = 1 << 24;
+
+/// A picture's size in square pixels: its height is kept, and its width follows the pixel aspect.
+struct DisplayedSize {
+  double height = 0;
+  double width = 0;
+};
 
 Crop checked_crop(const PictureOptions& options, Size upright) {
   const Crop crop = options.crop.value_or(Crop{0, 0, upright.height, upright.width});
@@ -26,20 +31,20 @@ Crop checked_crop(const PictureOptions& options, Size upright) {
 }
 
 /// The arithmetic is `smart_resize`'s, step for step, since models' token counts depend on it.
-Size budgeted_size(const PictureOptions& options, Size cropped) {
+Size budgeted_size(const PictureOptions& options, DisplayedSize cropped) {
   const double multiple = options.multiple_of;
   const auto both = [&](auto multiples_in) {
     return std::pair(std::max(1.0, multiples_in(cropped.height)) * multiple,
                      std::max(1.0, multiples_in(cropped.width)) * multiple);
   };
-  const double area = 1.0 * cropped.height * cropped.width;
-  auto sides = both([&](int side) { return std::nearbyint(side / multiple); });
+  const double area = cropped.height * cropped.width;
+  auto sides = both([&](double side) { return std::nearbyint(side / multiple); });
   if (options.max_pixels && sides.first * sides.second > *options.max_pixels) {
     const double excess = std::sqrt(area / *options.max_pixels);
-    sides = both([&](int side) { return std::floor(side / excess / multiple); });
+    sides = both([&](double side) { return std::floor(side / excess / multiple); });
   } else if (options.min_pixels && sides.first * sides.second < *options.min_pixels) {
     const double growth = std::sqrt(*options.min_pixels / area);
-    sides = both([&](int side) { return std::ceil(side * growth / multiple); });
+    sides = both([&](double side) { return std::ceil(side * growth / multiple); });
   }
   if (const double longer = std::max(sides.first, sides.second); longer > kMaxSide) {
     throw std::invalid_argument(
@@ -50,36 +55,38 @@ Size budgeted_size(const PictureOptions& options, Size cropped) {
 }
 
 /// Truncates where torchvision's Resize does.
-Size resized_size(const PictureOptions& options, Size cropped) {
+Size resized_size(const PictureOptions& options, DisplayedSize cropped) {
   if (const Size* both = std::get_if<Size>(&options.size)) return *both;
   if (has_pixel_budget(options)) return budgeted_size(options, cropped);
-  std::int64_t shorter = std::min(cropped.height, cropped.width);
-  std::int64_t longer = std::max(cropped.height, cropped.width);
+  // A pixel aspect such as 32/27 is not exact, and must not cost a whole pixel.
+  const auto whole = [](double side) { return std::max(1.0, std::floor(side + 1e-10)); };
+  double shorter = std::min(cropped.height, cropped.width);
+  double longer = std::max(cropped.height, cropped.width);
   const int* side = std::get_if<int>(&options.size);
   if (side != nullptr) {
-    longer = *side * longer / shorter;
+    longer = whole(*side * longer / shorter);
     shorter = *side;
   }
   if (options.max_size && longer > *options.max_size) {
-    shorter = std::max<std::int64_t>(1, *options.max_size * shorter / longer);
+    shorter = *options.max_size * shorter / longer;
     longer = *options.max_size;
   }
   if (side != nullptr && longer > kMaxSide) {
     throw std::invalid_argument(
-        fmt::format("size {} makes the longer side {}, and the most is {}; set max_size", *side,
+        fmt::format("size {} makes the longer side {:.0f}, and the most is {}; set max_size", *side,
                     longer, kMaxSide));
   }
   if (cropped.width > cropped.height) std::swap(shorter, longer);
-  return {static_cast<int>(longer), static_cast<int>(shorter)};
+  return {static_cast<int>(whole(longer)), static_cast<int>(whole(shorter))};
 }
 
 /// The size, of the picture's own aspect, that just covers the box or just goes into it.
-Size fitted_size(Fit fit, Size cropped, Size box) {
+Size fitted_size(Fit fit, DisplayedSize cropped, Size box) {
   if (fit == Fit::Stretch) return box;
-  const double down = 1.0 * box.height / cropped.height;
-  const double across = 1.0 * box.width / cropped.width;
+  const double down = box.height / cropped.height;
+  const double across = box.width / cropped.width;
   const double scale = fit == Fit::Cover ? std::max(down, across) : std::min(down, across);
-  const auto scaled = [scale](int side) {
+  const auto scaled = [scale](double side) {
     if (side * scale > kMaxCoveringSide) {
       throw std::invalid_argument("the picture is too narrow to cover size; crop it first");
     }
@@ -106,14 +113,39 @@ Interval centered(int length, int within) {
   return {half + ((within - length) % 2 != 0 ? half % 2 : 0), length};
 }
 
+Interval shown_part(const Axis& axis) {
+  const auto edge = [&](int place) {
+    return static_cast<int>(std::lround(1.0 * place * axis.crop.length / axis.resized));
+  };
+  const int start = std::min(edge(axis.kept.start), axis.crop.length - 1);
+  return {axis.crop.start + start, std::max(1, edge(axis.kept.last() + 1) - start)};
+}
+
 /// The same axis, measured from its other end.
 void count_backwards(Axis& axis) {
   axis.crop.start = axis.pixels - 1 - axis.crop.last();
   axis.kept.start = axis.resized - 1 - axis.kept.last();
   axis.reversed = !axis.reversed;
+  axis.backwards = true;
 }
 
 }  // namespace
+
+kernels::Stretch Axis::stretch(int extent) const {
+  const auto scaled = [&](double value) { return value * extent / pixels; };
+  return {extent,   scaled(crop.start), scaled(crop.length), resized, kept.start, kept.length,
+          reversed, backwards};
+}
+
+double pixel_aspect_of(const PictureOptions& options, const av::PictureFormat& format) {
+  const av::PixelAspect pixel = format.upright_pixel_aspect();
+  return options.rotate && pixel.is_known() ? unless_square(1.0 * pixel.width / pixel.height) : 1;
+}
+
+bool keeps_aspect(const PictureOptions& options) {
+  return std::holds_alternative<int>(options.size) || options.max_size ||
+         has_pixel_budget(options) || options.fit != Fit::Stretch;
+}
 
 Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first,
                        const std::optional<Crop>& window) {
@@ -124,8 +156,11 @@ Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& f
   const av::Orientation orientation = turns ? first.orientation : av::Orientation{};
   const Size upright = turns ? first.upright_size() : first.size;
   const Crop crop = checked_crop(options, upright);
-  const Size box = resized_size(options, {crop.height, crop.width});
-  const Size resized = fitted_size(options.fit, {crop.height, crop.width}, box);
+  const DisplayedSize displayed{
+      1.0 * crop.height,
+      crop.width * (keeps_aspect(options) ? pixel_aspect_of(options, first) : 1)};
+  const Size box = resized_size(options, displayed);
+  const Size resized = fitted_size(options.fit, displayed, box);
   const Size seen{std::min(box.height, resized.height), std::min(box.width, resized.width)};
   const Size kept = kept_size(options, seen);
 
@@ -143,10 +178,13 @@ Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& f
   }
   down.kept.start += centered(seen.height, resized.height).start;
   across.kept.start += centered(seen.width, resized.width).start;
+  const Interval rows = shown_part(down);
+  const Interval columns = shown_part(across);
   const int turn = orientation.quarter_turns;
   if (turn == 1 || turn == 2) count_backwards(down);
   if ((turn >= 2) != orientation.mirrored) count_backwards(across);
   Geometry geometry = turn % 2 == 0 ? Geometry{down, across, false} : Geometry{across, down, true};
+  geometry.shown = {rows.start, columns.start, rows.length, columns.length};
   const av::Margins margins = turns ? first.usable_margins() : av::Margins{};
   geometry.rows.pixels = first.size.height;
   geometry.rows.crop.start += margins.top;

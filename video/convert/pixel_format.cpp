@@ -3,6 +3,7 @@
 #include <bit>
 #include <string_view>
 
+#include "av/picture_notes.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -84,11 +85,12 @@ PlanarFormat planar_format(const AVFrame& picture) {
   format.chroma_columns.siting = column_siting(picture.chroma_location);
   Colour& colour = format.colour;
   // As in swscale: RGB is always full, and untagged gray is full too.
-  colour.full_range =
-      colour.model == Colour::Model::Rgb || picture.color_range == AVCOL_RANGE_JPEG ||
-      is_named(descriptor, "yuvj") ||
-      (colour.model == Colour::Model::Gray && picture.color_range != AVCOL_RANGE_MPEG);
-  colour.matrix = picture.colorspace;
+  colour.full_range = colour.model == Colour::Model::Rgb ||
+                      picture.color_range == AVCOL_RANGE_JPEG ||
+                      ((colour.model == Colour::Model::Gray || is_named(descriptor, "yuvj")) &&
+                       picture.color_range != AVCOL_RANGE_MPEG);
+  const int noted = av::notes_of(picture).matrix;
+  colour.matrix = noted != 0 ? noted : picture.colorspace;
   colour.primaries = picture.color_primaries;
   colour.transfer = picture.color_trc;
   return format;

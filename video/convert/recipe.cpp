@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "base/limits.h"
+#include "convert/geometry.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -35,6 +36,8 @@ Size Recipe::output_size() const {
   return {static_cast<int>(shape[rows]), static_cast<int>(shape[rows + 1])};
 }
 
+Crop Recipe::shown() const { return plan_geometry(options_, first_, window_).shown; }
+
 void Recipe::apply(const AVFrame& picture, const Slot& slot, Call& call) const {
   constexpr std::size_t kConverterBytes = std::size_t{512} << 10;
   const auto start = std::chrono::steady_clock::now();
@@ -44,6 +47,8 @@ void Recipe::apply(const AVFrame& picture, const Slot& slot, Call& call) const {
     converter->convert(picture, std::span(slot.parts).first(specs_.size()), slot.channel_stride);
   } catch (const UnsupportedError& error) {
     throw UnsupportedError(call.source(), error.what());
+  } catch (const std::invalid_argument& error) {
+    throw MisfitError(call.source(), error.what());
   }
   converters_.put(0, std::move(converter), kConverterBytes);
   call.counters().convert_nanoseconds +=

@@ -28,6 +28,8 @@ class Recipe {
   [[nodiscard]] const FrameSpecs& specs() const noexcept { return specs_; }
   [[nodiscard]] const PictureOptions& options() const noexcept { return options_; }
   [[nodiscard]] Size output_size() const;
+  /// As `Geometry::shown`.
+  [[nodiscard]] Crop shown() const;
 
   void apply(const AVFrame& picture, const Slot& slot, Call& call) const;
   /// Cheaper than applying it twice.

@@ -95,7 +95,7 @@ void check_planes(const PictureOptions& options) {
                         {"max_pixels, min_pixels or multiple_of", has_pixel_budget(options)},
                         {"mean", !options.mean.empty()},
                         {"std", !options.std.empty()},
-                        {"tone_map", options.tone_map},
+                        {"tone_map", options.tone_map.value_or(false)},
                         {"a float dtype", options.dtype > DType::UInt16}}) {
     require(!use.used, fmt::format("{} cannot be used with pixels=\"yuv\", which keeps each "
                                    "plane's own size and values",

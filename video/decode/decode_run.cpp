@@ -93,7 +93,7 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
     progress_.first_entry_closed = facts.closed;
   }
   ticket.unfounded = is_unfounded(ticket);
-  ticket.colour = correction_in(inspector_.state());
+  ticket.presentation = {video_.presentation, inspector_};
   ledger_.sent(ticket);
   av::copy_packet(packet, primer, *outgoing_);
   take(leased_.decoder->decode(*outgoing_, ticket.number, call));
@@ -120,7 +120,7 @@ void DecodeRun::take(DecoderOutput output) {
       continue;
     }
     progress_.gave_picture = true;
-    av::set_tags(frame, tags_in_force(video_, av::tags_of(frame), ticket.colour));
+    present(frame, video_.presentation, ticket.presentation);
     ledger_.emerged(ticket.number, picture.flawed || (from_nothing && opaque), anchor,
                     picture.prompted_by);
     if (!ticket.hidden) frames_.push_back(std::move(picture.frame));

@@ -42,7 +42,7 @@ struct Ticket {
   bool timed_as_decoded = false;
   /// So it was, and it has been given another packet's pts.
   bool retimed = false;
-  ColourCorrection colour{};
+  Presentation presentation{};
 
   /// By the bitstream's account, or failing that the container's.
   [[nodiscard]] bool is_shown_before(const Ticket& other) const {

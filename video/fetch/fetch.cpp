@@ -115,7 +115,7 @@ class Fetch {
   /// `twin` is a request that has just been met with the same picture.
   void meet(std::size_t place, const Picture& picture, Call& call, const Request* twin = nullptr) {
     const Request& request = requests_[place];
-    outcomes_[place] = {picture.fate, av::hdr_name(*picture.frame)};
+    outcomes_[place] = {picture.fate};
     if (request.recipe == nullptr) {
       outcomes_[place].picture = av::share(*picture.frame);
       return;

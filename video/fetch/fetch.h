@@ -19,8 +19,6 @@ struct Request {
 
 struct Outcome {
   Fate fate = Fate::Lost;
-  /// As `av::hdr_name`.
-  const char* hdr = nullptr;
   /// Only for a request with no recipe.
   av::FramePtr picture{};
 };

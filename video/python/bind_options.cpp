@@ -61,6 +61,7 @@ struct ReaderFieldSetter {
     field.choose(choice_from(value, name, field.words));
   }
   void operator()(bool* field) const { *field = flag_from(value, name); }
+  void operator()(std::optional<bool>* field) const { *field = flag_from(value, name); }
   void operator()(int* field) const { *field = int_from(value, name); }
   void operator()(std::optional<int>* field) const { *field = int_from(value, name); }
   void operator()(std::int64_t* field) const { *field = integer_from(value, name); }

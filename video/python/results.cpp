@@ -57,7 +57,7 @@ py::dict fields_of(const Info& info) {
                   "color_transfer"_a = info.color_transfer, "rotation"_a = info.rotation,
                   "mirrored"_a = info.mirrored, "pixel_aspect"_a = info.pixel_aspect,
                   "pts_repaired"_a = info.pts_repaired, "stream_index"_a = info.stream_index,
-                  "streams"_a = fields_of(info.streams));
+                  "streams"_a = fields_of(info.streams), "interlaced"_a = info.interlaced);
 }
 
 py::dict fields_of(const Stats& stats) {

@@ -50,7 +50,7 @@ StreamIndex::StreamIndex(const IndexRequest& request, Call& call)
   av::require_decoder(demuxer->stream().codecpar->codec_id, call.source());
   const AVPacket* first = demuxer->peek(call);
   if (first == nullptr) throw_no_pictures(call.source());
-  const Size& size = video_.emplace(*demuxer, first).first_format.size;
+  const Size& size = video_.emplace(*demuxer, first, call).first_format.size;
   check_pixel_limit(call.source(), size, pixel_limit_);
   framing_ = framing_of(*demuxer, *first, call);
 

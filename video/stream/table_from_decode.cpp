@@ -36,7 +36,7 @@ FrameTable table_from_decode(av::Demuxer& demuxer, DecoderSettings settings, Siz
                              Call& call, const PictureObserver& on_picture) {
   const ThreadLease threads(settings.threads);
   settings.threads = threads.count();
-  const VideoParameters video(demuxer, demuxer.peek(call));
+  const VideoParameters video(demuxer, demuxer.peek(call), call);
   FrameTable table;
   table.kind = TableKind::Decoded;
   table.gops.emplace_back();

@@ -1,8 +1,10 @@
 #include "convert/cpu/converter.h"
 
+#include <cmath>
+#include <utility>
 #include <variant>
 
-#include "av/still_picture.h"
+#include "av/picture_notes.h"
 #include "convert/cpu/rgba_painter.h"
 #include "convert/cpu/unpacker.h"
 #include "convert/cpu/yuv_pass.h"
@@ -15,6 +17,38 @@ Geometry checked_geometry(const PictureOptions& options, const av::PictureFormat
                           const std::optional<Crop>& window) {
   validate(options);
   return plan_geometry(options, first, window);
+}
+
+bool is_across(av::Orientation one, av::Orientation other) {
+  return (one.quarter_turns - other.quarter_turns) % 2 != 0;
+}
+
+/// The format that has the same upright shape as `format`, when it is turned another way.
+av::PictureFormat turned_to(av::Orientation orientation, av::PictureFormat format) {
+  if (is_across(orientation, std::exchange(format.orientation, orientation))) {
+    std::swap(format.size.height, format.size.width);
+    std::swap(format.pixel_aspect.height, format.pixel_aspect.width);
+    std::swap(format.margins.top, format.margins.left);
+    std::swap(format.margins.bottom, format.margins.right);
+  }
+  return format;
+}
+
+double displayed_aspect(const PictureOptions& options, const av::PictureFormat& format) {
+  const Size size = options.rotate ? format.upright_size() : format.size;
+  return pixel_aspect_of(options, format) * size.width / size.height;
+}
+
+/// Whether the options bring a picture of any shape to one size, without distorting it.
+bool fits_any_shape(const PictureOptions& options) {
+  if (options.crop) return false;
+  if (options.fit != Fit::Stretch) return true;
+  const int* shorter = std::get_if<int>(&options.size);
+  const int* side = std::get_if<int>(&options.center_crop);
+  const Size* both = std::get_if<Size>(&options.center_crop);
+  if (shorter == nullptr || options.max_size) return false;
+  return side != nullptr ? *side <= *shorter
+                         : both != nullptr && std::max(both->height, both->width) <= *shorter;
 }
 
 }  // namespace
@@ -33,7 +67,7 @@ class Converter::State {
  public:
   State(PictureOptions options, const av::PictureFormat& first, const std::optional<Crop>& window)
       : options_(std::move(options)), first_(first), window_(window) {
-    plan(first.orientation);
+    plan(first);
   }
 
   void convert(const AVFrame& frame, std::span<std::byte* const> slots,
@@ -41,9 +75,9 @@ class Converter::State {
     if (frame.width <= 0 || frame.height <= 0 || frame.data[0] == nullptr) {
       throw UnsupportedError("", "the decoder gave a picture with no pixels");
     }
-    const av::Orientation orientation = av::own_orientation(frame).value_or(first_.orientation);
-    if (options_.rotate && orientation != planned_for_) plan(orientation);
-    const PlanarPicture picture = unpacker_.unpack(frame);
+    if (const av::PictureFormat format = format_of(frame); format != planned_for_) plan(format);
+    const PlanarPicture picture =
+        options_.pixels == Pixels::Yuv ? unpacker_.unpack(frame) : unpacker_.unpack_colours(frame);
     if (auto* rgba = std::get_if<RgbaPainter>(&*painter_)) {
       rgba->paint(picture, unpacker_.unpack_alpha(frame), slots[0], channel_stride);
     } else {
@@ -52,12 +86,25 @@ class Converter::State {
   }
 
  private:
-  /// Pictures that are turned this way get the first one's upright size.
-  void plan(av::Orientation orientation) {
-    av::PictureFormat format = first_;
-    format.orientation = orientation;
-    const bool across = (orientation.quarter_turns - first_.orientation.quarter_turns) % 2 != 0;
-    if (across) std::swap(format.size.height, format.size.width);
+  /// What to plan a picture's geometry by. Every result has the first one's size, so a picture of
+  /// another shape is stretched to the first one's, unless the options can fit it as it is.
+  [[nodiscard]] av::PictureFormat format_of(const AVFrame& frame) const {
+    const av::Orientation orientation =
+        options_.rotate ? av::notes_of(frame).orientation.value_or(first_.orientation)
+                        : first_.orientation;
+    const av::PictureFormat stretched = turned_to(orientation, first_);
+    if (window_ || !fits_any_shape(options_)) return stretched;
+    av::PictureFormat own = first_;
+    own.size = {frame.height, frame.width};
+    own.orientation = orientation;
+    const av::PixelAspect stated{frame.sample_aspect_ratio.num, frame.sample_aspect_ratio.den};
+    if (stated.is_known() || own.size != first_.size) own.pixel_aspect = stated;
+    const double change = displayed_aspect(options_, own) / displayed_aspect(options_, first_);
+    return std::abs(change - 1) > 0.01 ? own : stretched;
+  }
+
+  void plan(const av::PictureFormat& format) {
+    const bool across = is_across(format.orientation, first_.orientation);
     const Geometry geometry = checked_geometry(options_, format, window_);
     std::optional<PlanarFormat> yuv;
     if (options_.pixels == Pixels::Yuv) yuv = yuv_format(options_, format);
@@ -67,14 +114,14 @@ class Converter::State {
     } else {
       painter_.emplace(std::in_place_type<Painter>, options_, geometry, yuv);
     }
-    planned_for_ = orientation;
+    planned_for_ = format;
   }
 
   PictureOptions options_;
   av::PictureFormat first_;
   std::optional<Crop> window_;
   Unpacker unpacker_;
-  av::Orientation planned_for_;
+  av::PictureFormat planned_for_;
   std::optional<std::variant<Painter, RgbaPainter>> painter_;
 };
 

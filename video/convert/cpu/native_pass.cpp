@@ -35,6 +35,11 @@ NativePass::NativePass(const PictureOptions& options, const Geometry& geometry,
       blue_first_(options.pixels == Pixels::Bgr),
       writer_(options, format, {.offset = static_cast<double>(bias_of(format))}, output_.width) {
   if (geometry.transposed) std::swap(down_, across_);
+  if (!geometry.is_native(format.size)) {
+    picked_rows_ = nearest_pixels(geometry.rows.stretch(format.size.height));
+    picked_columns_ = nearest_pixels(geometry.columns.stretch(format.size.width));
+    down_ = across_ = {};
+  }
   if (options.dtype == DType::UInt8 && options.pixels != Pixels::Gray && !writer_.maps_tone()) {
     matrix_ = rgb8_matrix(format, blue_first_);
   }
@@ -43,6 +48,10 @@ NativePass::NativePass(const PictureOptions& options, const Geometry& geometry,
 void NativePass::run(const std::array<Plane, 3>& stored, OutputRows tensor) {
   std::array<Plane, 3> planes;
   for (int p = 0; p < writer_.input_count(); ++p) {
+    if (!picked_rows_.empty()) {
+      planes[p] = pick(stored[p], p);
+      continue;
+    }
     const Region region{stored[p], format_.sample_size(),
                         samples_under(geometry_.rows, format_.rows_of(p)),
                         samples_under(geometry_.columns, format_.columns_of(p))};
@@ -53,6 +62,25 @@ void NativePass::run(const std::array<Plane, 3>& stored, OutputRows tensor) {
   } else {
     write_any(planes, tensor);
   }
+}
+
+Plane NativePass::pick(Plane stored, int plane) {
+  const ScratchRows out =
+      upright_[plane].rows(output_.height, output_.width * format_.sample_size());
+  const int down = format_.rows_of(plane).shift;
+  const int across = format_.columns_of(plane).shift;
+  const auto copy = [&]<class Sample>(Sample /*type*/) {
+    const std::ptrdiff_t step =
+        geometry_.transposed ? out.stride / std::ptrdiff_t{sizeof(Sample)} : 1;
+    for (std::ptrdiff_t y = 0; y < std::ssize(picked_rows_); ++y) {
+      const auto* in = reinterpret_cast<const Sample*>(stored.row(picked_rows_[y] >> down));
+      Sample* to = geometry_.transposed ? out.row<Sample>(0) + y : out.row<Sample>(y);
+      for (std::ptrdiff_t x = 0; const int column : picked_columns_)
+        to[step * x++] = in[column >> across];
+    }
+  };
+  format_.depth > 8 ? copy(std::uint16_t{}) : copy(std::uint8_t{});
+  return {out.data, out.stride};
 }
 
 void NativePass::write_rgb8(std::array<Plane, 3> planes, OutputRows tensor) const {

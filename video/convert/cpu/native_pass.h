@@ -2,13 +2,15 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "convert/cpu/row_writer.h"
 #include "convert/geometry.h"
 
 namespace surereel::detail {
 
-/// Converts pictures pixel for pixel. Chroma is repeated.
+/// Converts pictures pixel for pixel. Chroma is repeated. A `Nearest` resize only chooses which
+/// pixels those are, so it gives the very values of the full picture.
 class NativePass {
  public:
   NativePass(const PictureOptions& options, const Geometry& geometry, const PlanarFormat& format);
@@ -24,6 +26,8 @@ class NativePass {
     [[nodiscard]] int sample_of(int pixel) const { return (pixel + phase) >> shift; }
   };
 
+  /// The samples of a plane under each output pixel.
+  [[nodiscard]] Plane pick(Plane stored, int plane);
   void write_rgb8(std::array<Plane, 3> planes, OutputRows tensor) const;
   void write_any(const std::array<Plane, 3>& planes, OutputRows tensor);
 
@@ -32,6 +36,9 @@ class NativePass {
   Size output_;
   Repeat down_;
   Repeat across_;
+  /// For a resize: the stored pixels that are output.
+  std::vector<int> picked_rows_;
+  std::vector<int> picked_columns_;
   bool packed_;
   bool blue_first_;
   /// Set when the 8-bit kernels apply.

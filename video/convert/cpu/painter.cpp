@@ -17,7 +17,7 @@ void Painter::paint(const PlanarPicture& picture, std::span<std::byte* const> sl
 void Painter::plan(const PlanarFormat& format) {
   if (yuv_) {
     pass_.emplace(std::in_place_type<YuvPass>, geometry_, *yuv_, format);
-  } else if (geometry_.is_native(format.size)) {
+  } else if (geometry_.is_native(format.size) || options_.interpolation == Interpolation::Nearest) {
     pass_.emplace(std::in_place_type<NativePass>, options_, geometry_, format);
   } else {
     pass_.emplace(std::in_place_type<ResizePass>, options_, geometry_, format);

@@ -12,14 +12,6 @@ namespace {
 using kernels::kStripRows;
 using Sample = std::int16_t;
 
-/// A picture that differs in size from the first has its crop scaled to match.
-kernels::Stretch stretch_of(const Axis& axis, int pixels) {
-  const auto scaled = [&](double value) { return value * pixels / axis.pixels; };
-  return {pixels,       scaled(axis.crop.start), scaled(axis.crop.length),
-          axis.resized, axis.kept.start,         axis.kept.length,
-          axis.reversed};
-}
-
 RowScale scale_at(int depth) { return {.step = std::ldexp(1.0, depth - kernels::kFilterBits)}; }
 
 void write_rows(RowWriter& writer, const kernels::Three<ScratchRows>& planes, Interval rows,
@@ -50,13 +42,13 @@ ResizePass::ResizePass(const Geometry& geometry, const PlanarFormat& plane, int 
       luma_(make_filters(Interpolation::Bilinear, 0)) {}
 
 ResizePass::PlaneFilters ResizePass::make_filters(Interpolation interpolation, int plane) const {
-  PlaneFilters filters{make_filter(stretch_of(geometry_.rows, format_.size.height), interpolation,
+  PlaneFilters filters{make_filter(geometry_.rows.stretch(format_.size.height), interpolation,
                                    format_.rows_of(plane)),
-                       paired(make_filter(stretch_of(geometry_.columns, format_.size.width),
+                       paired(make_filter(geometry_.columns.stretch(format_.size.width),
                                           interpolation, format_.columns_of(plane)))};
   // Chosen by the scale alone, so that a kept pixel does not depend on which others are kept.
   const double taps = (interpolation == Interpolation::Bicubic ? 4.0 : 2.0) *
-                      stretch_of(geometry_.rows, format_.size.height).window_length /
+                      geometry_.rows.stretch(format_.size.height).window_length /
                       geometry_.rows.resized;
   filters.blend_rows = format_.depth == 8 && taps <= kernels::kMaxQuickTaps
                            ? kernels_->resize.blend_rows_quickly

@@ -28,7 +28,7 @@ Three<Affine> channels_of(const PlanarFormat& format, bool tone_mapped, Pixels p
 RowWriter::RowWriter(const PictureOptions& options, const PlanarFormat& format, RowScale scale,
                      int width)
     : kernels_(&kernels::dispatch().kernels), width_(width) {
-  if (options.tone_map) tone_map_ = make_tone_map(format, scale);
+  if (detail::maps_tone(options)) tone_map_ = make_tone_map(format, scale);
   const Three<Affine> channels = channels_of(format, tone_map_.has_value(), options.pixels);
   for (int c = 0; c < 3; ++c) {
     const Levels levels = levels_of(options, options.dtype, c);

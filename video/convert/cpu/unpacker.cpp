@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
+#include "av/picture_notes.h"
+#include "convert/cpu/nonlinear_matrix.h"
 #include "convert/pixel_format.h"
 #include "surereel/error.h"
 
@@ -77,6 +80,38 @@ PlanarPicture Unpacker::unpack(const AVFrame& picture) {
                                         result.format.sample_size());
   }
   return result;
+}
+
+/// In 4:2:0, rows 0 and 2 share chroma row 0, and rows 1 and 3 share chroma row 1.
+void Unpacker::repeat_chroma_by_field(PlanarPicture& picture) {
+  PlanarFormat& format = picture.format;
+  const auto [count, width] = format.size_of_plane(1);
+  const std::size_t bytes = static_cast<std::size_t>(width) * format.sample_size();
+  for (int p = 1; p < 3; ++p) {
+    const ScratchRows rows = field_chroma_[p - 1].rows(format.size.height, bytes);
+    for (int y = 0; y < format.size.height; ++y) {
+      const int own = 2 * (y / 2 >> format.chroma_rows.shift) + y % 2;
+      std::memcpy(rows.row(y), picture.planes[p].row(own < count ? own : std::max(own - 2, 0)),
+                  bytes);
+    }
+    picture.planes[p] = {rows.data, rows.stride};
+  }
+  format.chroma_rows = {};
+}
+
+PlanarPicture Unpacker::unpack_colours(const AVFrame& picture) {
+  PlanarPicture result = unpack(picture);
+  PlanarFormat& format = result.format;
+  if (format.colour.model != Colour::Model::Yuv) return result;
+  // The identity is only for 4:4:4. Elsewhere, it is what writers leave who never set the tag.
+  if (format.colour.matrix == AVCOL_SPC_RGB && format.chroma_rows.shift == 0 &&
+      format.chroma_columns.shift == 0) {
+    format.colour.model = Colour::Model::Rgb;
+    std::ranges::rotate(result.planes, result.planes.begin() + 2);  // from G, B, R
+    return result;
+  }
+  if (format.chroma_rows.shift > 0 && av::notes_of(picture).woven) repeat_chroma_by_field(result);
+  return has_nonlinear_matrix(format) ? undo_nonlinear_matrix(result, rgb_) : result;
 }
 
 PlanarPicture Unpacker::unpack_alpha(const AVFrame& picture) {

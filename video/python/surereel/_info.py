@@ -54,6 +54,7 @@ class Info(NamedTuple):
     pts_repaired: bool | None
     stream_index: int
     streams: tuple[StreamInfo, ...]
+    interlaced: bool = False
 
 
 class Stats(NamedTuple):

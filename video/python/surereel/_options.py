@@ -36,12 +36,12 @@ class Options(SourceOptions, total=False):
     crop: Sequence[int] | None
     size: int | Sequence[int] | None
     max_size: int | None
-    interpolation: Literal["bilinear", "bicubic"]
+    interpolation: Literal["bilinear", "bicubic", "nearest"]
     center_crop: int | Sequence[int] | None
     flip: bool
     pixels: Literal["rgb", "bgr", "gray", "yuv", "rgba"]
     borrow: bool
-    tone_map: bool
+    tone_map: bool | None
     dtype: Any
     mean: Any
     std: Any

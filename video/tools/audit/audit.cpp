@@ -6,6 +6,7 @@
 
 #include "api/setup.h"
 #include "audio/soundtrack.h"
+#include "av/picture_notes.h"
 #include "os/threads.h"
 #include "surereel/error.h"
 #include "tools/audit/findings.h"
@@ -29,6 +30,8 @@ class Watcher {
       seen_.turned_hdr.push_back(frame);
       seen_.hdr = hdr;
     }
+    const bool woven = av::notes_of(*picture.frame).woven;
+    if (!std::exchange(woven_, woven) && woven) seen_.turned_interlaced.push_back(frame);
   }
 
   [[nodiscard]] bool saw_any() const { return !fates_.empty(); }
@@ -48,6 +51,7 @@ class Watcher {
   std::vector<Fate> fates_;
   std::optional<Size> size_;
   const char* hdr_ = nullptr;
+  bool woven_ = false;
 };
 
 void watch_pictures(const StreamIndex& index, DecoderSettings settings, const AuditOptions& how,
@@ -116,8 +120,9 @@ void examine(const Source& source, const AuditOptions& how, const Options& optio
   const Info& info = report.info.emplace(describe_indexed(index, *probed));
 
   if (!watcher.saw_any() && !how.quick) watch_pictures(index, settings, how, watcher, call);
-  const Sightings seen = watcher.saw_any() || !how.quick ? watcher.finish(table.frame_count())
-                                                         : sightings_in_headers(info);
+  Sightings seen = watcher.saw_any() || !how.quick ? watcher.finish(table.frame_count())
+                                                   : sightings_in_headers(info);
+  if (info.interlaced && seen.turned_interlaced.empty()) seen.turned_interlaced = {0};
   const std::vector<std::int64_t> keyframes = table.keyframes(
       [&](std::size_t gop) { return how.quick || index.gops().is_true(gop, call); });
   report.findings = findings_of(table, keyframes, seen);

@@ -49,6 +49,7 @@ Json json_of(const Info& info) {
   json["rotation"] = info.rotation;
   json["mirrored"] = info.mirrored;
   json["pixel_aspect"] = or_null(info.pixel_aspect);
+  json["interlaced"] = info.interlaced;
   json["pts_repaired"] = or_null(info.pts_repaired);
   json["stream_index"] = info.stream_index;
   json["streams"] = Json::array();

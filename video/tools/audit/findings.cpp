@@ -103,9 +103,13 @@ std::vector<AuditFinding> findings_of(const FrameTable& table, const FrameList& 
   add_variable_rate(table, findings);
   add_for("size_change", "the size changes at ", seen.resized);
   if (!seen.hdr.empty()) {
-    findings.push_back({"hdr",
-                        fmt::format("it is {}, and looks washed out without tone_map", seen.hdr),
-                        seen.turned_hdr});
+    findings.push_back(
+        {"hdr", fmt::format("it is {}, which is mapped to SDR unless tone_map is off", seen.hdr),
+         seen.turned_hdr});
+  }
+  if (!seen.turned_interlaced.empty()) {
+    findings.push_back({"interlaced", "each picture is two fields, so moving edges look combed",
+                        seen.turned_interlaced});
   }
   add_sparse_keyframes(keyframes, table.frame_count(), findings);
   return findings;

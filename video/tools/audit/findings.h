@@ -18,6 +18,8 @@ struct Sightings {
   /// Those at which HDR begins, and its name.
   std::vector<std::int64_t> turned_hdr;
   std::string hdr;
+  /// Those at which interlacing begins.
+  std::vector<std::int64_t> turned_interlaced;
 };
 
 /// The gravest come first.

@@ -20,7 +20,7 @@ void decode_in_order(const std::shared_ptr<const StreamIndex>& index,
                                                    "the frames' numbers; cut around it",
                                                    frames[next]));
     }
-    warnings.review(frames[next], fate == Fate::Damaged, nullptr, call);
+    warnings.review(frames[next], fate == Fate::Damaged, call);
     sink(next++, *picture);
   };
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "convert/geometry.h"
 #include "convert/levels.h"
 #include "probe/gate.h"
 #include "surereel/clip_loader.h"
@@ -85,6 +86,13 @@ SheetTile tile_of(const Result& result, std::int64_t entry, const Tensor& pictur
   return tile;
 }
 
+/// That of its frames. Those that were resized are shown as they are.
+double pixel_aspect_left_in(const Video& video) {
+  const PictureOptions& picture = video.options().picture;
+  if (detail::keeps_aspect(picture) || std::holds_alternative<Size>(picture.size)) return 1;
+  return picture.rotate ? detail::unless_square(video.info().pixel_aspect.value_or(1)) : 1;
+}
+
 std::string draw_decoded(std::span<const SheetTile> tiles, DType dtype, bool is_plane,
                          const SheetOptions& options,
                          const std::optional<PictureOptions>& made_with) {
@@ -107,6 +115,7 @@ std::string contact_sheet(const Video& video, const SheetOptions& options, const
   plain.allocator = {};
   plain.cache_bytes = 0;
   const Video view = video.with_options(plain, stop);
+  const double aspect = pixel_aspect_left_in(view);
 
   std::vector<SheetTile> tiles(count);
   // One at a time, since sixteen whole 8K pictures are 1.6 GB.
@@ -116,7 +125,8 @@ std::string contact_sheet(const Video& video, const SheetOptions& options, const
     tile.pts = view.pts()[tile.index];
     try {
       const Frame frame = view.frame(tile.index, stop);
-      tile.thumbnail = detail::make_thumbnail(frame.data, picture.layout, options.tile_size);
+      tile.thumbnail =
+          detail::make_thumbnail(frame.data, picture.layout, options.tile_size, aspect);
       tile.damaged = frame.damaged;
     } catch (const DamageError&) {
       if (plain.on_damage == OnDamage::Raise) throw;

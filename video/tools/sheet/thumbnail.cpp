@@ -84,13 +84,15 @@ void average_boxes(const Tensor& picture, const PictureAxes& axes, Thumbnail& in
 
 }  // namespace
 
-Thumbnail make_thumbnail(const Tensor& picture, Layout layout, int longer_side) {
+Thumbnail make_thumbnail(const Tensor& picture, Layout layout, int longer_side,
+                         double pixel_aspect) {
   const PictureAxes axes = axes_of(picture, layout);
-  const std::int64_t longer = std::max(axes.row.length, axes.column.length);
-  const auto scaled = [&](const TensorAxis& axis) {
-    return std::max(1, static_cast<int>((axis.length * longer_side + longer / 2) / longer));
+  const auto height = static_cast<double>(axes.row.length);
+  const double width = static_cast<double>(axes.column.length) * pixel_aspect;
+  const auto scaled = [&](double side) {
+    return std::max(1, static_cast<int>(std::lround(side * longer_side / std::max(height, width))));
   };
-  Thumbnail thumbnail{.size = {scaled(axes.row), scaled(axes.column)}};
+  Thumbnail thumbnail{.size = {scaled(height), scaled(width)}};
   thumbnail.pixels.resize(std::size_t{1} * thumbnail.size.height * thumbnail.size.width);
 
   // In the order of DType.

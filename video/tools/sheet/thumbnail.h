@@ -32,6 +32,7 @@ struct Thumbnail {
 
 /// Takes (H, W), or one or three channels in `layout`, with any dtype and strides. Shrinking
 /// averages, and enlarging repeats.
-[[nodiscard]] Thumbnail make_thumbnail(const Tensor& picture, Layout layout, int longer_side);
+[[nodiscard]] Thumbnail make_thumbnail(const Tensor& picture, Layout layout, int longer_side,
+                                       double pixel_aspect = 1);
 
 }  // namespace surereel::detail

@@ -39,9 +39,38 @@ void append_run(Filter& filter, int first, std::span<const double> weights, doub
   filter.runs.push_back(run);
 }
 
+int output_at(const Stretch& stretch, int place) {
+  return stretch.first_kept + (stretch.reversed ? stretch.kept - 1 - place : place);
+}
+
 }  // namespace
 
+std::vector<int> nearest_pixels(const Stretch& stretch) {
+  // torch works in floats, on the upright picture, and both decide which way a tie goes.
+  const float scale =
+      static_cast<float>(stretch.window_length) / static_cast<float>(stretch.resized);
+  const int first = static_cast<int>(stretch.window_start);
+  const int length = std::max(1, static_cast<int>(stretch.window_length));
+  std::vector<int> pixels(stretch.kept);
+  for (int i = 0; i < stretch.kept; ++i) {
+    const int output = output_at(stretch, i);
+    const int upright = stretch.backwards ? stretch.resized - 1 - output : output;
+    const int offset =
+        std::min(static_cast<int>((static_cast<float>(upright) + 0.5F) * scale), length - 1);
+    pixels[i] =
+        std::min(first + (stretch.backwards ? length - 1 - offset : offset), stretch.pixels - 1);
+  }
+  return pixels;
+}
+
 Filter make_filter(const Stretch& stretch, Interpolation interpolation, Subsampling subsampling) {
+  if (interpolation == Interpolation::Nearest) {
+    Filter filter{.runs = {}, .weights = {1 << kFilterBits}};
+    for (const int pixel : nearest_pixels(stretch)) {
+      filter.runs.push_back({pixel >> subsampling.shift, 1, 0});
+    }
+    return filter;
+  }
   const bool bicubic = interpolation == Interpolation::Bicubic;
   const double scale = stretch.window_length / stretch.resized;
   const double spread = std::max(scale, 1.0);
@@ -64,8 +93,7 @@ Filter make_filter(const Stretch& stretch, Interpolation interpolation, Subsampl
   filter.runs.reserve(stretch.kept);
   filter.weights.reserve(weights.size() * stretch.kept);
   for (int i = 0; i < stretch.kept; ++i) {
-    const int output = stretch.first_kept + (stretch.reversed ? stretch.kept - 1 - i : i);
-    const double center = stretch.window_start + scale * (output + 0.5);
+    const double center = stretch.window_start + scale * (output_at(stretch, i) + 0.5);
     const int begin = std::max(static_cast<int>(std::floor(center - reach + 0.5)), lowest);
     const int end = std::min(static_cast<int>(std::floor(center + reach + 0.5)), highest);
     const int first = sample_of(begin, -1);

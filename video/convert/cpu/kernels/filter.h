@@ -31,6 +31,8 @@ struct Stretch {
   int first_kept = 0;
   int kept = 0;
   bool reversed = false;
+  /// The upright picture runs the other way along this axis.
+  bool backwards = false;
 };
 
 /// For each output, a run of a plane's samples and their weights, which sum to 2^kFilterBits.
@@ -44,6 +46,9 @@ struct Filter {
   std::vector<Run> runs;
   std::vector<std::int16_t> weights;
 };
+
+/// For each output, the pixel that torch's "nearest-exact" takes.
+[[nodiscard]] std::vector<int> nearest_pixels(const Stretch& stretch);
 
 /// The weights of torch's antialiased `interpolate`. In a subsampled plane, each pixel's weight
 /// goes to the sample that covers it, so chroma is filtered exactly as luma is.
