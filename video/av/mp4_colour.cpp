@@ -54,10 +54,10 @@ std::vector<ColourDescription> colour_descriptions(const Demuxer& demuxer, detai
   const std::string all = demuxer.input().seekable() ? sample_descriptions(demuxer, call) : "";
   constexpr std::size_t kVersionAndCount = 8;
   std::vector<ColourDescription> found;
-  for (auto rest = std::string_view(all).substr(std::min(all.size(), kVersionAndCount));
-       const auto header = detail::read_box_header(detail::bytes_of(rest), rest.size());
-       rest.remove_prefix(header->size)) {
+  std::string_view rest = std::string_view(all).substr(std::min(all.size(), kVersionAndCount));
+  while (const auto header = detail::read_box_header(detail::bytes_of(rest), rest.size())) {
     const std::string_view description = rest.substr(0, header->size);
+    rest.remove_prefix(header->size);
     found.push_back({std::string(description), colr_tags(description)});
   }
   if (found.empty()) {  // as from a pipe, whose header has gone by

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -9,6 +10,8 @@
 #include "av/decoder_choice.h"
 #include "av/picture_notes.h"
 #include "base/limits.h"
+#include "base/once.h"
+#include "bitstream/picture_file.h"
 #include "bitstream/units.h"
 #include "surereel/error.h"
 
@@ -36,11 +39,47 @@ AVCodecID still_codec_of(std::string_view bytes) {
   return AV_CODEC_ID_NONE;
 }
 
+detail::PictureSupport picture_support() {
+  return {.animated_webp = av_find_input_format("webp_anim") != nullptr,
+          .heif = avformat_version() >= AV_VERSION_INT(61, 7, 100)};
+}
+
+/// FFmpeg's decoder of stills gives nothing for an animation.
+PacketPtr first_picture_of(detail::ByteSpan webp, const std::string& file) {
+  const std::string first = detail::first_picture_of_webp(webp);
+  if (first.empty()) {
+    throw UnsupportedError(file,
+                           "it is an animated WebP whose first picture does not fill its canvas; "
+                           "save that picture as a PNG");
+  }
+  PacketPtr packet = make_packet();
+  join_into(*packet, detail::bytes_of(first), {});
+  return packet;
+}
+
 }  // namespace
+
+void refuse_partial_picture(detail::ByteStore& source, detail::Call& call) {
+  const auto size = static_cast<std::uint64_t>(source.size().value_or(0));
+  const auto read = [&](std::uint64_t offset, std::size_t count) {
+    std::string bytes(offset < size ? std::min<std::uint64_t>(count, size - offset) : 0, '\0');
+    bytes.resize(source.read_fully(static_cast<std::int64_t>(offset),
+                                   std::as_writable_bytes(std::span(bytes)), call));
+    return bytes;
+  };
+  if (const auto why = detail::why_not_read_whole(read, detail::once<picture_support>())) {
+    throw UnsupportedError(call.source(), *why);
+  }
+}
 
 StillPicture decode_still(const AVPacket& contents, const std::string& file,
                           std::int64_t pixel_limit) {
   const detail::ByteSpan bytes(contents.data, contents.size);
+  if (const auto why = detail::why_not_read_whole(detail::reading_from(bytes), {true, true})) {
+    throw UnsupportedError(file, *why);
+  }
+  const PacketPtr first =
+      detail::is_animated_webp(detail::text_of(bytes)) ? first_picture_of(bytes, file) : nullptr;
   StillPicture still{still_codec_of(detail::text_of(bytes)), make_frame()};
   if (still.codec == AV_CODEC_ID_NONE) {
     throw DamageError(file,
@@ -55,17 +94,21 @@ StillPicture decode_still(const AVPacket& contents, const std::string& file,
   if (still.codec == AV_CODEC_ID_MJPEG) context->err_recognition = AV_EF_EXPLODE;
   open_decoder(*context, file);
   errno = 0;
-  int status = avcodec_send_packet(context.get(), &contents);
+  int status = avcodec_send_packet(context.get(), first ? first.get() : &contents);
   if (status >= 0) status = avcodec_send_packet(context.get(), nullptr);
   if (status >= 0) status = avcodec_receive_frame(context.get(), still.frame.get());
   if (status < 0) throw_if_out_of_memory();
   detail::check_pixel_limit(file, {context->height, context->width}, pixel_limit);
+  if (status == AVERROR_PATCHWELCOME) {
+    throw UnsupportedError(
+        file, fmt::format("it is a kind of {} that FFmpeg cannot read; save it as a PNG",
+                          avcodec_get_name(still.codec)));
+  }
   if (status < 0) {
     throw DamageError(file, fmt::format("it does not decode as {} ({}); replace it or leave it out",
                                         avcodec_get_name(still.codec), error_text(status)));
   }
-  set_notes(*still.frame, {still.codec == AV_CODEC_ID_MJPEG ? detail::read_jpeg_orientation(bytes)
-                                                            : detail::Orientation{}});
+  set_notes(*still.frame, {detail::read_exif_orientation(bytes)});
   // Picture viewers ignore a file's density, which is often nonsense.
   still.frame->sample_aspect_ratio = {0, 1};
   return still;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "av/handles.h"
+#include "io/byte_store.h"
 
 namespace surereel::av {
 
@@ -17,5 +18,8 @@ struct StillPicture {
 /// LimitError.
 [[nodiscard]] StillPicture decode_still(const AVPacket& contents, const std::string& file,
                                         std::int64_t pixel_limit);
+
+/// Throws UnsupportedError if the source is a picture file that FFmpeg would not read whole.
+void refuse_partial_picture(detail::ByteStore& source, detail::Call& call);
 
 }  // namespace surereel::av

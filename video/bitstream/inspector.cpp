@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "bitstream/picture_file.h"
+
 namespace surereel::detail {
 
 PacketInspector::PacketInspector(Syntax syntax, const Headers& headers) : syntax_(syntax) {
@@ -52,13 +54,15 @@ PacketFacts PacketInspector::read_units(ByteSpan packet) {
 
 PacketFacts PacketInspector::read(ByteSpan packet, bool flagged_key) {
   if (has_units(syntax_)) return read_units(packet);
+  if (syntax_ == Syntax::Jpeg || syntax_ == Syntax::Opaque) {
+    state_.orientation = read_exif_orientation(packet);
+  }
   if (syntax_ == Syntax::Opaque) return {.pictures = 1, .entry = flagged_key, .irregular = true};
   PacketFacts facts = syntax_ == Syntax::Vp8   ? inspect_vp8(packet)
                       : syntax_ == Syntax::Vp9 ? inspect_vp9(packet)
                       : syntax_ == Syntax::Av1
                           ? inspect_av1(packet, state_)
                           : PacketFacts{.pictures = 1, .entry = flagged_key, .has_headers = true};
-  if (syntax_ == Syntax::Jpeg) state_.orientation = read_jpeg_orientation(packet);
   facts.closed = facts.entry;
   facts.rank = packets_++;
   return facts;

@@ -24,7 +24,5 @@ struct PixelAspect {
 
 /// From the payload of a display orientation SEI message.
 [[nodiscard]] Orientation read_sei_orientation(ByteSpan payload);
-/// From the EXIF segment of a JPEG picture, if it has one.
-[[nodiscard]] Orientation read_jpeg_orientation(ByteSpan jpeg);
 
 }  // namespace surereel::detail

@@ -16,8 +16,6 @@ using kernels::Three;
 
 constexpr Triple shares_of(double red, double blue) { return {red, 1 - red - blue, blue}; }
 
-constexpr Triple kBt601 = shares_of(0.299, 0.114);
-
 /// For each of R', G' and B', the weights of the two chroma signals.
 Three<std::array<double, 2>> chroma_weights(const Colour& colour) {
   if (colour.matrix == AVCOL_SPC_YCGCO) return {{{-1, 1}, {1, 0}, {-1, -1}}};

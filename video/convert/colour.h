@@ -15,6 +15,8 @@ struct Affine {
   double bias = 0;
 };
 
+inline constexpr Triple kBt601{0.299, 1 - 0.299 - 0.114, 0.114};
+
 /// Throws UnsupportedError. `condition` says when the matrix cannot be converted.
 [[noreturn]] void refuse_matrix(const Colour& colour, std::string_view condition = "");
 

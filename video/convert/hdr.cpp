@@ -106,9 +106,13 @@ constexpr std::array<Gamut, 3> kGamuts{{
 
 }  // namespace
 
+bool is_hdr(const Colour& colour) {
+  return colour.transfer == AVCOL_TRC_SMPTE2084 || colour.transfer == AVCOL_TRC_ARIB_STD_B67;
+}
+
 std::optional<kernels::ToneMap> make_tone_map(const PlanarFormat& format, RowScale scale) {
   const int transfer = format.colour.transfer;
-  if (transfer != AVCOL_TRC_SMPTE2084 && transfer != AVCOL_TRC_ARIB_STD_B67) return std::nullopt;
+  if (!is_hdr(format.colour)) return std::nullopt;
   const auto* found = std::ranges::find(kGamuts, format.colour.primaries, &Gamut::primaries);
   const Gamut& gamut = found != kGamuts.end() ? *found : kGamuts[0];
   const Three<Affine> rgb = to_rgb(format);

@@ -12,6 +12,8 @@ namespace surereel::detail {
   return options.tone_map.value_or(options.dtype != DType::UInt16 && options.pixels != Pixels::Yuv);
 }
 
+[[nodiscard]] bool is_hdr(const Colour& colour);
+
 /// From rows of a PQ or HLG picture to BT.709 SDR. Empty for any other transfer function.
 [[nodiscard]] std::optional<kernels::ToneMap> make_tone_map(const PlanarFormat& format,
                                                             RowScale scale);

@@ -9,8 +9,12 @@ namespace surereel::detail {
 [[nodiscard]] const AVPixFmtDescriptor& describe(int pixel_format);
 
 /// Whether the descriptor leads to whole samples of 8 to 16 bits, or a palette of them. What is
-/// left (Bayer, floats, XYZ, RGB565 and the like) needs swscale.
+/// left is floats, or needs swscale (Bayer, XYZ, RGB565 and the like).
 [[nodiscard]] bool has_plain_samples(const AVPixFmtDescriptor& descriptor);
+
+[[nodiscard]] inline bool has_floats(const AVPixFmtDescriptor& descriptor) {
+  return (descriptor.flags & AV_PIX_FMT_FLAG_FLOAT) != 0;
+}
 
 /// Whether it unpacks to gray or Y'CbCr planes.
 [[nodiscard]] bool is_yuv(const AVPixFmtDescriptor& descriptor);

@@ -24,14 +24,15 @@ struct Colour {
 /// All that a plan of conversion depends on.
 struct PlanarFormat {
   Size size;
-  /// 8 to 16. Deeper than 8, a sample takes two bytes.
+  /// 8 to 16, or 32 for floats. Deeper than 8, an integer takes two bytes.
   int depth = 8;
   kernels::Subsampling chroma_rows;
   kernels::Subsampling chroma_columns;
   Colour colour;
 
   [[nodiscard]] int plane_count() const { return colour.model == Colour::Model::Gray ? 1 : 3; }
-  [[nodiscard]] int sample_size() const { return depth > 8 ? 2 : 1; }
+  [[nodiscard]] bool is_float() const { return depth == 32; }
+  [[nodiscard]] int sample_size() const { return (depth + 7) / 8; }
   [[nodiscard]] DType dtype() const { return depth > 8 ? DType::UInt16 : DType::UInt8; }
   [[nodiscard]] kernels::Subsampling rows_of(int plane) const {
     return plane == 0 ? kernels::Subsampling{} : chroma_rows;
@@ -63,7 +64,7 @@ struct OutputRows {
 };
 
 /// The one form of picture that the kernels take: Y, Y'CbCr or R'G'B' planes of native-endian
-/// integers. It owns nothing.
+/// samples. It owns nothing.
 struct PlanarPicture {
   PlanarFormat format;
   std::array<Plane, 3> planes;

@@ -12,11 +12,14 @@ void Painter::paint(const PlanarPicture& picture, std::span<std::byte* const> sl
   const OutputRows rows = layout_.prepare(slots[0], channel_stride);
   if (auto* native = std::get_if<NativePass>(&*pass_)) native->run(picture.planes, rows);
   if (auto* resize = std::get_if<ResizePass>(&*pass_)) resize->run(picture.planes, rows);
+  if (auto* floats = std::get_if<FloatPass>(&*pass_)) floats->run(picture.planes, rows);
 }
 
 void Painter::plan(const PlanarFormat& format) {
   if (yuv_) {
     pass_.emplace(std::in_place_type<YuvPass>, geometry_, *yuv_, format);
+  } else if (format.is_float()) {
+    pass_.emplace(std::in_place_type<FloatPass>, options_, geometry_, format);
   } else if (geometry_.is_native(format.size) || options_.interpolation == Interpolation::Nearest) {
     pass_.emplace(std::in_place_type<NativePass>, options_, geometry_, format);
   } else {

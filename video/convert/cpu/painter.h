@@ -4,6 +4,7 @@
 #include <span>
 #include <variant>
 
+#include "convert/cpu/float_pass.h"
 #include "convert/cpu/frame_layout.h"
 #include "convert/cpu/native_pass.h"
 #include "convert/cpu/resize_pass.h"
@@ -28,7 +29,7 @@ class Painter {
   FrameLayout layout_;
   std::optional<PlanarFormat> yuv_;
   PlanarFormat planned_for_;
-  std::optional<std::variant<NativePass, ResizePass, YuvPass>> pass_;
+  std::optional<std::variant<NativePass, ResizePass, FloatPass, YuvPass>> pass_;
 };
 
 }  // namespace surereel::detail

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cstring>
-#include <string_view>
 #include <utility>
 
 #include "convert/pixel_format.h"
@@ -41,14 +40,10 @@ Size converted_size(const AVFrame& picture) {
   return {FFALIGN(picture.height, 2), FFALIGN(picture.width, bayer ? 2 : kPadTo)};
 }
 
-/// FFmpeg 8.1 misreads big-endian 16-bit RGB, and aborts on 32-bit float grey with alpha. Such
-/// pictures are rewritten in a neighbouring format.
+/// FFmpeg 8.1 misreads big-endian 16-bit RGB, so its bytes are swapped first.
 AVPixelFormat format_for_swscale(AVPixelFormat format) {
   const AVPixFmtDescriptor& descriptor = describe(format);
   const bool big_endian = (descriptor.flags & AV_PIX_FMT_FLAG_BE) != 0;
-  if (std::string_view(descriptor.name).starts_with("yaf32")) {
-    return big_endian ? AV_PIX_FMT_GRAYF32BE : AV_PIX_FMT_GRAYF32LE;
-  }
   const bool bayer = (descriptor.flags & AV_PIX_FMT_FLAG_BAYER) != 0;
   const bool swapped = big_endian && !bayer && descriptor.comp[0].depth < 8;
   return swapped ? av_pix_fmt_swap_endianness(format) : format;
@@ -57,16 +52,9 @@ AVPixelFormat format_for_swscale(AVPixelFormat format) {
 void rewrite_for_swscale(AVFrame& frame) {
   const auto format = static_cast<AVPixelFormat>(frame.format);
   if (format_for_swscale(format) == format) return;
-  const bool drops_alpha = describe(format).nb_components == 2;
   for (std::ptrdiff_t y = 0; y < frame.height; ++y) {
     std::uint8_t* row = frame.data[0] + y * frame.linesize[0];
-    for (std::ptrdiff_t x = 0; x < frame.width; ++x) {
-      if (drops_alpha) {
-        std::memmove(row + 4 * x, row + 8 * x, 4);
-      } else {
-        std::swap(row[2 * x], row[2 * x + 1]);
-      }
-    }
+    for (std::ptrdiff_t x = 0; x < frame.width; ++x) std::swap(row[2 * x], row[2 * x + 1]);
   }
 }
 

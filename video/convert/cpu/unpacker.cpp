@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
 #include "av/picture_notes.h"
+#include "convert/cpu/kernels/elements.h"
 #include "convert/cpu/nonlinear_matrix.h"
 #include "convert/pixel_format.h"
 #include "surereel/error.h"
@@ -51,12 +53,33 @@ void unpack_words(const AVFrame& picture, const AVPixFmtDescriptor& descriptor, 
                       /*read_pal_component=*/0, sizeof(*out));
 }
 
+void unpack_floats(const AVFrame& picture, const AVPixFmtDescriptor& descriptor, int component,
+                   std::ptrdiff_t y, int width, float* out) {
+  const AVComponentDescriptor& layout = descriptor.comp[component];
+  const bool swapped =
+      ((descriptor.flags & AV_PIX_FMT_FLAG_BE) != 0) != (std::endian::native == std::endian::big);
+  const std::uint8_t* in =
+      picture.data[layout.plane] + y * picture.linesize[layout.plane] + layout.offset;
+  for (int x = 0; x < width; ++x, in += layout.step) {
+    if (layout.depth == 16) {
+      std::uint16_t bits = 0;
+      std::memcpy(&bits, in, sizeof bits);
+      out[x] = kernels::from_float16(swapped ? __builtin_bswap16(bits) : bits);
+    } else {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, in, sizeof bits);
+      out[x] = std::bit_cast<float>(swapped ? __builtin_bswap32(bits) : bits);
+    }
+  }
+}
+
 }  // namespace
 
 Plane Unpacker::plane_of(const AVFrame& picture, int component, Size size, int sample_size) {
   const AVPixFmtDescriptor& descriptor = describe(picture.format);
   const AVComponentDescriptor& layout = descriptor.comp[component];
-  if (layout.step == sample_size && is_addressable(descriptor, component)) {
+  if (layout.step == sample_size && !has_floats(descriptor) &&
+      is_addressable(descriptor, component)) {
     return {reinterpret_cast<const std::byte*>(picture.data[layout.plane]),
             picture.linesize[layout.plane]};
   }
@@ -65,6 +88,8 @@ Plane Unpacker::plane_of(const AVFrame& picture, int component, Size size, int s
   for (int y = 0; y < height; ++y) {
     if (sample_size == 1) {
       unpack_bytes(picture, descriptor, component, y, width, rows.row<std::uint8_t>(y));
+    } else if (has_floats(descriptor)) {
+      unpack_floats(picture, descriptor, component, y, width, rows.row<float>(y));
     } else {
       unpack_words(picture, descriptor, component, y, width, rows.row<std::uint16_t>(y));
     }
@@ -73,8 +98,12 @@ Plane Unpacker::plane_of(const AVFrame& picture, int component, Size size, int s
 }
 
 PlanarPicture Unpacker::unpack(const AVFrame& picture) {
-  if (!has_plain_samples(describe(picture.format))) return unpack(swscale_.convert(picture));
+  const AVPixFmtDescriptor& descriptor = describe(picture.format);
+  if (!has_plain_samples(descriptor) && !has_floats(descriptor)) {
+    return unpack(swscale_.convert(picture));
+  }
   PlanarPicture result{planar_format(picture)};
+  if (has_floats(descriptor)) result.format.depth = 32;
   for (int component = 0; component < result.format.plane_count(); ++component) {
     result.planes[component] = plane_of(picture, component, result.format.size_of_plane(component),
                                         result.format.sample_size());

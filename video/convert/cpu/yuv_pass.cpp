@@ -65,8 +65,9 @@ FrameSpecs yuv_specs(const Geometry& geometry, const PlanarFormat& first) {
 
 YuvPass::YuvPass(const Geometry& geometry, const PlanarFormat& first, const PlanarFormat& format)
     : geometry_(geometry), first_(first), plane_count_(format.plane_count()) {
-  if (format.colour.model == Colour::Model::Rgb) {
-    throw UnsupportedError("", "the stream changes to RGB, which pixels=\"yuv\" cannot give");
+  if (format.colour.model == Colour::Model::Rgb || format.is_float()) {
+    throw UnsupportedError("",
+                           "the stream changes to RGB or floats, which pixels=\"yuv\" cannot give");
   }
   for (int p = 0; p < std::min(first.plane_count(), plane_count_); ++p) {
     const Geometry plane = geometry_of_plane(geometry, first, p);

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "convert/cpu/kernels/elements.h"
+
 namespace surereel::detail {
 namespace {
 
@@ -37,13 +39,6 @@ PictureAxes axes_of(const Tensor& picture, Layout layout) {
 }
 
 float from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
-
-float from_float16(std::uint16_t bits) {
-  if ((bits & 0x7C00) == 0x7C00) return std::numeric_limits<float>::quiet_NaN();
-  // In a float's places, the bits give the value with an exponent that is 112 too low.
-  const std::uint32_t moved = (bits & 0x8000U) << 16 | (bits & 0x7FFFU) << 13;
-  return std::bit_cast<float>(moved) * 0x1p112F;
-}
 
 template <class Element>
 float from_number(Element value) {
@@ -96,9 +91,10 @@ Thumbnail make_thumbnail(const Tensor& picture, Layout layout, int longer_side,
   thumbnail.pixels.resize(std::size_t{1} * thumbnail.size.height * thumbnail.size.width);
 
   // In the order of DType.
-  constexpr std::array kAveragers = {
-      average_boxes<std::uint8_t>, average_boxes<std::uint16_t>, average_boxes<float>,
-      average_boxes<std::uint16_t, from_float16>, average_boxes<std::uint16_t, from_bfloat16>};
+  constexpr std::array kAveragers = {average_boxes<std::uint8_t>, average_boxes<std::uint16_t>,
+                                     average_boxes<float>,
+                                     average_boxes<std::uint16_t, kernels::from_float16>,
+                                     average_boxes<std::uint16_t, from_bfloat16>};
   kAveragers.at(static_cast<std::size_t>(picture.dtype()))(picture, axes, thumbnail);
   return thumbnail;
 }

@@ -24,6 +24,13 @@ inline constexpr std::uint32_t kLeastNormalHalf = 113U << 23;
 inline constexpr std::uint32_t kHalfRebias = 0xFFFU - (112U << 23);
 inline constexpr std::uint32_t kHalfInfinity = 0x7C00;
 
+inline float from_float16(std::uint16_t bits) {
+  // In a float's places, the bits give the value with an exponent that is 112 too low.
+  const std::uint32_t moved = (bits & 0x8000U) << 16 | (bits & 0x7FFFU) << 13;
+  return (bits & kHalfInfinity) == kHalfInfinity ? std::bit_cast<float>(moved | 0xFFU << 23)
+                                                 : std::bit_cast<float>(moved) * 0x1p112F;
+}
+
 /// Rounds to the nearest, with ties to even. An integer type must be able to hold the result.
 template <DType Type>
 Element<Type> to_element(float value) {
