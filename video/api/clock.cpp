@@ -22,7 +22,7 @@ double clock_origin(const av::Demuxer& probed, const Options& options, Call& cal
     const std::optional<TimedSound> first = Soundtrack(demuxer, options, call).next(call);
     return first ? first->time : 0;
   }
-  const VideoParameters video(demuxer, demuxer.peek(call));
+  const VideoParameters video(demuxer, demuxer.peek(call), call);
   const std::optional<TimedPicture> first =
       LinearDecode(demuxer, video, {.pixel_limit = options.pixel_limit}).next(call);
   return first ? first->time : 0;

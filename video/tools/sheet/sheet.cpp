@@ -112,6 +112,7 @@ std::string contact_sheet(const Video& video, const SheetOptions& options, const
   picture.borrow = false;
   picture.dtype = DType::UInt8;
   picture.mean = picture.std = {};
+  plain.on_damage = OnDamage::Warn;  // a sheet marks damage
   plain.allocator = {};
   plain.cache_bytes = 0;
   const Video view = video.with_options(plain, stop);
@@ -129,7 +130,6 @@ std::string contact_sheet(const Video& video, const SheetOptions& options, const
           detail::make_thumbnail(frame.data, picture.layout, options.tile_size, aspect);
       tile.damaged = frame.damaged;
     } catch (const DamageError&) {
-      if (plain.on_damage == OnDamage::Raise) throw;
       tile.damaged = true;
     }
   }
