@@ -118,6 +118,18 @@ inline constexpr bool kX264LosesSiting = LIBAVCODEC_VERSION_MAJOR < 59;
 inline constexpr bool kMp4EndsByDecodingTime =
     LIBAVFORMAT_VERSION_INT < AV_VERSION_INT(58, 45, 100);
 
+/// FFmpeg's DASH demuxer opened its segments itself, and not through `io_open`, until 9.
+inline constexpr bool kDashHandsOverItsRequests = LIBAVFORMAT_VERSION_MAJOR >= 63;
+
+template <void (*Close)(AVFormatContext*, AVIOContext*)>
+void set_io_close(AVFormatContext& context) {
+#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(59, 10, 100)
+  context.io_close2 = [](AVFormatContext* owner, AVIOContext* io) { return Close(owner, io), 0; };
+#else
+  context.io_close = Close;
+#endif
+}
+
 /// Old versions otherwise run each callback on the calling thread, and make the others wait.
 inline void declare_thread_safe_callbacks([[maybe_unused]] AVCodecContext& context) {
 #if LIBAVCODEC_VERSION_MAJOR < 60
