@@ -33,10 +33,13 @@ av::StreamChoice video_choice(const Options& options) {
 std::shared_ptr<const StreamIndex> open_index(av::Input input, const Options& options,
                                               const DecoderSettings& settings, Call& call,
                                               std::string_view saved) {
-  auto index = std::make_shared<const StreamIndex>(
-      IndexRequest{std::move(input), video_choice(options), settings, options.index_cache, saved,
-                   options.clock},
-      call);
+  auto index = std::make_shared<const StreamIndex>(IndexRequest{.input = std::move(input),
+                                                                .choice = video_choice(options),
+                                                                .decoder = settings,
+                                                                .cache_folder = options.index_cache,
+                                                                .saved = saved,
+                                                                .clock = options.clock},
+                                                   call);
   if (!saved.empty()) return index;
   const FrameTable& table = index->table();
   if (table.truncated) warn_truncated(call);
