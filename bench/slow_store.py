@@ -13,10 +13,10 @@ RANGE = re.compile(rb"Range: bytes=(\d+)-(\d*)")
 
 
 class Connection(asyncio.Protocol):
-    """Serves one file under every name. A new connection takes two more delays, as TLS does."""
+    """Serves files by their last names. A new connection takes two more delays, as TLS does."""
 
-    def __init__(self, data: bytes, latency: float, dice: random.Random | None) -> None:
-        self.data, self.latency, self.dice = memoryview(data), latency, dice
+    def __init__(self, files: dict[str, bytes], latency: float, dice: random.Random | None) -> None:
+        self.files, self.latency, self.dice = files, latency, dice
         self.request, self.delay = b"", 3 * latency
 
     def connection_made(self, transport: Any) -> None:
@@ -24,41 +24,42 @@ class Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self.request += data
-        if self.request.endswith(b"\r\n\r\n") and (asked := RANGE.search(self.request)):
-            first, last = int(asked[1]), int(asked[2] or len(self.data))
-            asyncio.get_running_loop().call_later(self.delay, self.answer, first, last)
+        if self.request.endswith(b"\r\n\r\n"):
+            asyncio.get_running_loop().call_later(self.delay, self.answer, self.request)
             self.request, self.delay = b"", self.latency
 
-    def answer(self, first: int, last: int) -> None:
+    def answer(self, request: bytes) -> None:
         luck = self.dice.random() if self.dice else 1
         if luck < BUSY:
             self.transport.write(b"HTTP/1.1 503 Slow Down\r\nContent-Length: 0\r\n\r\n")
             return
-        body = self.data[first : last + 1]
-        head = (
-            f'HTTP/1.1 206 Partial Content\r\nETag: "1"\r\nContent-Length: {len(body)}\r\n'
-            f"Content-Range: bytes {first}-{first + len(body) - 1}/{len(self.data)}\r\n\r\n"
-        )
+        name = request.split(b" ", 2)[1].rpartition(b"/")[2].decode()
+        body = data = memoryview(self.files.get(name) or self.files[""])
+        head = "HTTP/1.1 200 OK\r\n"
+        if asked := RANGE.search(request):
+            first = int(asked[1])
+            body = data[first : int(asked[2] or len(data)) + 1]
+            head = "HTTP/1.1 206 Partial Content\r\n"
+            head += f"Content-Range: bytes {first}-{first + len(body) - 1}/{len(data)}\r\n"
+        head += f'ETag: "1"\r\nContent-Length: {len(body)}\r\n\r\n'
         cut = luck < BUSY + CUT_SHORT
         self.transport.write(head.encode() + body[: len(body) // 2 if cut else None])
         if cut:
             self.transport.close()
 
 
-def serve(listener: socket.socket, clip: Path, latency: float, flaky: bool) -> None:
-    data, dice, loop = (
-        clip.read_bytes(),
-        random.Random(0) if flaky else None,
-        asyncio.new_event_loop(),
-    )
-    accepting = loop.create_server(lambda: Connection(data, latency, dice), sock=listener)
+def serve(listener: socket.socket, path: Path, latency: float, flaky: bool) -> None:
+    paths = {each.name: each for each in path.iterdir()} if path.is_dir() else {"": path}
+    files = {name: each.read_bytes() for name, each in paths.items()}
+    dice, loop = random.Random(0) if flaky else None, asyncio.new_event_loop()
+    accepting = loop.create_server(lambda: Connection(files, latency, dice), sock=listener)
     loop.run_until_complete(accepting)
     loop.run_forever()
 
 
-def start_store(clip: Path, latency: float, *, flaky: bool = False) -> str:
-    """Serve the clip until this program ends, and give the store's address."""
+def start_store(path: Path, latency: float, *, flaky: bool = False) -> str:
+    """Serve a folder, or one file under every name, until this program ends. Give the address."""
     listener = socket.create_server(("127.0.0.1", 0))
-    work = listener, clip, latency, flaky
+    work = listener, path, latency, flaky
     multiprocessing.get_context("spawn").Process(target=serve, args=work, daemon=True).start()
     return f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from store import Store
+from store import Store, forget_the_users_settings
 
 # A shell's background job ignores SIGINT, and so would the programs that tests send Ctrl-C to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -21,9 +21,11 @@ def mismatched_ffmpeg(tmp_path_factory):
 
 
 @pytest.fixture
-def store(monkeypatch):
-    """An HTTP server, in an environment that says nothing of proxies or of AWS."""
-    for name in [name for name in os.environ if name.startswith("AWS_") or name.endswith("_proxy")]:
-        monkeypatch.delenv(name)
+def no_user_settings(monkeypatch):
+    forget_the_users_settings(monkeypatch)
+
+
+@pytest.fixture
+def store(no_user_settings):
     with Store() as server:
         yield server

@@ -29,7 +29,7 @@ mapfile -t library_packages < <(grep '^[a-z]' "$root/third_party/debian-packages
 need_build_packages() { need_packages cmake ninja-build ccache lld "${library_packages[@]}" "$@"; }
 
 need_test_packages() {
-  need_build_packages libgtest-dev libgmock-dev libbenchmark-dev libyuv-dev ffmpeg "$@"
+  need_build_packages libgtest-dev libgmock-dev libbenchmark-dev libyuv-dev ffmpeg nodejs "$@"
 }
 
 # The version of LLVM's tools to use: 22, or the newest before it that this system offers.

@@ -63,8 +63,8 @@ TEST(Http, AServerThatOffersRangesAndIgnoresThemIsAnError) {
   const LoopbackServer server(
       [&](const Exchange& client) { client.serve_whole(file, "Accept-Ranges: bytes\r\n"); });
   const Source source = Source::url(server.url());
-  EXPECT_THROW(packets_of(source), ReadError);
-  EXPECT_TRUE(packets_of(source, {.ffmpeg_options = {{"seekable", "0"}}}) ==
+  EXPECT_THAT([&] { packets_of(source, kNoRetries); }, Fails<ReadError>("seekable"));
+  EXPECT_TRUE(packets_of(source, {.storage_options = {.seekable = false}}) ==
               packets_of(source_of(file)));
 }
 
@@ -145,6 +145,46 @@ TEST(Http, ReadingAheadOverASlowLinkDoesNotUseUpTheTimeout) {
   EXPECT_EQ(input.bytes->read_fully(0, start, owned.call), 4);
 }
 
+TEST(Http, BytesThatDripDoNotPutOffTheTimeout) {
+  const std::string& file = long_video("mkv");
+  const LoopbackServer server([&](const Exchange& client) {
+    for (const char byte : client.send_range_head(file)) {
+      if (client.ended()) return;
+      client.send({&byte, 1});
+      std::this_thread::sleep_for(1ms);
+    }
+  });
+  OwnedCall opening;
+  const Input input = open_input(Source::url(server.url()), {}, opening.call);
+  OwnedCall reading({.timeout = 100ms});
+  std::vector<std::byte> bytes(8000);
+  EXPECT_THROW(input.bytes->read_fully(0, bytes, reading.call), TimeoutError);
+}
+
+TEST(Http, ACredentialsFunctionIsAskedOnceForAllFilesAndAgainWhenItsTokenExpires) {
+  const std::string file = case_bytes("h264_plain.mp4");
+  std::atomic<int> valid = 1;
+  const LoopbackServer server([&](const Exchange& client) {
+    if (client.request().find(fmt::format("token: T{}", valid.load())) != std::string::npos) {
+      return client.serve_range(file);
+    }
+    const std::string_view body = "<Code>ExpiredToken</Code>";
+    client.send_head("400 No", fmt::format("Content-Length: {}\r\n", body.size()));
+    client.send(body);
+  });
+  int asked = 0;
+  const Options options{
+      .storage_options = {
+          .region = "eu-west-1", .endpoint_url = server.url("/"), .credentials = [&] {
+            return Credentials{"key", "secret", fmt::format("T{}", ++asked)};
+          }}};
+  for (const int token : {1, 1, 2, 2}) {
+    valid = token;
+    EXPECT_EQ(Video(Source::url("s3://bucket/a.mp4"), options).size(), 60);
+    EXPECT_EQ(asked, token);
+  }
+}
+
 TEST(Http, AVideoGoesOnAfterAFailedRequest) {
   const std::string& file = long_video("mp4");
   std::atomic<bool> down = false;
@@ -176,7 +216,7 @@ TEST(Http, FollowsRedirectsAndSendsTheCallersHeadersEachTime) {
     if (client.path() == "/moved") return client.serve_range(file);
     client.send_head("302 Found", "Location: /moved\r\n");
   });
-  const Options options{.ffmpeg_options = {{"headers", "X-Token: 7\r\n"}}};
+  const Options options{.storage_options = {.headers = {{"X-Token", "7"}}}};
   EXPECT_EQ(packets_of(Source::url(server.url()), options).size(), 3000);
 }
 
@@ -227,7 +267,9 @@ TEST(Http, ALoaderGivesTheBatchesThatItGivesFromMemory) {
 
 TEST(Http, AmazonsAddresses) {
   const auto url_of = [](const std::string& name) {
-    return detail::http::S3Access{.bucket = name, .object = "a/b c", .region = "eu-west-1"}.url();
+    return detail::http::S3Access{.bucket = name, .object = "a/b c", .region = "eu-west-1"}
+        .url()
+        .text;
   };
   EXPECT_EQ(url_of("my-videos"), "https://my-videos.s3.eu-west-1.amazonaws.com/a/b%20c");
   EXPECT_EQ(url_of("my.videos"), "https://s3.eu-west-1.amazonaws.com/my.videos/a/b%20c");
@@ -242,6 +284,7 @@ TEST(Http, ChecksItsOptions) {
     };
   };
   EXPECT_THAT(reading_with("protocol_whitelist", "https,tls,tcp"), Fails<ReadError>());
+  EXPECT_THAT(reading_with("user_agent", "me"), Fails<std::invalid_argument>("storage_options"));
   EXPECT_EQ(server.requests(), 0);
   EXPECT_THAT(reading_with("user_agnet", "me"), Fails<std::invalid_argument>("user_agnet"));
   EXPECT_THAT(reading_with("probesize", "much"), Fails<std::invalid_argument>("probesize"));

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
 #include <random>
 
 #include "base/owned_call.h"
@@ -38,7 +39,22 @@ TEST(Source, RefusesANul) {
 }
 
 TEST(Source, MessagesLeaveOutSecretsAndStayText) {
-  EXPECT_EQ(Source::url("https://me:p@ss@host/a@b.mp4?key=1").name(), "https://host/a@b.mp4");
+  for (const auto& [text, name] : std::map<std::string, std::string>{
+           {"https://me:p@ss@host/a.mp4?key=1#token", "https://host/a.mp4"},
+           {"https://host/a@2x.mp4?at=0:1&by=a@b", "https://host/a@2x.mp4"},
+           {"http://127.0.0.1:80/a@2x.mp4", "http://127.0.0.1:80/a@2x.mp4"},
+           {"http://me:12/34@host/a.mp4?key=1", "http://...@host/a.mp4"},
+           {"http://me:p@ss/word@host/a.mp4", "http://...@host/a.mp4"},
+           {"http://me:pa#ss@host/a.mp4", "http://..."},
+           {"http://host:80/a.mp4?by=a@b&key=1", "http://..."},
+           {"rtsp://camera/user=me&password=1", "rtsp://camera/user=me&"},
+           {"s3://key:se/cret@bucket/a.mp4", "s3://...@bucket/a.mp4"},
+           {"s3://bucket/0:1@a?.mp4", "s3://bucket/0:1@a?.mp4"},
+           {" http://me:word@host/a.mp4", " http://host/a.mp4"},
+           {"http:/me:word@host/a.mp4", "http:/host/a.mp4"},
+           {"clips/0:1@a.mp4", "clips/0:1@a.mp4"}}) {
+    EXPECT_EQ(Source::parse(text).name(), name);
+  }
   const FormatError error("\x1b]0;x\a\xff.mp4", "no");
   EXPECT_STREQ(error.what(), "\\x1b]0;x\\x07\\xff.mp4: no");
   EXPECT_EQ(error.source(), "\x1b]0;x\a\xff.mp4");

@@ -3,15 +3,21 @@
 import errno
 import gzip
 import itertools
+import os
+import re
+import struct
+import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
 import surereel
 from clips import CASES, number_of
 from long_clips import LOOP, assert_reads, long_clip
-from store import Answer, Store
+from store import Answer, Store, make_certificate
 
 SMALL = (CASES / "vfr.mkv").read_bytes()
 
@@ -41,7 +47,7 @@ def test_a_broken_body_goes_on_from_where_it_broke(store):
 def test_a_download_that_breaks_goes_on_too(store):
     store.fault = lambda request: Answer(drop=len(store.requests) == 1)
     url = store.put("clip", SMALL)
-    assert count_frames(url, ffmpeg_options={"seekable": 0}) == count_frames(SMALL)
+    assert count_frames(url, storage_options={"seekable": False}) == count_frames(SMALL)
     assert [request["Range"] for request in store.requests] == [None, f"bytes={len(SMALL) // 2}-"]
 
 
@@ -121,7 +127,7 @@ def test_an_empty_object(store):
 
 def test_many_idle_downloads_keep_no_other_file_waiting(store):
     url = store.put("long", long_clip("matroska", True))
-    options = {"ffmpeg_options": {"seekable": 0}, "timeout": 30, "output": "numpy"}
+    options = {"storage_options": {"seekable": False}, "timeout": 30, "output": "numpy"}
     readers = [surereel.VideoReader(url, **options) for _ in range(18)]
     assert max(reader.stats.bytes_read for reader in readers) < 1 << 20
     assert number_of(next(itertools.islice(readers[0], 1500, None))["data"]) == 0
@@ -159,3 +165,131 @@ def test_close_ends_a_call_that_is_waiting_and_frees_its_connections(store):
     with pytest.raises(surereel.CancelledError):
         video.sample(30)
     assert_reads(url, timeout=30)
+
+
+@pytest.mark.parametrize(
+    ("fits", "most_resolved"),
+    [
+        (lambda signed, asked, uses: signed in ("any", asked), 2),
+        (lambda signed, asked, uses: signed == asked, 40),
+        (lambda signed, asked, uses: uses == 0, 40),
+    ],
+    ids=["for any range if none is named", "always for one range", "for one request"],
+)
+def test_a_redirect_to_a_link_of_limited_use(store, fits, most_resolved):
+    uses = []
+
+    def hub(request):
+        asked = request.headers.get("Range", "any")
+        if request.path.startswith("/resolve"):
+            uses.append(0)
+            return Answer(302, {"Location": f"/cdn?{len(uses) - 1}&{asked}"})
+        link, signed = request.path.partition("?")[2].split("&")
+        uses[int(link)] += 1
+        return None if fits(signed, asked, uses[int(link)] - 1) else Answer(403)
+
+    store.put("cdn", long_clip())
+    store.fault = hub
+    assert_reads(f"{store.url}/resolve", list(range(3, 60 * LOOP, 2 * LOOP)))
+    assert len(uses) <= most_resolved
+
+
+@pytest.mark.parametrize(
+    ("header", "waits"),
+    [
+        ({"RateLimit": '"resolvers";r=0;t=299'}, True),
+        ({"RateLimit": '"day"; r=9; t=1, "minute"; r=0; t=30'}, True),
+        ({"RateLimit": "limit=100, remaining=0, reset=30"}, True),
+        ({"RateLimit-Reset": "30"}, True),
+        ({"RateLimit": '"day";r=9;t=300, "second";r=0;t=0'}, False),
+    ],
+)
+def test_the_wait_may_be_given_as_a_rate_limit(store, header, waits):
+    store.fault = lambda request: len(store.requests) == 1 and Answer(429, header)
+    url = store.put("clip", SMALL)
+    if waits:
+        with pytest.raises(TimeoutError):
+            surereel.Video(url, timeout=0.3)
+    else:
+        surereel.Video(url, timeout=30)
+    assert len(store.requests) == 1 + (not waits)
+
+
+def test_a_later_range_that_is_answered_whole_is_asked_for_again(store):
+    store.fault = lambda request: Answer(whole=len(store.requests) in (3, 5))
+    assert_reads(store.put("long.mp4", long_clip()))
+
+
+@pytest.mark.parametrize(
+    "data", [SMALL, SMALL + b"\xec\x21\x86\xa0" + bytes(100_000)], ids=["small", "large"]
+)
+def test_a_broken_body_goes_on_where_there_are_no_ranges(store, data):
+    plain = {"Accept-Ranges": None}
+    store.fault = lambda request: Answer(whole=True, headers=plain, drop=len(store.requests) == 1)
+    assert count_frames(store.put("clip", data)) == count_frames(SMALL)
+    assert len(store.requests) == 2
+
+
+@pytest.mark.parametrize("servers", [2, 3])
+def test_servers_behind_one_name_may_have_tags_of_their_own(store, servers):
+    store.fault = lambda request: Answer(headers={"ETag": f'"{len(store.requests) % servers}"'})
+    assert_reads(store.put("long.mp4", long_clip()))
+
+
+@pytest.mark.parametrize("same", [True, False])
+def test_a_mirror_with_another_tag_must_start_with_the_same_bytes(store, same):
+    data = long_clip()
+    store.put("first", data)
+    store.objects["/second"] = data if same else data[:999] + b"??" + data[1001:], '"other"'
+    mirror = "/first"
+    store.fault = lambda request: {"/a.mp4": Answer(302, {"Location": mirror}), mirror: None}.get(
+        request.path, Answer(403)
+    )
+    video = surereel.Video(f"{store.url}/a.mp4", output="numpy")
+    mirror = "/second"
+    if same:
+        assert number_of(video[5003]) == 3
+    else:
+        with pytest.raises(surereel.ReadError, match="has changed"):
+            video[5003]
+
+
+def test_a_claimed_length_takes_no_memory(store):
+    start = struct.pack(">I4s4sII4sQ", 16, b"ftyp", b"isom", 0, 1, b"moov", 2**42)
+
+    def endless(request):
+        first, last = map(int, re.findall(r"\d+", request.headers["Range"]))
+        body = start[first:].ljust(last + 1 - first, b"\0")
+        return Answer(206, {"Content-Range": f"bytes {first}-{last}/{2**43}"}, body)
+
+    store.fault = endless
+    program = f"""
+import resource, surereel
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+try:
+    surereel.Video("{store.url}/a.mp4", timeout=30, output="numpy")
+except surereel.FormatError:
+    print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) >> 10)
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", program])) < 150
+
+
+def test_a_dead_http2_connection_is_not_used_again(no_user_settings, tmp_path):
+    (tmp_path / "long.mp4").write_bytes(long_clip())
+    certificate, key = make_certificate(tmp_path)
+    script = Path(__file__).parents[1] / "support" / "http2_server.js"
+    with subprocess.Popen(
+        ["node", script, tmp_path / "long.mp4", certificate, key],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        bufsize=0,
+        env={"PATH": os.environ["PATH"]},  # the matrix preloads another OpenSSL
+    ) as server:
+        url = f"https://127.0.0.1:{int(server.stdout.readline())}/long.mp4"
+        video = surereel.Video(url, storage_options={"verify": certificate}, output="numpy")
+        server.stdin.write(b"\n")
+        assert server.stdout.readline() == b"silenced\n"
+        with pytest.raises(TimeoutError):
+            video.with_options(timeout=0.5)[5003]
+        # This is less than the silence after which a request is made again.
+        assert number_of(video.with_options(timeout=9)[5003]) == 3

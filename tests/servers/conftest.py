@@ -1,4 +1,10 @@
-import os
+import pytest
 
-for name in [name for name in os.environ if name.startswith("AWS_") or name.endswith("_proxy")]:
-    del os.environ[name]
+from store import forget_the_users_settings
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_user_settings():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        forget_the_users_settings(monkeypatch)
+        yield

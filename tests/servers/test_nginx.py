@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import surereel
-from clips import CASES, ffmpeg, number_of
+from clips import number_of
 from daemons import free_ports, running
 from long_clips import LOOP, assert_reads, long_clip
+from playlists import HLS_KINDS, NUMBERS, make_hls, numbers_in
 from store import make_certificate
 
 CONFIGURATION = """
@@ -75,7 +76,10 @@ def test_many_threads(site):
 
 
 def test_a_download_that_waits_holds_up_no_other(site):
-    options = {"ffmpeg_options": {"seekable": 0}, "output": "numpy", **site.trusting}
+    options = {
+        "storage_options": {**site.trusting["storage_options"], "seekable": False},
+        "output": "numpy",
+    }
     readers = [surereel.VideoReader(f"{site.url}/long.mkv", **options) for _ in range(3)]
     assert_reads(f"{site.url}/long.mp4", **site.trusting)
     assert number_of(next(itertools.islice(readers[0], 3003, None))["data"]) == 3
@@ -96,10 +100,12 @@ def test_an_unknown_certificate_or_another_host_name_is_refused(site):
     assert not site.log()
 
 
-@pytest.mark.parametrize("name", ["list.m3u8", "list.mpd"])
-def test_a_playlist(site, name):
-    ffmpeg("-i", CASES / "h264_plain.mp4", f"-c copy {site.folder / name}")
+@pytest.mark.parametrize("kind", HLS_KINDS)
+def test_hls(site, kind):
+    playlist = make_hls(site.folder, kind)
+    url = f"{site.url}/{playlist.name}"
     with pytest.raises(surereel.ReadError, match="certificate"):
-        surereel.VideoReader(f"{site.url}/{name}")
-    unchecked = {"storage_options": {"verify": False}}
-    assert sum(1 for _ in surereel.VideoReader(f"{site.url}/{name}", **unchecked)) == 60
+        surereel.VideoReader(url)
+    assert numbers_in(url, **site.trusting) == NUMBERS
+    assert number_of(surereel.Video(url, output="numpy", **site.trusting)[47]) == 47
+    assert {protocol for protocol, _ in site.log()} == {site.protocol}

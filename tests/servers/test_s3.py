@@ -13,6 +13,7 @@ import surereel
 from clips import CASES
 from daemons import free_ports, running
 from long_clips import assert_reads, long_clip
+from playlists import HLS_KINDS, NUMBERS, make_hls, numbers_in
 from surereel._s3 import list_objects
 
 CLIP = (CASES / "h264_plain.mp4").read_bytes()
@@ -117,3 +118,13 @@ def test_a_loader_gives_the_batches_of_a_disk(bucket):
     remote, local = (surereel.ClipLoader(rows * 10, **options) for rows in (urls, paths))
     for ours, theirs in zip(remote, local, strict=True):
         assert ours.data.equal(theirs.data)
+
+
+@pytest.mark.parametrize("kind", HLS_KINDS)
+def test_hls(bucket, tmp_path, kind):
+    playlist = make_hls(tmp_path, kind)
+    folder = f"hls + é?/{kind}"
+    for file in tmp_path.iterdir():
+        bucket.put(f"{folder}/{file.name}", file.read_bytes())
+    url = f"s3://videos/{folder}/{playlist.name}"
+    assert numbers_in(url, storage_options=bucket.access) == NUMBERS

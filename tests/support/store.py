@@ -2,6 +2,7 @@
 
 import os
 import re
+import ssl
 import threading
 import time
 import zlib
@@ -9,6 +10,16 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from subprocess import run
 from urllib.parse import urlsplit
+
+
+def forget_the_users_settings(monkeypatch):
+    """No test may go through the user's proxy, or sign with their keys."""
+    for name in list(os.environ):
+        if name.startswith("AWS_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"):
+        monkeypatch.setenv(name, os.devnull)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")  # for botocore
 
 
 @dataclass
@@ -37,6 +48,7 @@ class Store(ThreadingHTTPServer):
         self.fault = lambda request: None
         self.latency = 0
         self.requests = []  # the headers of each
+        self.paths = []
         self.ranges = []  # those that were sent
         self.connections = self.at_once = self.most_at_once = 0
         self.counting, self.closing = threading.Lock(), threading.Event()
@@ -71,6 +83,7 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         with server.counting:
             server.requests.append(self.headers)
+            server.paths.append(urlsplit(self.path).path)
             server.at_once += 1
             server.most_at_once = max(server.most_at_once, server.at_once)
         time.sleep(server.latency)
@@ -82,11 +95,12 @@ class Handler(BaseHTTPRequestHandler):
             server.closing.wait()
         elif answer.status or not tag:
             self.begin(answer.status or 404, len(answer.body), answer.headers)
-            self.wfile.write(answer.body)
-        elif self.headers.get("If-Match", tag) != tag:
-            self.begin(412, 0, {})
+            self.close_connection = answer.drop
+            self.wfile.write(answer.body[: len(answer.body) // (1 + answer.drop)])
         else:
             self.serve(data, tag, answer)
+
+    do_CONNECT = do_GET
 
     def serve(self, data, tag, answer):
         start, stop, headers = 0, len(data), {"ETag": tag, "Accept-Ranges": "bytes"}
@@ -127,3 +141,10 @@ def make_certificate(folder, name="IP:127.0.0.1"):
     environment = {**os.environ, "LD_PRELOAD": ""}
     run(["openssl", *kind, *files], check=True, capture_output=True, env=environment)
     return certificate, key
+
+
+def secure_context(folder, name="IP:127.0.0.1"):
+    """For a server whose certificate is folder/certificate.pem."""
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(*make_certificate(folder, name))
+    return tls

@@ -26,11 +26,10 @@ void set_storage_option(StorageOptions& options, std::string_view key, std::stri
     if (!holds)
       throw std::invalid_argument(fmt::format("{} in storage_options must be {}", key, wanted));
   };
-  const std::map<std::string_view, std::string*> texts{{"key", &options.key},
-                                                       {"secret", &options.secret},
-                                                       {"token", &options.token},
-                                                       {"region", &options.region},
-                                                       {"endpoint_url", &options.endpoint_url}};
+  const std::map<std::string_view, std::string*> texts{
+      {"key", &options.key},         {"secret", &options.secret},
+      {"token", &options.token},     {"region", &options.region},
+      {"profile", &options.profile}, {"endpoint_url", &options.endpoint_url}};
   if (const auto text = texts.find(key); text != texts.end()) {
     *text->second = value;
   } else if (key == "headers") {
@@ -46,13 +45,22 @@ void set_storage_option(StorageOptions& options, std::string_view key, std::stri
     require(!value.empty(), "true, false or the path of a CA file");
     options.verify = truth_of(value).value_or(true);
     options.ca_file = truth_of(value) ? "" : value;
-  } else if (key == "anon") {
+  } else if (key == "anon" || key == "seekable") {
     require(truth_of(value).has_value(), "true or false");
-    options.anon = *truth_of(value);
+    (key == "anon" ? options.anon : options.seekable) = *truth_of(value);
+  } else if (key == "proxy") {
+    require(!truth_of(value), "a URL, or empty for none");
+    options.proxy = value;
+  } else if (key == "cert") {
+    require(!value.empty() && !truth_of(value) && options.key_file.empty(),
+            "the path of a certificate, and perhaps then that of its key");
+    (options.cert_file.empty() ? options.cert_file : options.key_file) = value;
   } else {
+    require(key != "credentials", "a function");
     throw std::invalid_argument(
-        fmt::format("storage_options has no key \"{}\"; it has headers, retries, verify, key, "
-                    "secret, token, region, endpoint_url and anon",
+        fmt::format("storage_options has no key \"{}\"; it has headers, retries, verify, cert, "
+                    "proxy, seekable, key, secret, token, credentials, profile, region, "
+                    "endpoint_url and anon",
                     key));
   }
 }

@@ -10,9 +10,11 @@
 #include "av/codec_context.h"
 #include "av/compat.h"
 #include "av/network.h"
+#include "av/playlist/part_opener.h"
 #include "base/limits.h"
 #include "base/printable.h"
-#include "io/url.h"
+#include "io/document.h"
+#include "io/playlist/m3u8.h"
 #include "surereel/error.h"
 
 namespace surereel::av {
@@ -63,8 +65,11 @@ void check_stream_limit(const AVFormatContext& context, const std::string& sourc
 }  // namespace
 
 Container::Container(const Input& input, Call& call, Fragments fragments)
-    : tls_options_(input.tls_options), home_(detail::UrlParts(input.location).origin()) {
-  if (input.bytes) io_ = std::make_unique<IoContext>(input.bytes, guard_);
+    : playlist_(input.playlist) {
+  if (input.bytes) {
+    io_ = std::make_unique<IoContext>(
+        playlist_ ? detail::open_text_store(playlist_->text) : input.bytes, guard_);
+  }
   open(input, fragments, call);
   check_stream_limit(*context_, call.source());
   for (AVStream* stream : streams()) {
@@ -74,7 +79,15 @@ Container::Container(const Input& input, Call& call, Fragments fragments)
   probed_ = input.picture_files != nullptr;
 }
 
+Container::~Container() = default;
+
 const AVInputFormat& Container::identify(const Input& input, Call& call) {
+  if (playlist_) {
+    const AVInputFormat* format = av_find_input_format(playlist_->format.c_str());
+    if (format != nullptr) return *format;
+    throw UnsupportedError(call.source(),
+                           fmt::format("the loaded FFmpeg cannot read {}", playlist_->format));
+  }
   InputFormat* format = nullptr;
   // A local file is judged by its bytes alone: by its name, FFmpeg takes a text file for video.
   const int score = enter(call, [&] {
@@ -82,69 +95,37 @@ const AVInputFormat& Container::identify(const Input& input, Call& call) {
   });
   if (score < 0) format = nullptr;
   // Newer FFmpegs know HLS only by its file's name.
-  if (io_->head().starts_with("#EXTM3U")) format = av_find_input_format("hls");
+  if (detail::hls::starts_as_playlist(io_->head())) format = av_find_input_format("hls");
   if (format == nullptr) {
     throw FormatError(call.source(), io_->head().empty()
                                          ? "it is empty; fetch or record it again"
                                          : "it is not a video in any format that FFmpeg knows");
   }
-  if (names_other_files(format->name) && !input.follow_links) {
-    throw UnsupportedError(
-        call.source(),
-        fmt::format("it is a playlist ({}) that names other files or URLs; {}", format->name,
-                    input.remote ? "it can be read only from a whole http or https URL"
-                                 : "pass follow_links if you trust it"));
-  }
-  return *format;
-}
-
-int Container::open_part(AVFormatContext* context, AVIOContext** opened, const char* url, int flags,
-                         AVDictionary** options) {
-  auto& self = *static_cast<Container*>(context->opaque);
-  return self.guard_.callback([&](Call& call) {
-    std::string_view address = url;
-    if (address.starts_with("crypto"))
-      address.remove_prefix(std::min<std::size_t>(7, address.size()));
-    const std::string origin = detail::UrlParts(address).origin();
-    if (options != nullptr) {
-      // FFmpeg hands a playlist's headers on to any host, and its TLS options to none.
-      if (origin != self.home_) av_dict_set(options, "headers", nullptr, 0);
-      for (const auto& [key, value] : self.tls_options_) {
-        av_dict_set(options, key.c_str(), value.c_str(), 0);
-      }
-    }
-    const int status = self.ffmpegs_open_(context, opened, url, flags, options);
-    if (status == AVERROR(EIO) && origin.starts_with("https")) {
-      throw ReadError(call.source(),
-                      "cannot read a part that it names; if that server's certificate is not "
-                      "trusted, set \"verify\" in storage_options to the path of its CA's, or to "
-                      "false to turn the check off",
-                      EIO);
-    }
-    if (status < 0) throw_network_error(call.source(), status, "a part that it names");
-    return status;
-  });
+  const std::string_view name = format->name;
+  if (!names_other_files(name)) return *format;
+  // An SDP file leads only to RTP. The others' requests would not come through our stores.
+  const bool readable = input.remote ? name == "sdp" : !name.starts_with("hls") && name != "dash";
+  if (input.follow_links && readable) return *format;
+  throw UnsupportedError(
+      call.source(),
+      fmt::format("it is a playlist ({}) that names other files or URLs; {}", name,
+                  input.remote || input.follow_links
+                      ? "open those, or a whole HLS playlist or DASH manifest of them"
+                      : "pass follow_links if you trust it"));
 }
 
 void Container::open(const Input& input, Fragments fragments, Call& call) {
   const AVInputFormat* format = io_ ? &identify(input, call) : nullptr;
   const std::string_view name = format != nullptr ? format->name : "";
-  // Its parts need the connection's headers and cookies, which only FFmpeg's own can hand on.
-  if (names_other_files(name) && input.remote) io_.reset();
-
-  const OptionMap& given = io_ ? input.demuxer_options : input.options;
+  if (playlist_) {
+    parts_ = std::make_unique<PartOpener>(playlist_->make_parts(), guard_);
+  } else if (input.links && name.starts_with("mov,")) {
+    parts_ = std::make_unique<PartOpener>(data_references(input.links), guard_);
+  }
+  const OptionMap& given = input.demuxer_options;
   check_option_values(given, call.source());
-  Dictionary options(given);
-  if (!io_) {
-    for (const auto& [key, value] : tls_options_) options.set(key, value);
-  }
-  if (!input.follow_links) {
-    options.set("protocol_whitelist", "none");
-  } else if (!options.contains("protocol_whitelist")) {
-    options.set("protocol_whitelist",
-                std::string(kNetworkProtocols) + (input.remote ? "" : ",file"));
-  }
-  if (input.follow_links && !input.remote) options.set("enable_drefs", "1");
+  Dictionary options(options_to_open(input));
+  const std::string& url = playlist_ ? playlist_->url : input.location;
 
   const int status = enter(call, [&] {
     // FFmpeg frees the context if it fails.
@@ -155,13 +136,9 @@ void Container::open(const Input& input, Fragments fragments, Call& call) {
     context->max_streams = 4 * detail::kMostStreams;
     if (fragments == Fragments::First) context->flags |= AVFMT_FLAG_IGNIDX;
     if (!input.follow_links) context->io_open = deny_open;
-    // HLS passes over a segment that it cannot open, which would renumber the frames after it.
-    if (name.starts_with("hls")) {
-      context->opaque = this;
-      ffmpegs_open_ = std::exchange(context->io_open, open_part);
-    }
-    const int result = avformat_open_input(&context, input.location.c_str(),
-                                           const_cast<InputFormat*>(format), options.address());
+    if (parts_) parts_->attach_to(*context);
+    const int result = avformat_open_input(&context, url.c_str(), const_cast<InputFormat*>(format),
+                                           options.address());
     context_.reset(context);
     return result;
   });

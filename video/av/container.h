@@ -15,6 +15,8 @@
 
 namespace surereel::av {
 
+class PartOpener;
+
 /// What a container's own header says of a video stream. Probing overwrites it with what the first
 /// pictures say.
 struct StreamClaims {
@@ -31,7 +33,7 @@ class Container {
   Container(const Input& input, detail::Call& call, Fragments fragments = Fragments::All);
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
-  ~Container() = default;
+  ~Container();
 
   /// Decodes a little of each stream, to learn what the headers leave out. Only the first call
   /// does anything, and it must come before any packet is read.
@@ -61,21 +63,19 @@ class Container {
   [[nodiscard]] bool probed() const noexcept { return probed_; }
   /// Whether the packets come from the source's own bytes, and not from files that it names.
   [[nodiscard]] bool self_contained() const;
+  /// Null unless it is HLS or DASH.
+  [[nodiscard]] const Playlist* playlist() const noexcept { return playlist_.get(); }
 
  private:
   [[nodiscard]] std::string_view format_name() const { return context_->iformat->name; }
   [[nodiscard]] const AVInputFormat& identify(const Input& input, detail::Call& call);
   void open(const Input& input, Fragments fragments, detail::Call& call);
-  static int open_part(AVFormatContext* context, AVIOContext** opened, const char* url, int flags,
-                       AVDictionary** options);
 
-  OptionMap tls_options_;
-  /// The origin that may see the caller's headers.
-  std::string home_;
+  std::shared_ptr<const Playlist> playlist_;
   CallbackGuard guard_;
   std::unique_ptr<IoContext> io_;
+  std::unique_ptr<PartOpener> parts_;
   InputPtr context_;
-  decltype(AVFormatContext::io_open) ffmpegs_open_ = nullptr;
   std::vector<StreamClaims> claims_;
   bool probed_ = false;
 };

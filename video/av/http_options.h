@@ -1,27 +1,23 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "av/dictionary.h"
-#include "base/byte_extent.h"
 #include "io/http/settings.h"
 
-// FFmpeg's HTTP options and ours, each in the other's terms.
+// What `ffmpeg_options` mean to requests that FFmpeg does not make.
 namespace surereel::av {
 
-struct HttpKeys {
-  /// From `offset` and `end_offset`.
-  detail::ByteExtent window{0, INT64_MAX};
-  /// Those that mean something only to FFmpeg's own client.
-  std::vector<std::string> ignored;
-};
+/// Throws std::invalid_argument, naming its replacement, for a key of FFmpeg's HTTP, TLS or TCP.
+void refuse_protocol_keys(const OptionMap& options);
 
-/// Moves the keys of FFmpeg's HTTP, TLS and TCP protocols out of `options`, and into `settings`.
-[[nodiscard]] HttpKeys take_http_keys(OptionMap& options, detail::http::Settings& settings,
-                                      const std::string& source);
-
-/// What makes FFmpeg's own client check certificates as ours does.
-[[nodiscard]] OptionMap tls_options_for(const detail::http::Tls& tls);
+/// `protocol_whitelist` is a safeguard, so it holds for our stores too.
+using Whitelist = std::optional<std::string>;
+[[nodiscard]] Whitelist whitelist_in(const OptionMap& options);
+/// These throw ReadError if it leaves the protocol out. The second also binds redirects.
+void require_protocol(const Whitelist& whitelist, const char* protocol, const std::string& source);
+void apply_whitelist(const Whitelist& whitelist, detail::http::Settings& settings,
+                     const std::string& source);
 
 }  // namespace surereel::av

@@ -14,21 +14,27 @@
 
 namespace surereel::av {
 
+class Links;
+struct Playlist;
+
 /// An opened source, from which any number of demuxers can be made if it can seek.
 struct Input {
   /// Null for a URL that only FFmpeg's own protocols can read, such as RTSP.
   detail::StorePtr bytes;
-  /// What links are resolved against. Empty where they are not followed.
+  /// What FFmpeg is told that it is reading. Empty where links are not followed.
   std::string location;
   bool remote = false;
   bool follow_links = false;
-  /// For when FFmpeg's own protocols do the reading, and for when the store does.
-  OptionMap options;
+  /// The caller's `ffmpeg_options`.
   OptionMap demuxer_options;
+  /// Ours for FFmpeg's own protocols, which the caller's override.
+  OptionMap camera_options;
   /// The same store as `bytes`, for `Images`.
   std::shared_ptr<PictureFiles> picture_files;
-  /// For each URL that FFmpeg opens on a playlist's behalf.
-  OptionMap tls_options;
+  /// Set if a local source may lead to others.
+  std::shared_ptr<const Links> links;
+  /// Set if it is HLS or DASH, and may be followed.
+  std::shared_ptr<const Playlist> playlist;
   /// Of a slow source, the bytes that each demuxer reads again.
   std::vector<detail::ByteHold> headers;
 

@@ -120,7 +120,11 @@ std::vector<detail::ByteHold> hold_headers(ByteStore& bytes, Call& call) {
   if (!moov_leads && file.box("mdat", kFirstReadAhead).left() > 0 && file.left() <= kUsualMoov) {
     tail = bytes.hold(file.extent(), call);
   }
-  return {head, bytes.hold(find_moov(bytes, call), call)};
+  // It may claim any length. A real one this long is for days of video.
+  constexpr std::int64_t kLongestHeld = std::int64_t{64} << 20;
+  ByteExtent moov = find_moov(bytes, call);
+  moov.end = moov.begin + std::min(moov.size(), kLongestHeld);
+  return {head, bytes.hold(moov, call)};
 }
 
 bool is_fragmented(ByteStore& bytes, Call& call) {

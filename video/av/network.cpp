@@ -3,11 +3,17 @@
 #include <cerrno>
 
 #include "av/handles.h"
+#include "av/playlist/playlist.h"
+#include "io/http/settings.h"
 #include "os/descriptor.h"
 #include "surereel/error.h"
 
 namespace surereel::av {
 namespace {
+
+/// What a URL may lead to. It leaves out `file`, so that no server can name a local one.
+constexpr std::string_view kNetworkProtocols =
+    "http,https,httpproxy,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,ftp,sftp,crypto,data";
 
 int error_number_of(int status) {
   if (status == AVERROR_HTTP_NOT_FOUND) return ENOENT;
@@ -17,19 +23,84 @@ int error_number_of(int status) {
   return -status > kLargestErrno ? EIO : -status;
 }
 
+bool is_over_tls(const std::string& scheme) {
+  return scheme == "rtsps" || scheme == "rtmps" || scheme == "rtmpts" || scheme == "tls";
+}
+
+/// An older RTSP demuxer hands no option on to its connection, and librtmp takes none.
+bool takes_tls_options(const std::string& scheme) {
+  if (scheme.starts_with("rtmp")) {
+    return std::string_view(avformat_configuration()).find("--enable-librtmp") == std::string::npos;
+  }
+  const AVInputFormat* rtsp = av_find_input_format("rtsp");
+  if (!scheme.starts_with("rtsp") || rtsp == nullptr) return true;
+  const AVClass* options = rtsp->priv_class;
+  return av_opt_find(static_cast<void*>(&options), "tls_verify", nullptr, 0,
+                     AV_OPT_SEARCH_FAKE_OBJ) != nullptr;
+}
+
 }  // namespace
 
-void throw_network_error(const std::string& source, int status, const std::string& what) {
+OptionMap camera_options(const std::string& url, const Options& options,
+                         const std::string& source) {
+  const std::string scheme = detail::scheme_of(url);
+  if (scheme.ends_with("+http") || scheme.ends_with("+https")) {
+    throw UnsupportedError(source, "FFmpeg would fetch it by rules of its own; give the plain URL");
+  }
+  const detail::http::Tls tls = detail::http::tls_for(options.storage_options);
+  const auto transport = options.ffmpeg_options.find("rtsp_transport");
+  const bool tunnelled = transport != options.ffmpeg_options.end() &&
+                         transport->second.find("https") != std::string::npos;
+  if (tls.verify && (is_over_tls(scheme) || tunnelled)) {
+    if (!takes_tls_options(scheme)) {
+      throw UnsupportedError(
+          source,
+          "the loaded FFmpeg cannot check this camera's certificate; use a newer "
+          "one, or set \"verify\" in storage_options to false to trust any");
+    }
+    if (tls.ca_file.empty() && !tls.ca_folder.empty()) {
+      throw UnsupportedError(source, "for a camera, \"verify\" must name a CA file, not a folder");
+    }
+  }
+  OptionMap chosen{{"tls_verify", tls.verify ? "1" : "0"},
+                   {"ca_file", tls.ca_file},
+                   {"cert_file", tls.cert_file},
+                   {"key_file", tls.key_file.empty() ? tls.cert_file : tls.key_file}};
+  std::erase_if(chosen, [](const auto& option) { return option.second.empty(); });
+  return chosen;
+}
+
+OptionMap options_to_open(const Input& input) {
+  OptionMap options = input.playlist ? input.playlist->options : OptionMap();
+  if (input.playlist || !input.follow_links) options["protocol_whitelist"] = "none";
+  if (input.follow_links && !input.remote) options["enable_drefs"] = "1";
+  options.insert(input.demuxer_options.begin(), input.demuxer_options.end());
+  options.insert(input.camera_options.begin(), input.camera_options.end());
+  options.try_emplace("protocol_whitelist",
+                      std::string(kNetworkProtocols) + (input.remote ? "" : ",file"));
+  // A camera's protocol may tunnel through HTTP. Nothing else may use FFmpeg's.
+  if (input.bytes || !input.location.starts_with("rt")) {
+    std::string& forbidden = options["protocol_blacklist"];
+    forbidden += forbidden.empty() ? "http,https" : ",http,https";
+  }
+  return options;
+}
+
+void throw_network_error(const std::string& source, int status) {
   if (status == AVERROR_PROTOCOL_NOT_FOUND) {
     throw UnsupportedError(source, "the loaded FFmpeg has no such protocol; pass a file object");
   }
   if (status == AVERROR(EMFILE) || status == AVERROR(ENFILE)) {
     detail::throw_system_error(source, -status);
   }
-  throw ReadError(
-      source,
-      "cannot read " + what + ": " + error_text(status) + "; check the address and try again",
-      error_number_of(status));
+  // FFmpeg has no status of its own for a certificate.
+  const bool may_be_untrusted = status == AVERROR(EIO) && is_over_tls(detail::scheme_of(source));
+  throw ReadError(source,
+                  "cannot read it: " + error_text(status) +
+                      (may_be_untrusted ? "; if its certificate is not trusted, set \"verify\" in "
+                                          "storage_options to the path of its CA's, or to false"
+                                        : "; check the address and try again"),
+                  error_number_of(status));
 }
 
 }  // namespace surereel::av

@@ -2,14 +2,20 @@
 
 #include <string>
 
+#include "av/input.h"
+
+// What FFmpeg's own protocols still do: read cameras, and what a concat list or an SDP file names.
 namespace surereel::av {
 
-/// What a URL may lead to. It leaves out `file`, so that no server can name a local one.
-inline constexpr const char* kNetworkProtocols =
-    "http,https,httpproxy,tcp,tls,udp,rtp,srtp,srt,rtmp,rtmps,ftp,sftp,crypto,data";
+/// The options that make FFmpeg check a camera's certificate. Throws UnsupportedError if the loaded
+/// FFmpeg cannot, or if it would make HTTP requests of its own.
+[[nodiscard]] OptionMap camera_options(const std::string& url, const Options& options,
+                                       const std::string& source);
+
+/// The caller's options, and those that keep FFmpeg to what this input may open.
+[[nodiscard]] OptionMap options_to_open(const Input& input);
 
 /// Throws the error that a failed status from one of FFmpeg's protocols stands for.
-[[noreturn]] void throw_network_error(const std::string& source, int status,
-                                      const std::string& what = "it");
+[[noreturn]] void throw_network_error(const std::string& source, int status);
 
 }  // namespace surereel::av

@@ -10,6 +10,7 @@
 
 #include "av/compat.h"
 #include "av/decoder_choice.h"
+#include "av/playlist/playlist.h"
 #include "surereel/error.h"
 
 namespace surereel::av {
@@ -100,8 +101,11 @@ StreamChoice StreamChoice::parse(const std::string& text) {
 
 AVStream* find_stream(const Container& container, const StreamChoice& choice) {
   std::vector<AVStream*> candidates = streams_of_type(container, choice.type);
-  if (choice.number >= std::ssize(candidates)) return nullptr;
-  if (choice.rule == StreamChoice::Rule::Numbered) return candidates[choice.number];
+  const bool numbered = choice.rule == StreamChoice::Rule::Numbered;
+  const Playlist* playlist = numbered && choice.type == "video" ? container.playlist() : nullptr;
+  const int number = choice.number - (playlist != nullptr ? playlist->videos_before : 0);
+  if (number < 0 || number >= std::ssize(candidates)) return nullptr;
+  if (numbered) return candidates[number];
   if (choice.rule == StreamChoice::Rule::FirstUsable) return first_usable(candidates);
   return best_among(std::move(candidates), container.context());
 }
@@ -121,6 +125,9 @@ AVStream& require_stream(const Container& container, const StreamChoice& choice,
   held.reserve(counts.size());
   for (const auto& [type, count] : counts) held.push_back(fmt::format("{} {}", count, type));
   if (held.empty()) held.emplace_back("none");
+  if (container.playlist() != nullptr && container.playlist()->has_other_variants) {
+    held.emplace_back("and those of other variants, which `stream` chooses as it is opened");
+  }
   const std::string wanted = choice.number == 0
                                  ? fmt::format("{} stream", choice.type)
                                  : fmt::format("stream {}:{}", choice.type, choice.number);

@@ -62,6 +62,11 @@ using StorePtr = std::shared_ptr<ByteStore>;
 /// Some of a seekable store's bytes, which it must have.
 [[nodiscard]] StorePtr part_of(StorePtr whole, ByteExtent extent);
 
+inline constexpr ByteExtent kWholeFile{0, INT64_MAX};
+/// Likewise for an extent that someone has asked for, which it checks. One that ends at INT64_MAX
+/// runs to the end.
+[[nodiscard]] StorePtr cut_to(StorePtr whole, ByteExtent extent, const Call& call);
+
 /// A hold for each extent. Neighbours in the list that lie close together are fetched as one.
 [[nodiscard]] std::vector<ByteHold> hold_together(ByteStore& store,
                                                   std::span<const ByteExtent> extents, Call& call);

@@ -86,6 +86,18 @@ StorePtr part_of(StorePtr whole, ByteExtent extent) {
   return std::make_shared<PartStore>(std::move(whole), extent);
 }
 
+StorePtr cut_to(StorePtr whole, ByteExtent extent, const Call& call) {
+  if (extent.begin == 0 && extent.end == INT64_MAX) return whole;
+  if (!whole || !whole->size()) {
+    throw UnsupportedError(call.source(), "it cannot seek, so no range of it can be read");
+  }
+  if (extent.end == INT64_MAX) extent.end = std::max(*whole->size(), extent.begin);
+  if (extent.end > *whole->size()) {
+    throw ReadError(call.source(), "the range runs past the end of the file", EINVAL);
+  }
+  return part_of(std::move(whole), extent);
+}
+
 void throw_changed(const std::string& source) {
   throw ReadError(source, "it has changed since it was opened; open it again", ESTALE);
 }

@@ -11,7 +11,8 @@
 namespace surereel::detail {
 namespace {
 
-constexpr std::int64_t kLargestBlock = std::int64_t{4} << 20;
+/// A file may claim any length, and each block that is asked for takes some memory at once.
+constexpr std::int64_t kLongestHold = std::int64_t{1} << 30;
 constexpr std::size_t kKeptBytes = std::size_t{12} << 20;
 /// Once reads have followed one another this far, the next block is asked for before it is needed.
 constexpr std::int64_t kSteadyReadAhead = 8 * kFirstReadAhead;
@@ -63,7 +64,8 @@ class ReadAheadStore final : public ByteStore {
   ReadAheadStore(std::unique_ptr<SlowSource> slow, std::unique_ptr<Block> first, ByteExtent extent)
       : slow_(std::move(slow)), size_(slow_->size()) {
     if (!first) return;
-    const auto placed = std::make_shared<Placed>(extent, std::move(first), kFirstReadAhead);
+    const auto placed = std::make_shared<Placed>(extent, std::move(first),
+                                                 std::max(extent.size(), kFirstReadAhead));
     blocks_.get().add(placed);
     coming_.put(extent.begin, placed, extent.size());
   }
@@ -92,8 +94,9 @@ class ReadAheadStore final : public ByteStore {
 
   ByteHold hold(ByteExtent extent, Call& call) override {
     ByteHold held;
-    const std::int64_t end = std::min(extent.end, size_);
-    for (std::int64_t offset = std::max<std::int64_t>(extent.begin, 0); offset < end;) {
+    std::int64_t offset = std::clamp<std::int64_t>(extent.begin, 0, size_);
+    const std::int64_t end = std::min(extent.end, offset + std::min(size_ - offset, kLongestHold));
+    while (offset < end) {
       PlacedPtr placed = cover(offset, end - offset, call);
       offset = placed->extent.end;
       held.add(offset, std::move(placed));

@@ -36,6 +36,7 @@ class SlowSource {
 };
 
 inline constexpr std::int64_t kFirstReadAhead = std::int64_t{64} << 10;
+inline constexpr std::int64_t kLargestBlock = std::int64_t{4} << 20;
 
 /// Turns many small reads into few large ones. `first` is a block that has been asked for already.
 [[nodiscard]] StorePtr with_read_ahead(std::unique_ptr<SlowSource> slow,

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <stdexcept>
 
 #include "io/source_reader.h"
@@ -14,22 +13,12 @@
 namespace surereel {
 namespace {
 
-bool starts_with_scheme(std::string_view text) {
-  const std::size_t end = text.find("://");
-  return end != std::string_view::npos && end > 0 &&
-         std::all_of(text.begin(), text.begin() + end, [](unsigned char letter) {
-           return std::isalnum(letter) != 0 || letter == '+';
-         });
-}
+bool starts_with_scheme(std::string_view text) { return !detail::scheme_of(text).empty(); }
 
-/// Messages end up in logs, and signed URLs carry their keys in the query.
-std::string without_secrets(std::string url) {
-  // An S3 key has no query, and may hold any character.
-  if (!url.starts_with("s3://")) url.erase(std::min(url.find('?'), url.size()));
-  const std::size_t host = url.find("://") + 3;
-  const std::size_t at = url.rfind('@', url.find('/', host));
-  if (at != std::string::npos && at >= host) url.erase(host, at + 1 - host);
-  return url;
+/// A URL becomes a path by a space before it, or by passing through `pathlib`.
+std::string name_of_path(const std::string& path) {
+  const bool has_login = path.find(":/") < path.find('/') && path.find('@') != std::string::npos;
+  return has_login ? detail::without_secrets(path) : path;
 }
 
 std::string start_of_data_uri(const std::string& uri) {
@@ -57,7 +46,7 @@ Source::Source(Origin origin, std::string name)
   refuse_nul(name_);
 }
 
-Source::Source(std::filesystem::path path) : Source(Origin(path), path.string()) {}
+Source::Source(std::filesystem::path path) : Source(Origin(path), name_of_path(path)) {}
 
 Source Source::url(std::string text) {
   const bool is_data = detail::is_data_uri(text);
@@ -66,7 +55,7 @@ Source Source::url(std::string text) {
   refuse_nul(text);
   constexpr std::string_view kFileScheme = "file://";
   if (text.starts_with(kFileScheme)) return {path_in_file_url(text.substr(kFileScheme.size()))};
-  std::string name = is_data ? start_of_data_uri(text) : without_secrets(text);
+  std::string name = is_data ? start_of_data_uri(text) : detail::without_secrets(text);
   return {Url{std::move(text)}, std::move(name)};
 }
 
@@ -103,7 +92,8 @@ Source Source::byte_range(Source whole, std::int64_t offset, std::int64_t size) 
         fmt::format("{} has no range of {} bytes at offset {}", whole.name_, size, offset));
   }
   whole.range_ = {room.offset + offset, size};
-  whole.name_ += fmt::format("[{}:{}]", offset, offset + size);
+  const bool to_the_end = room.offset + offset + size == INT64_MAX;
+  whole.name_ += fmt::format("[{}:{}]", offset, to_the_end ? "" : std::to_string(offset + size));
   return whole;
 }
 

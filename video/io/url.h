@@ -1,30 +1,41 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace surereel::detail {
 
-/// The parts of "scheme://user:password@host:port/path?query". They view the text.
-struct UrlParts {
-  explicit UrlParts(std::string_view url);
+/// An http or https URL, as libcurl parses it.
+struct Url {
+  /// Spaces and bytes outside ASCII need not be escaped, nor need an "@" in the password.
+  [[nodiscard]] static std::optional<Url> parse(std::string_view text);
+  /// Where a link or a redirect leads from here, if that is to http or https.
+  [[nodiscard]] std::optional<Url> resolve(std::string_view reference) const;
 
+  [[nodiscard]] bool is_https() const { return origin.starts_with("https"); }
+  [[nodiscard]] bool has_login() const { return !user.empty() || !password.empty(); }
+  bool operator==(const Url&) const = default;
+
+  /// With no login and no fragment.
+  std::string text;
   /// Scheme, host and port, spelled alike for all URLs that have the same.
-  [[nodiscard]] std::string origin() const;
-  /// With no credentials, and with spaces and bytes outside ASCII escaped.
-  [[nodiscard]] std::string for_request() const;
-
-  std::string_view scheme;
-  std::string_view credentials;
-  /// With its port, if it names one.
-  std::string_view host;
-  /// The path and all that follows it.
-  std::string_view rest;
+  std::string origin;
+  /// Escaped, and without the query.
+  std::string path;
+  std::string user;
+  std::string password;
 };
 
+/// What precedes "://", in lower case. Empty if the text does not start so.
+[[nodiscard]] std::string scheme_of(std::string_view text);
 [[nodiscard]] bool is_http_url(std::string_view url);
 /// A name such as "data:2.mp4" is a file's.
 [[nodiscard]] bool is_data_uri(std::string_view text);
+
+/// For messages. It leaves out all that could be a password or a signature, however the URL was
+/// mistyped, and so does not rely on parsing it.
+[[nodiscard]] std::string without_secrets(std::string_view url);
 
 /// A "%" that two hexadecimal digits do not follow stands for itself.
 [[nodiscard]] std::string percent_decoded(std::string_view text);

@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "api/option_table.h"
-#include "api/storage_option.h"
 #include "os/threads.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
 #include "python/errors.h"
+#include "python/storage_options.h"
 
 namespace surereel::python {
 namespace {
@@ -21,35 +21,6 @@ std::vector<float> floats_from(py::handle value, Name name) {
     numbers.push_back(static_cast<float>(number_from(item, name)));
   if (numbers.empty()) throw py::value_error(fmt::format("{} must not be empty", name));
   return numbers;
-}
-
-/// No message shows a value, since it may be a secret.
-StorageOptions storage_options_from(py::handle value) {
-  const auto dict_from = [](py::handle given, const char* name) {
-    if (!py::isinstance<py::dict>(given))
-      throw py::type_error(fmt::format("{} must be a dict", name));
-    return py::reinterpret_borrow<py::dict>(given);
-  };
-  const auto word_from = [](py::handle given, const std::string& name) {
-    if (!py::isinstance<py::str>(given) && !py::isinstance<py::int_>(given)) {
-      throw py::type_error(fmt::format("{} in storage_options cannot be of type {}", name,
-                                       Py_TYPE(given.ptr())->tp_name));
-    }
-    return text_from(py::str(given), name, "text");
-  };
-  StorageOptions options;
-  for (const auto [given_key, item] : dict_from(value, "storage_options")) {
-    const std::string key = word_from(given_key, "a key");
-    if (item.is_none()) continue;
-    if (key != "headers") {
-      detail::set_storage_option(options, key, word_from(item, key));
-      continue;
-    }
-    for (const auto [header, text] : dict_from(item, "headers in storage_options")) {
-      options.headers[word_from(header, "a header")] = word_from(text, "a header");
-    }
-  }
-  return options;
 }
 
 /// Sets a field from a value, by the field's type.

@@ -46,7 +46,12 @@ void bind_source(py::module_& module) {
       .def_static(
           "memory",
           [](const py::memoryview& view) { return Source::bytes(bytes_of(view), hold(view)); })
-      .def_static("byte_range", &Source::byte_range)
+      .def_static("byte_range",
+                  [](const Source& whole, std::int64_t offset, std::int64_t size) {
+                    // A size of -1 is all the rest.
+                    const std::int64_t room = whole.range() ? whole.range()->size : INT64_MAX;
+                    return Source::byte_range(whole, offset, size < 0 ? room - offset : size);
+                  })
       .def_static("file", &source_of_file)
       .def_static("images",
                   [](const py::list& files, double fps) {

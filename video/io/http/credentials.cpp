@@ -1,9 +1,9 @@
 #include "io/http/credentials.h"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "base/per_process.h"
+#include "io/text.h"
 
 namespace surereel {
 
@@ -33,8 +33,7 @@ Credentials checked(Credentials given) {
   if (given.key.empty() || given.secret.empty()) {
     throw std::invalid_argument("S3 needs both a key and its secret, or anon");
   }
-  const auto is_control = [](unsigned char each) { return each < ' ' || each == 0x7F; };
-  if (std::ranges::any_of(given.key + given.secret + given.token, is_control)) {
+  if (has_control_character(given.key + given.secret + given.token)) {
     throw std::invalid_argument(
         "an S3 key, secret or token must not hold a line break or another control character");
   }
@@ -47,7 +46,7 @@ CredentialsPtr credentials_from(const CredentialsFunction& function, const Crede
                                 Call& call) {
   auto& last = function.state().last.get();
   const auto lock = last.mutex.lock(call);
-  if (!last.credentials || last.credentials == expired) {
+  if (!last.credentials || (expired && *last.credentials == *expired)) {
     last.credentials = std::make_shared<const Credentials>(checked(function.state().function()));
   }
   return last.credentials;

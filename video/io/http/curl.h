@@ -14,7 +14,6 @@ struct FreeWith {
 
 using EasyHandle = std::unique_ptr<CURL, FreeWith<curl_easy_cleanup>>;
 using MultiHandle = std::unique_ptr<CURLM, FreeWith<curl_multi_cleanup>>;
-using ShareHandle = std::unique_ptr<CURLSH, FreeWith<curl_share_cleanup>>;
 using TextList = std::unique_ptr<curl_slist, FreeWith<curl_slist_free_all>>;
 
 template <class T>

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -21,11 +23,18 @@ std::string_view s3_code_in(std::string_view body) {
   return code.size() <= 64 && percent_encoded(code, "") == code ? code : "";
 }
 
-const char* advice_on_access(const Settings& settings) {
+/// The first three are Amazon's. Other stores forget temporary keys once they have expired.
+constexpr std::array<std::string_view, 5> kExpiredCodes{
+    "ExpiredToken", "TokenRefreshRequired", "InvalidToken", "InvalidTokenId", "InvalidAccessKeyId"};
+
+const char* advice_on_access(const Settings& settings, std::string_view code) {
   if (!settings.s3) return "check the credentials, and that the address has not expired";
-  if (!settings.s3->key.empty()) return "check the key, the secret and the token";
-  return "the request was not signed, so give key and secret in storage_options, or set "
-         "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+  if (code == "RequestTimeTooSkewed") return "set this machine's clock";
+  if (code == "ExpiredToken")
+    return "give a new token, or as credentials in storage_options a function that gets one";
+  if (settings.s3->credentials) return "check the key, the secret and the token";
+  return "the request was not signed, since no keys were found; give key and secret, profile or "
+         "credentials in storage_options, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
 }
 
 }  // namespace
@@ -36,23 +45,34 @@ Failure Request::refusal(std::string_view body) const {
   const std::string answer =
       fmt::format("the server answered {}{}{}; ", number, code.empty() ? "" : " ", code);
   if (number == 404 || number == 410) return {answer + "check the address", ENOENT};
-  if (number == 401 || number == 403 || number == 407 || code.ends_with("Token")) {
-    return {answer + advice_on_access(object_.settings), EACCES};
+  if (number == 407) return {answer + "check the proxy's user and password", EACCES};
+  const bool expired = std::ranges::count(kExpiredCodes, code) > 0;
+  if (number == 401 || number == 403 || expired) {
+    return {answer + advice_on_access(object_.settings, code), EACCES, false, expired};
   }
-  const bool passing = number == 408 || number == 429 || number >= 500;
-  return {answer + (passing ? "try again later" : "check the address"), EIO, passing};
+  // S3 sends RequestTimeout as a 400.
+  const bool transient =
+      number == 408 || number == 429 || number >= 500 || code == "RequestTimeout";
+  return {answer + (transient ? "try again later" : "check the address"), EIO, transient};
 }
 
 Failure Request::failure(CURLcode code) const {
-  const char* detail = detail_.front() != '\0' ? detail_.data() : curl_easy_strerror(code);
+  // libcurl quotes a proxy that it cannot parse, and a host that may be half of a password.
+  const bool discreet = (proxy() + url_.text).find('@') != std::string::npos;
+  const char* detail =
+      detail_.front() == '\0' || discreet ? curl_easy_strerror(code) : detail_.data();
+  if (const auto tunnel = info<long>(CURLINFO_HTTP_CONNECTCODE); tunnel >= 400 && tunnel < 500) {
+    return {fmt::format("the proxy answered {}; check its address, user and password", tunnel),
+            EACCES};
+  }
   if (socket_error_ == EMFILE || socket_error_ == ENFILE) {
     return {std::generic_category().message(socket_error_) + "; raise `ulimit -n`", socket_error_};
   }
   const auto system_error = static_cast<int>(info<long>(CURLINFO_OS_ERRNO));
   const auto lost = [&](int error_number) {
-    return Failure{
-        fmt::format("the connection failed ({}); check the address and try again", detail),
-        error_number, true};
+    return Failure{fmt::format("the connection failed ({}); check the address{} and try again",
+                               detail, proxy().empty() ? "" : " and the proxy,"),
+                   error_number, true};
   };
   switch (code) {
     case CURLE_PEER_FAILED_VERIFICATION:

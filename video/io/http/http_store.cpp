@@ -5,22 +5,23 @@
 
 #include "base/checksum.h"
 #include "base/finally.h"
+#include "io/document.h"
 #include "io/http/network.h"
-#include "io/read_ahead.h"
 #include "surereel/error.h"
 
 namespace surereel::detail::http {
-namespace {
 
 /// The readers' side of a transfer, which it starts at once and calls off when it is destroyed.
-class Arrival final : public Block {
+class RangeBlock final : public Block {
  public:
-  Arrival(std::shared_ptr<Object> object, ByteExtent extent)
-      : transfer_(std::make_shared<Transfer>(std::move(object), extent)), inbox_(transfer_->inbox) {
+  RangeBlock(const std::shared_ptr<Object>& object, ByteExtent extent, Call& call)
+      : transfer_(std::make_shared<Transfer>(object, extent)), inbox_(transfer_->inbox) {
+    if (object->settings.s3) signer_ = object->settings.s3->credentials;
+    if (signer_) inbox_.credentials = credentials_from(signer_, nullptr, call);
     const std::scoped_lock lock(inbox_.mutex);
     ask();
   }
-  ~Arrival() override {
+  ~RangeBlock() override {
     if (transfer_->inherited()) return;
     try {
       const std::scoped_lock lock(inbox_.mutex);
@@ -75,6 +76,19 @@ class Arrival final : public Block {
     if (inbox_.state == Inbox::State::Asked) network_.notify(transfer_);
   }
 
+  /// Asks again if there are newer credentials than those that were refused.
+  bool renew_credentials(std::unique_lock<std::mutex>& lock, Call& call) {
+    const CredentialsPtr refused = inbox_.credentials;
+    lock.unlock();
+    const CredentialsPtr newer = credentials_from(signer_, refused, call);
+    lock.lock();
+    if (inbox_.credentials != refused) return true;  // another reader was quicker
+    inbox_.credentials = newer;
+    if (*newer == *refused) return false;
+    if (inbox_.state == Inbox::State::Idle) ask();
+    return true;
+  }
+
   std::unique_lock<std::mutex> wait_for(std::int64_t offset, Call& call) {
     std::unique_lock lock(inbox_.mutex);
     if (!inbox_.awaited.exchange(true)) {
@@ -90,13 +104,16 @@ class Arrival final : public Block {
       // The connection may be stuck, so the call that tries again gets another.
       if (--inbox_.waiters == 0 && !has(offset) && !download_) call_off();
     });
-    while (!has(offset)) {
+    constexpr int kMostRenewals = 3;
+    for (int renewals = 0; !has(offset);) {
       if (inbox_.state == Inbox::State::Idle && !inbox_.failure) ask();
-      if (const auto& failure = inbox_.failure) {
+      if (const std::optional<Failure> failure = inbox_.failure) {
+        const bool renewable = failure->expired && signer_ && ++renewals <= kMostRenewals;
+        if (renewable && renew_credentials(lock, call)) continue;
         throw ReadError(call.source(), failure->cause, failure->error_number);
       }
       inbox_.changed.wait_for(lock, Call::kWaitSlice);
-      if (has(offset)) break;
+      // Even if bytes have come, or a server that drips them would put off the timeout.
       lock.unlock();
       call.check();
       lock.lock();
@@ -107,12 +124,15 @@ class Arrival final : public Block {
   Network& network_ = Network::of_this_process();
   std::shared_ptr<Transfer> transfer_;
   Inbox& inbox_;
+  CredentialsFunction signer_;
   bool download_ = false;
 };
 
+namespace {
+
 class DownloadStore final : public ByteStore {
  public:
-  explicit DownloadStore(std::unique_ptr<Arrival> body) : body_(std::move(body)) {
+  explicit DownloadStore(std::unique_ptr<RangeBlock> body) : body_(std::move(body)) {
     body_->make_download();
   }
 
@@ -124,7 +144,7 @@ class DownloadStore final : public ByteStore {
   [[nodiscard]] std::optional<std::int64_t> size() const override { return std::nullopt; }
 
  private:
-  std::unique_ptr<Arrival> body_;
+  std::unique_ptr<RangeBlock> body_;
 };
 
 class RangeSource final : public SlowSource {
@@ -134,11 +154,11 @@ class RangeSource final : public SlowSource {
 
   std::unique_ptr<Block> ask(ByteExtent extent, Call& call) override {
     call.counters().bytes_read += extent.size();
-    return std::make_unique<Arrival>(object_, extent);
+    return std::make_unique<RangeBlock>(object_, extent, call);
   }
   [[nodiscard]] std::int64_t size() const override { return size_; }
   [[nodiscard]] std::int64_t modified_at() const override {
-    const Version& version = *object_->version;
+    const Version& version = object_->versions->first();
     const std::string& mark = version.etag.empty() ? version.last_modified : version.etag;
     return mark.empty() ? 0 : static_cast<std::int64_t>(checksum_of(mark) >> 1U);
   }
@@ -150,34 +170,60 @@ class RangeSource final : public SlowSource {
 
 }  // namespace
 
-Opened open_store(Settings settings, ByteExtent window, Call& call) {
-  const auto object = std::make_shared<Object>(Object{std::move(settings)});
-  ByteExtent head{window.begin, window.begin + std::min(window.size(), kFirstReadAhead)};
-  auto first = std::make_unique<Arrival>(object, head);
+Opening::Opening(Settings settings, ByteExtent window, std::int64_t first_bytes, Call& call)
+    : object_(std::make_shared<Object>(Object{std::move(settings)})),
+      window_(window),
+      head_{window.begin, window.begin + std::min(window.size(), first_bytes)} {
+  if (window.size() < INT64_MAX) object_->settings.forward_only = false;
+  first_ = std::make_unique<RangeBlock>(object_, head_, call);
+}
+
+Opening::Opening(Opening&&) noexcept = default;
+Opening& Opening::operator=(Opening&&) noexcept = default;
+Opening::~Opening() = default;
+
+Opened Opening::finish(Call& call) && {
   std::byte unused{};
-  first->read(head.begin, {&unused, 1}, call);
-  if (object->settings.forward_only) {
-    return {std::make_shared<DownloadStore>(std::move(first)), object->first_target};
+  first_->read(head_.begin, {&unused, 1}, call);
+  Opened opened{nullptr, object_->settings, object_->first_target};
+  if (object_->settings.forward_only) {
+    opened.bytes = std::make_shared<DownloadStore>(std::move(first_));
+    return opened;
   }
-  const std::int64_t size = std::min(*object->version->size, window.end);
-  head.end = std::clamp(size, head.begin, head.end);
-  call.counters().bytes_read += head.size();
-  return {with_read_ahead(std::make_unique<RangeSource>(object, size), std::move(first), head),
-          object->first_target};
+  const std::int64_t size = std::min(*object_->size(), window_.end);
+  head_.end = std::clamp(size, head_.begin, head_.end);
+  call.counters().bytes_read += head_.size();
+  opened.bytes =
+      with_read_ahead(std::make_unique<RangeSource>(object_, size), std::move(first_), head_);
+  return opened;
+}
+
+Opened open_store(Settings settings, ByteExtent window, Call& call) {
+  return Opening(std::move(settings), window, kFirstReadAhead, call).finish(call);
+}
+
+std::string read_document(Opened& opened, Call& call) {
+  for (int failures = 0;; ++failures) {
+    try {
+      return read_all(*opened.bytes, call);
+    } catch (const ReadError&) {
+      if (failures == opened.settings.retries) throw;
+    }
+    opened.settings.forward_only = true;
+    opened = open_store(opened.settings, kWholeFile, call);
+  }
 }
 
 std::string ask_bucket(const std::string& bucket, const std::string& query,
                        const StorageOptions& storage, Call& call) {
-  constexpr std::size_t kLongestAnswer = std::size_t{4} << 20;
-  Settings settings = settings_for("s3://" + bucket + "/any", storage);
-  settings.s3->object.clear();
-  settings.s3->query = '?' + query;
-  settings.url = settings.s3->url();
+  Settings settings = settings_for("s3://" + bucket + "/any", storage, call.source());
+  S3Access listing = *settings.s3;
+  listing.object.clear();
+  listing.query = '?' + query;
+  settings.aim_at(std::move(listing));
   settings.forward_only = true;
-  std::string answer(kLongestAnswer, '\0');
-  answer.resize(open_store(std::move(settings), {0, INT64_MAX}, call)
-                    .bytes->read_fully(0, std::as_writable_bytes(std::span(answer)), call));
-  return answer;
+  Opened opened = open_store(std::move(settings), kWholeFile, call);
+  return read_document(opened, call);
 }
 
 }  // namespace surereel::detail::http

@@ -25,11 +25,14 @@ struct Inbox {
   /// Why it went idle.
   std::optional<Failure> failure;
   int waiters = 0;
+  /// What signs its requests. Readers set it, since the caller's function must not hold up the
+  /// network.
+  CredentialsPtr credentials;
 
-  /// These are the readers' word to the network.
+  /// The readers set these for the network.
   std::atomic<bool> wanted = true;
   std::atomic<bool> awaited = false;
-  /// A download that is read forward rests while its reader is far behind.
+  /// A download that is read forward pauses while its reader is far behind.
   std::atomic<bool> full = false;
   /// What it counts for against the cap on bytes that are fetched ahead.
   std::atomic<std::int64_t> charge = 0;

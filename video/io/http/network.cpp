@@ -19,6 +19,8 @@ using namespace std::chrono_literals;
 constexpr long kMostIdleConnections = 64;
 /// A caller often asks again at once, and would otherwise start a thread each time.
 constexpr auto kLinger = 10ms;
+/// A reader that gives up after this much silence may have been waiting on a dead connection.
+constexpr auto kSuspiciousSilence = 100ms;
 
 }  // namespace
 
@@ -76,17 +78,17 @@ void Network::run() {
       if (exiting_) return;
       try {
         if (!take_news(idle)) return;
-        for (auto& [origin, host] : hosts_) tend(origin, host);
+        for (auto& [origin, host] : hosts_) schedule(origin, host);
         int transfers = 0;
         curl_multi_perform(multi_.get(), &transfers);
-        if (!collect_finished()) wait = 1s;
+        if (!collect_finished() && !end_silent_requests()) wait = 1s;
       } catch (const std::exception&) {
         drop_all({"there is no memory left for its bytes", ENOMEM});
       }
       std::erase_if(hosts_, [](const auto& entry) { return entry.second.is_idle(); });
-      idle = hosts_.empty() && resting_.empty();
+      idle = hosts_.empty() && delayed_.empty();
       if (idle) wait = kLinger;
-      if (!resting_.empty()) wait = std::min(wait, resting_.begin()->first - Clock::now());
+      if (!delayed_.empty()) wait = std::min(wait, delayed_.begin()->first - Clock::now());
     }
     const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(wait).count();
     if (milliseconds > 0) curl_multi_poll(multi_.get(), nullptr, 0, milliseconds, nullptr);
@@ -107,14 +109,14 @@ bool Network::take_news(bool idle) {
     }
   }
   const Clock::time_point now = Clock::now();
-  for (auto entry = resting_.begin(); entry != resting_.end();) {
+  for (auto entry = delayed_.begin(); entry != delayed_.end();) {
     if (entry->first > now && entry->second->inbox.wanted) {
       ++entry;
       continue;
     }
     const Inbox& inbox = entry->second->inbox;
     enqueue(entry->second, inbox.awaited || inbox.charge > 0);
-    entry = resting_.erase(entry);
+    entry = delayed_.erase(entry);
   }
   return true;
 }
@@ -125,10 +127,15 @@ void Network::enqueue(const TransferPtr& transfer, bool urgent) {
   (urgent ? host.urgent : host.ahead).push_back(transfer);
 }
 
-void Network::tend(const std::string& origin, Host& host) {
+void Network::schedule(const std::string& origin, Host& host) {
   int connections = 0;
   std::erase_if(host.running, [&](const TransferPtr& transfer) {
-    if (!transfer->inbox.wanted) return drop(*transfer), true;
+    if (!transfer->inbox.wanted) {
+      if (transfer->inbox.awaited && transfer->silence() > kSuspiciousSilence) {
+        silent_at_[origin] = Clock::now();
+      }
+      return drop(*transfer), true;
+    }
     transfer->resume();
     // A download keeps its connection for as long as its reader lives, and must block no other.
     if (!transfer->is_download()) ++connections;
@@ -142,11 +149,11 @@ void Network::tend(const std::string& origin, Host& host) {
       if (connections >= kMostConnectionsToAHost) break;
       if (host.urgent.empty() && bytes_ahead_ >= kMostBytesAhead) break;
       transfer->queued = false;
-      if (transfer->aim() == origin && !transfer->awaits_scout()) {
-        start(transfer, host);
+      if (transfer->aim() == origin && !transfer->awaits_resolver()) {
+        start(transfer, origin, host);
         ++connections;
       } else {
-        resting_.emplace(Clock::now() + 5ms, transfer);
+        delayed_.emplace(Clock::now() + 5ms, transfer);
       }
     } else if (transfer->queued) {
       drop(*transfer);
@@ -155,9 +162,22 @@ void Network::tend(const std::string& origin, Host& host) {
   }
 }
 
-void Network::start(const TransferPtr& transfer, Host& host) {
+Reuse Network::reuse_for(const std::string& origin, const Host& host) const {
+  const auto silence = silent_at_.find(origin);
+  if (silence == silent_at_.end()) return {};
+  // libcurl looks at a connection's age only while it is idle.
+  return {.age_limit = Clock::now() - silence->second,
+          .unshared = std::ranges::any_of(host.running, [&](const TransferPtr& transfer) {
+            return transfer->asked_at() < silence->second;
+          })};
+}
+
+void Network::start(const TransferPtr& transfer, const std::string& origin, Host& host) {
+  const Reuse reuse = reuse_for(origin, host);
   host.running.push_back(transfer);
-  if (curl_multi_add_handle(multi_.get(), transfer->start()) != CURLM_OK) throw std::bad_alloc();
+  if (curl_multi_add_handle(multi_.get(), transfer->start(reuse)) != CURLM_OK) {
+    throw std::bad_alloc();
+  }
   Inbox& inbox = transfer->inbox;
   bytes_ahead_ += transfer->size() - inbox.charge.exchange(transfer->size());
   if (inbox.awaited || !inbox.wanted) refund(*transfer);
@@ -167,20 +187,37 @@ bool Network::collect_finished() {
   bool any = false;
   int left = 0;
   while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &left)) {
-    CURL* handle = message->easy_handle;
+    const CURL* handle = message->easy_handle;
     const CURLcode code = message->data.result;
-    curl_multi_remove_handle(multi_.get(), handle);
     for (auto& [origin, host] : hosts_) {
       const auto place = std::ranges::find(host.running, handle, &Transfer::handle);
       if (place == host.running.end()) continue;
-      const std::optional<Clock::time_point> again = (*place)->finish(code);
-      if (again) resting_.emplace(*again, *place);
-      (*place)->admitted = again.has_value();
+      finish(**place, code);
       host.running.erase(place);
       any = true;
     }
   }
   return any;
+}
+
+bool Network::end_silent_requests() {
+  bool any = false;
+  for (auto& [origin, host] : hosts_) {
+    const auto silent = std::ranges::find_if(host.running, &Transfer::is_silent_too_long);
+    if (silent == host.running.end()) continue;
+    silent_at_[origin] = Clock::now();
+    finish(**silent, CURLE_OPERATION_TIMEDOUT);
+    host.running.erase(silent);
+    any = true;
+  }
+  return any;
+}
+
+void Network::finish(Transfer& transfer, CURLcode code) {
+  curl_multi_remove_handle(multi_.get(), transfer.handle());
+  const std::optional<Clock::time_point> again = transfer.finish(code);
+  if (again) delayed_.emplace(*again, transfer.shared_from_this());
+  transfer.admitted = again.has_value();
 }
 
 void Network::drop(Transfer& transfer, std::optional<Failure> failure) {
@@ -200,7 +237,7 @@ void Network::drop_all(const Failure& failure) {
     drop_each(host.ahead);
     drop_each(host.running);
   }
-  for (const auto& [time, transfer] : std::exchange(resting_, {})) drop(*transfer, failure);
+  for (const auto& [time, transfer] : std::exchange(delayed_, {})) drop(*transfer, failure);
 }
 
 }  // namespace surereel::detail::http

@@ -49,10 +49,13 @@ class Network {
   /// False if it was idle and there is none, so that the thread ends.
   bool take_news(bool idle);
   void enqueue(const TransferPtr& transfer, bool urgent);
-  void tend(const std::string& origin, Host& host);
-  void start(const TransferPtr& transfer, Host& host);
-  /// Returns whether any had ended.
+  void schedule(const std::string& origin, Host& host);
+  void start(const TransferPtr& transfer, const std::string& origin, Host& host);
+  [[nodiscard]] Reuse reuse_for(const std::string& origin, const Host& host) const;
+  /// These two return whether any request has ended.
   bool collect_finished();
+  bool end_silent_requests();
+  void finish(Transfer& transfer, CURLcode code);
   void drop(Transfer& transfer, std::optional<Failure> failure = {});
   void drop_all(const Failure& failure);
 
@@ -66,7 +69,11 @@ class Network {
   std::mutex working_;
   MultiHandle multi_;
   std::map<std::string, Host> hosts_;
-  std::multimap<Clock::time_point, TransferPtr> resting_;
+  std::multimap<Clock::time_point, TransferPtr> delayed_;
+  /// When a request to each origin was last given up for its silence. libcurl cannot tell a dead
+  /// HTTP/2 connection from a slow stream, and would use it for ever. Closing it would break the
+  /// others' requests if it is sound. So later requests only keep off all that were open then.
+  std::map<std::string, Clock::time_point> silent_at_;
 };
 
 }  // namespace surereel::detail::http

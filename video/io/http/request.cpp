@@ -4,31 +4,57 @@
 #include <sys/socket.h>
 
 #include <cerrno>
+#include <ctime>
 
-#include "io/http/cookies.h"
-#include "io/url.h"
+#include "io/text.h"
 
 namespace surereel::detail::http {
 namespace {
 
-/// A connection that gives nothing for this long is taken to be lost.
-constexpr long kSilentSeconds = 60;
 constexpr long kConnectSeconds = 20;
 constexpr long kReceiveBytes = 128 << 10;
 
 const char* unless_empty(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
+/// The number after one of these marks, in such as "bytes 0-99/1000".
+std::optional<std::int64_t> number_after(std::string_view marks, std::string_view text) {
+  take_until(text, marks);
+  return leading_number<std::int64_t>(text);
+}
+
+/// The longest wait among the quotas that are used up. The IETF's draft writes them as in
+/// `"api";r=0;t=55, "day";r=9;t=800`, and its earlier ones as `limit=9, remaining=0, reset=55`.
+std::int64_t rate_limit_wait(std::string_view header) {
+  std::int64_t longest = 0;
+  while (!header.empty()) {
+    std::int64_t remaining = 0;
+    std::int64_t reset = 0;
+    for (std::string_view quota = take_until(header, ","); !quota.empty();) {
+      std::string_view parameter = take_until(quota, ";");
+      const std::string_view name = trimmed(take_until(parameter, "="));
+      const std::int64_t value = leading_number<std::int64_t>(parameter).value_or(0);
+      if (name == "r") remaining = value;
+      if (name == "t" || name == "reset") reset = value;
+    }
+    if (remaining == 0) longest = std::max(longest, reset);
+  }
+  return longest;
+}
+
 }  // namespace
 
-Request::Request(Object& object, const std::string& url, const std::string& range, OnBody on_body)
-    : object_(object), on_body_(std::move(on_body)) {
+Request::Request(const Object& object, const Url& url, const std::string& range,
+                 CredentialsPtr credentials, const Reuse& reuse, OnBody on_body)
+    : object_(object),
+      url_(url),
+      credentials_(std::move(credentials)),
+      on_body_(std::move(on_body)) {
   const Settings& settings = object.settings;
-  set(CURLOPT_URL, UrlParts(url).for_request().c_str());
+  set(CURLOPT_URL, url.text.c_str());
   set(CURLOPT_PATH_AS_IS, settings.s3 ? 0L : 1L);  // a recent libcurl signs no request with it
   set(CURLOPT_PROTOCOLS_STR, settings.protocols.c_str());
   set(CURLOPT_RANGE, unless_empty(range));
-  set(CURLOPT_USERAGENT, unless_empty(settings.user_agent));
-  set(CURLOPT_REFERER, unless_empty(settings.referer));
+  set(CURLOPT_USERAGENT, "surereel/" SUREREEL_VERSION);
   if (object.inflate) set(CURLOPT_ACCEPT_ENCODING, "");
   set(CURLOPT_ERRORBUFFER, detail_.data());
   set(CURLOPT_WRITEDATA, this);
@@ -40,21 +66,11 @@ Request::Request(Object& object, const std::string& url, const std::string& rang
           return std::size_t{0};
         }
       });
-  set_connection();
-
-  if (!object.jar) {
-    object.jar.reset(or_bad_alloc(curl_share_init()));
-    curl_share_setopt(object.jar.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
-  }
-  set(CURLOPT_SHARE, object.jar.get());
-  set(CURLOPT_COOKIEFILE, "");  // which turns the jar on
-  const bool at_home = UrlParts(url).origin() == UrlParts(settings.url).origin();
-  set(CURLOPT_COOKIE, unless_empty(cookies_for(url, at_home, settings.cookies)));
-  if (at_home) set_credentials();
-  // A weak tag matches nothing. The answer's own is checked either way.
-  if (object.version && object.version->etag.starts_with('"') && url == object.target) {
-    add_header("If-Match: " + object.version->etag);
-  }
+  set(CURLOPT_SHARE, settings.cookies.get());
+  set(CURLOPT_COOKIEFILE, "");  // which turns cookies on
+  set_connection(reuse);
+  set_tls();
+  set_credentials();
   set(CURLOPT_HTTPHEADER, headers_.get());
 }
 
@@ -69,19 +85,20 @@ void Request::add_header(std::string line) {
   if (!headers_) headers_.reset(list);
 }
 
-void Request::set_connection() {
-  const Settings& settings = object_.settings;
+void Request::set_connection(const Reuse& reuse) {
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_QUICK_EXIT, 1L);  // or calling it off would wait for a name server
   set(CURLOPT_BUFFERSIZE, kReceiveBytes);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
-  if (object_.version && !settings.forward_only) {  // a live stream may pause for any time
-    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-    set(CURLOPT_LOW_SPEED_TIME, kSilentSeconds);
+  if (reuse.unshared) set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  if (reuse.age_limit) {
+    // libcurl rounds a connection's age down to seconds, and takes 0 for no limit.
+    const long seconds = std::chrono::floor<std::chrono::seconds>(*reuse.age_limit).count() - 1;
+    set(seconds > 0 ? CURLOPT_MAXLIFETIME_CONN : CURLOPT_FRESH_CONNECT, std::max(seconds, 1L));
   }
-  set(CURLOPT_PROXY, settings.proxy.c_str());
-  set(CURLOPT_NOPROXY, settings.no_proxy.c_str());
+  set(CURLOPT_PROXY, proxy().c_str());
+  set(CURLOPT_NOPROXY, object_.settings.proxies.except.c_str());
   set(CURLOPT_OPENSOCKETDATA, &socket_error_);
   set(
       CURLOPT_OPENSOCKETFUNCTION, +[](void* error, curlsocktype, curl_sockaddr* address) {
@@ -90,14 +107,22 @@ void Request::set_connection() {
         if (made < 0) *static_cast<int*>(error) = errno;
         return made;
       });
+}
 
-  const Tls& tls = settings.tls;
-  set(CURLOPT_SSL_VERIFYPEER, tls.verify ? 1L : 0L);
-  set(CURLOPT_SSL_VERIFYHOST, tls.verify ? 2L : 0L);
+void Request::set_tls() {
+  const Tls& tls = object_.settings.tls;
+  for (const CURLoption option : {CURLOPT_SSL_VERIFYPEER, CURLOPT_PROXY_SSL_VERIFYPEER}) {
+    set(option, tls.verify ? 1L : 0L);
+  }
+  for (const CURLoption option : {CURLOPT_SSL_VERIFYHOST, CURLOPT_PROXY_SSL_VERIFYHOST}) {
+    set(option, tls.verify ? 2L : 0L);
+  }
   if (!tls.ca_file.empty() || !tls.ca_folder.empty()) {
     // With no folder, libcurl parses the file once and not for each connection.
     set(CURLOPT_CAINFO, unless_empty(tls.ca_file));
     set(CURLOPT_CAPATH, unless_empty(tls.ca_folder));
+    set(CURLOPT_PROXY_CAINFO, unless_empty(tls.ca_file));
+    set(CURLOPT_PROXY_CAPATH, unless_empty(tls.ca_folder));
   }
   set(CURLOPT_SSLCERT, unless_empty(tls.cert_file));
   set(CURLOPT_SSLKEY, unless_empty(tls.key_file));
@@ -105,20 +130,26 @@ void Request::set_connection() {
 
 void Request::set_credentials() {
   const Settings& settings = object_.settings;
-  for (const std::string& line : settings.headers) {
-    if (!lower_case(line).starts_with("range:")) add_header(line);
+  const bool at_home = url_.origin == settings.home.origin;
+  for (const std::string& line : at_home ? settings.headers : std::vector<std::string>()) {
+    std::string_view value = line;
+    const std::string name = lower_case(take_until(value, ":"));
+    // libcurl joins it to those that the server has set, since a request may have only one.
+    if (name == "cookie") set(CURLOPT_COOKIE, std::string(trimmed(value)).c_str());
+    if (name != "cookie" && name != "range") add_header(line);
   }
-  if (settings.s3 && !settings.s3->key.empty()) {
+  const Url& login = at_home && !url_.has_login() ? settings.home : url_;
+  if (at_home && credentials_) {
     set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:s3", settings.s3->region).c_str());
-    set(CURLOPT_USERNAME, settings.s3->key.c_str());
-    set(CURLOPT_PASSWORD, settings.s3->secret.c_str());
+    set(CURLOPT_USERNAME, credentials_->key.c_str());
+    set(CURLOPT_PASSWORD, credentials_->secret.c_str());
+    if (!credentials_->token.empty()) add_header("x-amz-security-token: " + credentials_->token);
     // The hash of an empty body. S3 demands it, and libcurl adds it only from 8.0 on.
     add_header(
         "x-amz-content-sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
-  } else if (const std::string_view login = UrlParts(settings.url).credentials; !login.empty()) {
-    const std::size_t colon = std::min(login.find(':'), login.size());
-    set(CURLOPT_USERNAME, percent_decoded(login.substr(0, colon)).c_str());
-    set(CURLOPT_PASSWORD, percent_decoded(login.substr(std::min(colon + 1, login.size()))).c_str());
+  } else if (login.has_login()) {
+    set(CURLOPT_USERNAME, login.user.c_str());
+    set(CURLOPT_PASSWORD, login.password.c_str());
     set(CURLOPT_HTTPAUTH, object_.digest ? CURLAUTH_DIGEST : CURLAUTH_BASIC);
   }
 }
@@ -134,9 +165,27 @@ std::optional<std::int64_t> Request::content_length() const {
   return length >= 0 ? std::optional<std::int64_t>(length) : std::nullopt;
 }
 
-std::string Request::location() const {
-  const char* url = info<char*>(CURLINFO_REDIRECT_URL);
-  return url != nullptr ? url : "";
+Version Request::version() const {
+  // Sums of offsets must not overflow, and no real object comes near.
+  constexpr std::int64_t kLongestObject = std::int64_t{1} << 56;
+  auto size = status() == 206 ? number_after("/", header("Content-Range")) : content_length();
+  if (size > kLongestObject) size.reset();
+  return {size, header("ETag"), header("Last-Modified"), url_.origin + url_.path};
+}
+
+std::optional<std::int64_t> Request::offset() const {
+  return status() == 206 ? number_after(" =", header("Content-Range")) : 0;
+}
+
+std::chrono::seconds Request::retry_after() const {
+  std::int64_t seconds = info<curl_off_t>(CURLINFO_RETRY_AFTER);
+  if (seconds > 0 || status() != 429) return std::chrono::seconds(seconds);
+  seconds = rate_limit_wait(header("RateLimit"));
+  if (seconds == 0) seconds = leading_number<std::int64_t>(header("RateLimit-Reset")).value_or(0);
+  // Some servers give a date here, in seconds since 1970.
+  const std::int64_t now = std::time(nullptr);
+  return std::chrono::seconds(seconds > now / 2 ? std::max<std::int64_t>(seconds - now, 0)
+                                                : seconds);
 }
 
 bool Request::asks_for_digest() const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/http/credentials.h"
 #include "io/http/object.h"
 
 namespace surereel::detail::http {
@@ -16,7 +17,17 @@ struct Failure {
   std::string cause;
   int error_number = 0;
   /// Whether asking again may mend it.
-  bool passing = false;
+  bool transient = false;
+  /// Whether newer credentials may.
+  bool expired = false;
+};
+
+/// Which of the open connections a request may use.
+struct Reuse {
+  /// None that is as old as this.
+  std::optional<Clock::duration> age_limit{};
+  /// None that other requests are using, which only HTTP/2 would allow.
+  bool unshared = false;
 };
 
 /// One GET and its answer. It follows no redirect.
@@ -25,8 +36,9 @@ class Request {
   /// Returns how much it took, or CURL_WRITEFUNC_PAUSE. Less than all ends the request.
   using OnBody = std::function<std::size_t(std::string_view)>;
 
-  /// `range` is such as "0-99", or empty. The object must outlive it.
-  Request(Object& object, const std::string& url, const std::string& range, OnBody on_body);
+  /// `range` is such as "0-99", or empty. The object and the URL must outlive it.
+  Request(const Object& object, const Url& url, const std::string& range,
+          CredentialsPtr credentials, const Reuse& reuse, OnBody on_body);
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
   ~Request() = default;
@@ -37,9 +49,11 @@ class Request {
   /// Empty if the answer has none.
   [[nodiscard]] std::string header(const char* name) const;
   [[nodiscard]] std::optional<std::int64_t> content_length() const;
-  /// Where a redirect leads, or empty.
-  [[nodiscard]] std::string location() const;
-  [[nodiscard]] std::int64_t retry_after() const { return info<curl_off_t>(CURLINFO_RETRY_AFTER); }
+  /// For a 200 or a 206: what it is of, and where in that its body starts.
+  [[nodiscard]] Version version() const;
+  [[nodiscard]] std::optional<std::int64_t> offset() const;
+  /// How long the server asks to be left alone.
+  [[nodiscard]] std::chrono::seconds retry_after() const;
   [[nodiscard]] bool asks_for_digest() const;
   /// Whether the end of the body can be told from a lost connection.
   [[nodiscard]] bool marks_its_end() const;
@@ -58,10 +72,16 @@ class Request {
   }
   void set(CURLoption option, auto value) { curl_easy_setopt(easy_.get(), option, value); }
   void add_header(std::string line);
-  void set_connection();
+  void set_connection(const Reuse& reuse);
+  void set_tls();
   void set_credentials();
+  [[nodiscard]] const std::string& proxy() const {
+    return url_.is_https() ? object_.settings.proxies.https : object_.settings.proxies.http;
+  }
 
-  Object& object_;
+  const Object& object_;
+  const Url& url_;
+  CredentialsPtr credentials_;
   OnBody on_body_;
   int socket_error_ = 0;
   std::array<char, CURL_ERROR_SIZE> detail_{};

@@ -5,9 +5,11 @@
 
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 
-#include "io/url.h"
+#include "io/text.h"
+#include "surereel/error.h"
 
 namespace surereel::detail::http {
 namespace {
@@ -39,7 +41,25 @@ std::string header_line(const std::string& name, const std::string& value) {
   return name + ": " + value;
 }
 
+/// libcurl would read the variables itself, but on its thread, while another may be setting them.
+Proxies proxies_for(const StorageOptions& storage) {
+  if (storage.proxy) return {*storage.proxy, *storage.proxy, ""};
+  // HTTP_PROXY is left out, since a CGI program's caller can set it.
+  return {variable({"http_proxy", "all_proxy", "ALL_PROXY"}),
+          variable({"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"}),
+          variable({"no_proxy", "NO_PROXY"})};
+}
+
+std::string absolute_or_empty(const std::filesystem::path& path) {
+  return path.empty() ? path : std::filesystem::absolute(path);
+}
+
 }  // namespace
+
+void Settings::aim_at(S3Access object) {
+  url = home = object.url();
+  s3 = std::move(object);
+}
 
 std::string variable(std::initializer_list<const char*> names) {
   for (const char* name : names) {
@@ -50,7 +70,9 @@ std::string variable(std::initializer_list<const char*> names) {
 }
 
 Tls tls_for(const StorageOptions& storage) {
-  Tls tls{.verify = storage.verify};
+  Tls tls{.verify = storage.verify,
+          .cert_file = absolute_or_empty(storage.cert_file),
+          .key_file = absolute_or_empty(storage.key_file)};
   if (!storage.ca_file.empty()) {
     std::error_code ignored;
     (std::filesystem::is_directory(storage.ca_file, ignored) ? tls.ca_folder : tls.ca_file) =
@@ -63,30 +85,38 @@ Tls tls_for(const StorageOptions& storage) {
   return tls;
 }
 
-Settings settings_for(const std::string& url, const StorageOptions& storage) {
+Settings settings_for(const StorageOptions& storage) {
   if (storage.retries < 0) {
     throw std::invalid_argument("retries in storage_options must not be negative");
   }
-  Settings settings{.url = url, .retries = storage.retries, .tls = tls_for(storage)};
+  if (storage.proxy && has_control_character(*storage.proxy)) {
+    throw std::invalid_argument("proxy in storage_options must not hold a line break");
+  }
+  Settings settings{.cookies = {or_bad_alloc(curl_share_init()), curl_share_cleanup},
+                    .proxies = proxies_for(storage),
+                    .retries = storage.retries,
+                    .forward_only = !storage.seekable,
+                    .tls = tls_for(storage)};
+  curl_share_setopt(settings.cookies.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
   for (const auto& [name, value] : storage.headers) {
     settings.headers.push_back(header_line(name, value));
   }
-  // The two variables that FFmpeg reads, so that files and playlists go the same way.
-  if (const std::string proxy = variable({"http_proxy"}); proxy.starts_with("http://")) {
-    settings.proxy = proxy;
-  }
-  settings.no_proxy = variable({"no_proxy"});
-  for (std::size_t star = 0; (star = settings.no_proxy.find("*.")) != std::string::npos;) {
-    settings.no_proxy.erase(star, 1);
-  }
+  return settings;
+}
+
+Settings settings_for(const std::string& url, const StorageOptions& storage,
+                      const std::string& source) {
+  Settings settings = settings_for(storage);
   if (!is_http_url(url)) {
-    const S3Access& s3 = settings.s3.emplace(s3_access_for(url, storage));
-    settings.url = s3.url();
-    if (!s3.token.empty()) {
-      settings.headers.push_back(header_line("x-amz-security-token", s3.token));
-    }
+    settings.aim_at(s3_access_for(storage).at(url, source));
     const std::string bundle = variable({"AWS_CA_BUNDLE"});
     if (storage.ca_file.empty() && !bundle.empty()) settings.tls.ca_file = bundle;
+  } else if (const std::optional<Url> parsed = Url::parse(url)) {
+    settings.url = settings.home = *parsed;
+  } else {
+    throw MisfitError(source,
+                      "it is not a valid URL; check its host and port, and in a password write "
+                      "%2F for \"/\", %3F for \"?\" and %23 for \"#\"");
   }
   return settings;
 }

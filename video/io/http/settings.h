@@ -1,11 +1,13 @@
 #pragma once
 
-#include <filesystem>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "io/http/curl.h"
+#include "io/http/s3.h"
+#include "io/url.h"
 #include "surereel/options.h"
 
 namespace surereel::detail::http {
@@ -20,33 +22,24 @@ struct Tls {
   std::string key_file;
 };
 
-struct S3Access {
-  std::string bucket;
-  std::string object;
-  /// Empty, or "?" and what is asked of the bucket.
-  std::string query;
-  std::string region;
-  /// Empty for Amazon's.
-  std::string endpoint;
-  /// Empty if requests go unsigned.
-  std::string key;
-  std::string secret;
-  std::string token;
-
-  [[nodiscard]] std::string url() const;
+/// Each is empty for none.
+struct Proxies {
+  std::string http;
+  std::string https;
+  std::string except;
 };
 
 /// How to ask for one object. The environment is read when it is made, and not later.
 struct Settings {
-  std::string url;
-  /// Lines such as "Name: value", for the URL's own origin only.
+  Url url;
+  /// The URL that the caller gave. Only its origin sees its login and `headers`, wherever links and
+  /// redirects lead.
+  Url home;
+  /// Lines such as "Name: value".
   std::vector<std::string> headers;
-  std::string user_agent = "surereel/" SUREREEL_VERSION;
-  std::string referer;
-  /// Each is the value of a Set-Cookie header.
-  std::vector<std::string> cookies;
-  std::string proxy;
-  std::string no_proxy;
+  /// The cookies that servers have set, which a playlist shares with its parts.
+  std::shared_ptr<CURLSH> cookies;
+  Proxies proxies;
   /// As libcurl lists them.
   std::string protocols = "http,https";
   int retries = 0;
@@ -54,15 +47,21 @@ struct Settings {
   bool forward_only = false;
   Tls tls;
   std::optional<S3Access> s3;
+
+  /// Makes it the settings of that object, which is then its home.
+  void aim_at(S3Access object);
 };
 
-/// For an http, https or s3 URL. Throws std::invalid_argument for options that make no sense.
-[[nodiscard]] Settings settings_for(const std::string& url, const StorageOptions& storage);
+// These throw std::invalid_argument for options that make no sense.
+
+/// With no URL yet.
+[[nodiscard]] Settings settings_for(const StorageOptions& storage);
+/// For an http, https or s3 URL. One that cannot be asked for is a MisfitError about `source`.
+[[nodiscard]] Settings settings_for(const std::string& url, const StorageOptions& storage,
+                                    const std::string& source);
 [[nodiscard]] Tls tls_for(const StorageOptions& storage);
-[[nodiscard]] S3Access s3_access_for(const std::string& url, const StorageOptions& storage);
 
 /// The first of these environment variables that is set and not empty.
 [[nodiscard]] std::string variable(std::initializer_list<const char*> names);
-[[nodiscard]] bool is_region(std::string_view text);
 
 }  // namespace surereel::detail::http

@@ -26,16 +26,19 @@ class BinaryFile(Protocol):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ByteRange:
-    """Part of a path or a URL, such as a member of a tar file, as a source."""
+    """Part of a path or a URL, such as a member of a tar file, as a source.
+
+    With no `size`, it runs to the end.
+    """
 
     src: "str | os.PathLike[str] | ByteRange"
     offset: int
-    size: int
+    size: int | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.src, str | os.PathLike | ByteRange):
             raise TypeError(f"src must be a path or a URL, not {type(self.src).__name__}")
-        for name in ("offset", "size"):
+        for name in ("offset",) if self.size is None else ("offset", "size"):
             number = operator.index(getattr(self, name))
             if not 0 <= number < 2**62:
                 raise ValueError(f"{name} must be from 0 to 2**62, not {number}")
@@ -69,7 +72,8 @@ def open_source(src: SourceLike) -> _native.Source:
     if isinstance(src, Images):
         return src._source
     if isinstance(src, ByteRange):
-        return _native.Source.byte_range(open_source(src.src), src.offset, src.size)
+        size = -1 if src.size is None else src.size
+        return _native.Source.byte_range(open_source(src.src), src.offset, size)
     view = memory_of(src)
     if view is not None:
         return _native.Source.memory(view)

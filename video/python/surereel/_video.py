@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeGuard
 
 from . import _native
 from ._frames import Frames, frames_from
+from ._http_keys import move_http_keys
 from ._info import Info, Stats, info_from
 from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
 from ._output import Array, view_to_fill
@@ -219,7 +220,8 @@ class Video:
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle_format(state["format"], PICKLE_FORMAT)
         vars(self).update(state["attributes"])
-        self._open(state["src"], state["options"], state["index"])
+        (src,), options = move_http_keys((state["src"],), state["options"])
+        self._open(src, options, state["index"])
 
     def __repr__(self) -> str:
         height, width = self.picture_size
