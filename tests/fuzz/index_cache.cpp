@@ -11,8 +11,8 @@ namespace {
 std::string consume_entry(FuzzedDataProvider& input) {
   std::optional<FrameTable> table = consume_table(input);
   if (!table) return input.ConsumeRandomLengthString();
-  table->kind = static_cast<detail::TableKind>(input.ConsumeIntegralInRange(0, 2));
-  if (table->kind == detail::TableKind::Decoded) table->digests.resize(table->times.size());
+  table->gops.back().notes = input.ConsumeIntegral<std::uint8_t>();
+  if (input.ConsumeBool()) table->digests.resize(table->times.size());
   std::string entry = encode_table({}, {96, 160}, *table);
   require(detail::decode_table(entry).value().table == *table);
   for (int changes = input.ConsumeIntegralInRange(0, 16); changes > 0; --changes) {

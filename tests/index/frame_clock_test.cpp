@@ -14,7 +14,7 @@ Times times_for(const std::vector<std::int64_t>& pts, bool repaired) {
   FrameClock clock({1, 1}, 0.5);
   Times times;
   times.reserve(pts.size());
-  for (const std::int64_t time : pts) times.push_back(clock.next(time, kNoTime, 0).time);
+  for (const std::int64_t time : pts) times.push_back(clock.next({.pts = time}).time);
   EXPECT_EQ(clock.repaired(), repaired);
   return times;
 }
@@ -33,10 +33,38 @@ TEST(FrameClock, KeepsTheGapsAfterARestart) {
 
 TEST(FrameClock, ALostPicturesTimeMovesNoOther) {
   FrameClock clock({1, 1}, 0.5);
-  EXPECT_EQ(clock.next(0, kNoTime, 0).time, 0);
-  EXPECT_EQ(clock.next_lost(6, kNoTime, 0).time, 6);
-  EXPECT_EQ(clock.next(2, kNoTime, 0).time, 2);
+  EXPECT_EQ(clock.next({.pts = 0}).time, 0);
+  EXPECT_EQ(clock.next({.pts = 6}, true).time, 6);
+  EXPECT_EQ(clock.next({.pts = 2}).time, 2);
   EXPECT_FALSE(clock.repaired());
+}
+
+/// Sends I P B B P B B, one tick apart, and times the pictures from the first that is `shown`.
+Times times_with_b_pictures(bool has_pts, const std::vector<std::int64_t>& ranks,
+                            const std::vector<std::size_t>& shown) {
+  FrameClock clock({1, 1}, 1, 1);
+  std::vector<PacketTimes> packets;
+  for (std::int64_t number = 0; number < std::ssize(ranks); ++number) {
+    packets.push_back({number, has_pts ? number : kNoTime, number, 1, ranks[number], number == 0});
+    clock.sent(packets.back());
+  }
+  Times times;
+  times.reserve(shown.size());
+  for (const std::size_t number : shown) times.push_back(clock.next(packets[number]).time);
+  EXPECT_TRUE(clock.repaired());
+  return times;
+}
+
+TEST(FrameClock, TakesTheDtsAtWhichADecoderWouldGiveThePicture) {
+  EXPECT_EQ(times_with_b_pictures(false, {0, 3, 1, 2}, {0, 2, 3, 1}), (Times{1, 2, 3, 4}));
+}
+
+TEST(FrameClock, LeavesTheirTurnsToLeadingPicturesThatAreNotShown) {
+  EXPECT_EQ(times_with_b_pictures(false, {2, 0, 1, 4, 3}, {0, 4, 3}), (Times{3, 4, 5}));
+}
+
+TEST(FrameClock, HandsRoundTimesThatWereWrittenInDecodingOrder) {
+  EXPECT_EQ(times_with_b_pictures(true, {0, 3, 1, 2}, {0, 2, 3, 1}), (Times{0, 1, 2, 3}));
 }
 
 }  // namespace

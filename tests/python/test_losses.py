@@ -30,7 +30,7 @@ def assert_harm_is_within(outcome, intact, gop):
 
 @pytest.mark.parametrize(
     ("codec", "container", "number"),
-    [("h264", "h264", 29), ("h264", "avi", 19), ("h264", "mkv", 14), ("hevc", "hevc", 14)],
+    [("h264", "h264", 28), ("h264", "avi", 19), ("h264", "mkv", 14), ("hevc", "hevc", 14)],
 )
 def test_a_lost_picture_keeps_its_number_however_the_file_is_indexed(
     tmp_path, codec, container, number
@@ -127,6 +127,7 @@ def test_an_hevc_picture_that_lacks_a_slice_is_flagged(tmp_path):
     [
         ("vp8_unfinished.ivf", 27),  # a clip that lacks its keyframe runs out of bytes
         ("frame_count_stands.mp4", 45),  # frame_num is 1 on both sides of a missing IDR picture
+        ("frame_count_returns.mov", 95),  # the same, where the order goes on rising
         ("frame_count_falls.mov", 23),  # the same loss, where frame_num also gives the order
         ("hevc_order_repeats.mp4", 34),  # after it, an order count that no held picture has
         ("hevc_join_lacks_sets.mp4", 29),  # a clip that lost its parameter sets with its keyframe

@@ -1,8 +1,11 @@
 """Random encodings that were joined, cut, thinned and remuxed. `./dev splice` runs thousands."""
 
 import contextlib
+import hashlib
+import os
 import random
 
+import numpy as np
 import pytest
 
 import surereel
@@ -20,14 +23,36 @@ def has_no_frames(path):
     return False
 
 
+def unflagged_planes(path):
+    """The MD5 of each picture that a straight read gives as intact."""
+    reader = surereel.VideoReader(
+        path, num_threads=1, pixels="yuv", borrow=True, output="numpy", on_damage="warn"
+    )
+    frames = (frame["data"] for frame in reader if not frame["damaged"])
+    return [hashlib.md5(b"".join(map(np.ndarray.tobytes, each))).hexdigest() for each in frames]
+
+
 def judge(splice, rng):
     origins = splice.origins()
+    intact = splice.intact_planes(lambda path: surereel.Video(path).keyframes)
     if origins is None and has_no_frames(splice.path):
         with contextlib.suppress(surereel.Error):
             assert straight(splice.path) == [], "a reader gives frames, but a Video does not open"
+        assert not intact, "it has an intact GOP, but does not open"
         return
-    outcome = assert_routes_agree(splice.path, rng, sound=origins is not None)
+    outcome = assert_routes_agree(splice.path, rng, sound=origins is not None, least_intact=0)
     if origins is None:
+        given = unflagged_planes(splice.path)
+        missed = [place for place, planes in enumerate(intact) if planes not in given]
+        assert not missed, f"of the frames of intact GOPs, {missed} are lost or flagged"
+        if os.environ.get("SILENT"):
+            truth = {planes for part in splice.parts for planes in unflagged_planes(part.path)}
+            wrong = [place for place, planes in enumerate(given) if planes not in truth]
+            if wrong:
+                with open(os.environ["SILENT"], "a") as log:
+                    print(
+                        splice.folder.name, splice.codec.__name__, splice.path.name, wrong, file=log
+                    )
         return
     assert len(outcome.frames) == len(origins), f"{len(outcome.frames)} of {len(origins)} frames"
     alone = {part: digests_of(part.path) for part in splice.parts}

@@ -1,4 +1,5 @@
 import copy
+import itertools
 import pickle
 import warnings
 
@@ -196,3 +197,14 @@ def test_a_truncated_file_gives_whole_frames_and_one_warning():
         assert numbers_of(video) == list(range(len(video)))
     assert ["truncated" in str(each.message) for each in caught] == [True]
     assert caught[0].filename == __file__
+
+
+def test_too_many_indices_are_refused_before_they_are_listed(clip):
+    video = surereel.Video(clip, byte_limit=10**9)
+    huge = [range(10**12), np.broadcast_to(0, 10**12), torch.zeros(1).expand(10**12)]
+    for ask in (video.frames, video.at, video.__getitem__):
+        for indices in (*huge, itertools.repeat(0)):
+            with pytest.raises(surereel.LimitError):
+                ask(indices)
+    with pytest.raises(surereel.LimitError):
+        video.indices_at(huge[0])

@@ -13,7 +13,7 @@ namespace {
 /// Each way of making a table, for one file.
 struct Tables {
   std::optional<FrameTable> sampled;
-  std::optional<FrameTable> scanned;
+  FrameTable scanned;
   FrameTable decoded;
 };
 
@@ -33,10 +33,11 @@ std::map<std::string, Tables> make_all_tables() {
     Tables& tables = all[name];
     tables.sampled = table_from_samples(demuxer, video, call);
     demuxer.rewind(call);
-    tables.scanned = table_from_scan(demuxer, video, call);
+    ScanRequest request{video, {.pixel_limit = options.pixel_limit}};
+    tables.scanned = table_from_scan(demuxer, request, call).table;
     demuxer.rewind(call);
-    Size size;
-    tables.decoded = table_from_decode(demuxer, {.pixel_limit = options.pixel_limit}, size, call);
+    request.decodes_all = true;
+    tables.decoded = table_from_scan(demuxer, request, call).table;
   }
   return all;
 }
@@ -52,9 +53,8 @@ TEST(Tables, TheSampleTableEqualsTheFullScan) {
   for (const auto& [name, tables] : all_tables()) {
     if (!tables.sampled) continue;
     ++compared;
-    ASSERT_TRUE(tables.scanned) << name;
-    EXPECT_EQ(tables.sampled->packets, tables.scanned->packets) << name;
-    EXPECT_EQ(tables.sampled->times, tables.scanned->times) << name;
+    EXPECT_EQ(tables.sampled->packets, tables.scanned.packets) << name;
+    EXPECT_EQ(tables.sampled->times, tables.scanned.times) << name;
   }
   EXPECT_GE(compared, 25);
 }
@@ -62,17 +62,17 @@ TEST(Tables, TheSampleTableEqualsTheFullScan) {
 TEST(Tables, TheScanNumbersFramesAsDecodingDoes) {
   int compared = 0;
   for (const auto& [name, tables] : all_tables()) {
-    if (!tables.scanned) continue;
-    ++compared;
-    EXPECT_EQ(tables.scanned->packet_of, tables.decoded.packet_of) << name;
-    EXPECT_EQ(tables.scanned->times, tables.decoded.times) << name;
+    compared += tables.scanned.digests.empty() ? 1 : 0;
+    EXPECT_EQ(tables.scanned.packet_of, tables.decoded.packet_of) << name;
+    EXPECT_EQ(tables.scanned.times, tables.decoded.times) << name;
   }
   EXPECT_GE(compared, 50);
 }
 
 TEST(Tables, AreConsistentAndTakeUnder64BytesAFrame) {
   for (const auto& [name, tables] : all_tables()) {
-    for (const auto& table : {tables.sampled, tables.scanned, std::optional(tables.decoded)}) {
+    for (const auto& table :
+         {tables.sampled, std::optional(tables.scanned), std::optional(tables.decoded)}) {
       if (!table) continue;
       EXPECT_TRUE(table->is_consistent()) << name;
       EXPECT_LE(table->memory_bytes(), std::size_t{64} * table->frame_count()) << name;

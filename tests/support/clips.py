@@ -42,7 +42,7 @@ def packets_of(path):
         {
             "pos": int(p["pos"]),
             "size": int(p["size"]),
-            "pts": p["pts"],
+            "pts": p.get("pts"),
             "key": "K" in p["flags"],
             "hidden": "D" in p["flags"],
         }

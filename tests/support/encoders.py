@@ -37,6 +37,27 @@ def mpeg4(rng, gop):
     return f"-c:v mpeg4 -q:v 3 -g {gop} -bf {rng.randint(0, 3)}", ["avi", "mp4", "mkv", "ts"]
 
 
+def xvid(rng, gop):
+    """With B-frames, it packs them."""
+    return f"-c:v libxvid -q:v 3 -g {gop} -bf {rng.randint(0, 3)}", ["avi", "mkv"]
+
+
+def wmv2(rng, gop):
+    return f"-c:v wmv2 -q:v 3 -g {gop}", ["wmv", "avi", "mkv"]
+
+
+def msmpeg4(rng, gop):
+    return f"-c:v msmpeg4 -q:v 3 -g {gop}", ["avi", "wmv"]
+
+
+def sorenson(rng, gop):
+    return f"-c:v flv -q:v 3 -g {gop}", ["flv", "avi"]
+
+
+def theora(rng, gop):
+    return f"-c:v libtheora -q:v 8 -g {gop}", ["ogv", "mkv"]
+
+
 def vp8(rng, gop):
     return f"-c:v libvpx -b:v 300k -cpu-used 8 -g {gop}", ["webm", "ivf"]
 
@@ -59,6 +80,7 @@ def av1(rng, gop):
 #: Builds of FFmpeg differ in whether they can decode it.
 HAS_AV1 = surereel.probe().decoders.get("av1", "unlisted") is not None
 CODECS = [h264, hevc, h264, mpeg2, av1 if HAS_AV1 else vp9, h264, mpeg4, vp9, hevc, h264, vp8]
+CODECS += [xvid, wmv2, h264, xvid, msmpeg4, hevc, sorenson, theora]
 MP4_LAYOUTS = ["faststart", "frag_keyframe+empty_moov", "negative_cts_offsets", "0"]
 
 

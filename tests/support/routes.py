@@ -1,12 +1,13 @@
 """Holds every route to the straight read on one thread, in files with losses too."""
 
 import contextlib
+import math
 import pickle
 import tempfile
 import warnings
 import zlib
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -82,8 +83,13 @@ def _shown_in(times, pictures, flags):
 class _Judge:
     """Remembers the first unflagged picture at each number, and holds later ones to it."""
 
-    def __init__(self, times, frames, sound):
+    def __init__(self, times, frames, keyframes, sound):
         self.times, self.sound = times, sound
+        # Every route must give the GOPs in which the straight read found nothing wrong.
+        self.intact = set()
+        for first, end in pairwise([*keyframes, len(frames)]):
+            if all(frame and not frame.damaged for frame in frames[first:end]):
+                self.intact.update(range(first, end))
         self.kept = [index for index, frame in enumerate(frames) if frame]
         self.known = {}
         self.check("the straight read", range(len(frames)), frames)
@@ -94,6 +100,9 @@ class _Judge:
             assert not frame or frame.pts == self.times[index], f"{where}: the time is {frame.pts}"
             if not frame or frame.damaged:
                 assert not self.sound, f"{where} is sound, but {'flagged' if frame else 'lost'}"
+                # One lost frame makes a whole request raise.
+                excused = index not in self.intact or not (frame or self.intact >= set(indices))
+                assert excused, f"{where} is in an intact GOP, but {'flagged' if frame else 'lost'}"
                 continue
             other, digest = self.known.setdefault(index, (route, frame.digest))
             assert frame.digest == digest, f"{where} is unflagged, and differs from {other}"
@@ -108,10 +117,18 @@ class _Judge:
             assert frame.pts in counts, f"{route}: a Video has no frame at {frame.pts}"
             if counts[frame.pts] == 1:
                 self.check(route, [self.times.index(frame.pts)], [frame])
+        given = {frame.pts for frame in frames}
+        reached = max(given) if len(frames) >= len(wanted) > 0 else math.inf
+        for index in self.intact.intersection(wanted):
+            time = self.times[index]
+            assert time in given or time > reached, f"{route} passes over intact frame {index}"
 
 
-def assert_routes_agree(src, rng, *, sound=False, **options):
-    """Return the straight read's Outcome. A `sound` file must give no flag, loss or warning."""
+def assert_routes_agree(src, rng, *, sound=False, least_intact=1, **options):
+    """Return the straight read's Outcome. A `sound` file must give no flag, loss or warning.
+
+    Any other must have so many frames in intact GOPs, lest it pass by giving nothing.
+    """
     with video_warnings() as warned:
         read = straight(src, **options)
     options |= {"output": "numpy", "on_damage": "warn"}
@@ -124,7 +141,8 @@ def assert_routes_agree(src, rng, *, sound=False, **options):
         )
         remaining = iter(read)
         frames = [frame and next(remaining) for frame in forward]
-        judge = _Judge(video.pts.tolist(), frames, sound)
+        judge = _Judge(video.pts.tolist(), frames, video.keyframes.tolist(), sound)
+        assert sound or len(judge.intact) >= least_intact, "too few GOPs are intact"
         judge.check("a Video going forward", range(len(video)), forward)
         harmed = bool(lost) or any(frame.damaged for frame in read)
         if harmed:
@@ -155,6 +173,12 @@ def _readers(src, rng, judge, options):
             frames = shown_by(islice(reader.seek(time), 4))
             assert all(frame.pts >= time for frame in frames), f"{route} lands early"
             judge.check_reader(route, frames, [i for i in judge.kept if judge.times[i] >= time][:4])
+    stride = rng.randint(2, 5)
+    reader = surereel.VideoReader(src, num_threads=rng.choice([1, 3]), **options)
+    batches = reader.batches(rng.randint(1, 9), stride=stride)
+    frames = [frame for each in batches for frame in _shown_in(each.pts, each.data, each.damaged)]
+    wanted = [index for index in judge.kept if index % stride == 0]
+    judge.check_reader(f"batches with stride {stride}", frames, wanted if judge.sound else [])
 
 
 def _videos(src, rng, judge, options):
@@ -172,7 +196,7 @@ def _videos(src, rng, judge, options):
             "shuffled": [[index] for index in rng.sample(some, len(some) // 2)],
             "backwards": [[index] for index in range(last, -1, -1)[:12]],
             "batched": [rng.choices(range(count), k=8), list(range(last, count, 2))],
-            "whole": [judge.kept],
+            "whole": [judge.kept, sorted(judge.intact)],
         }
         for manner in rng.sample(list(manners), len(manners)):
             route = f"a Video {manner} on {threads} threads with cache_bytes={cache_bytes}"

@@ -1,6 +1,7 @@
 """Makes a file from a seed, by joining, cutting, thinning and remuxing random encodings."""
 
 import functools
+import itertools
 import re
 import shlex
 import subprocess
@@ -9,7 +10,21 @@ from typing import NamedTuple
 
 import barcode
 from clips import packets_of
-from encoders import MP4_LAYOUTS, av1, h264, hevc, mpeg2, mpeg4, vp8, vp9
+from encoders import (
+    MP4_LAYOUTS,
+    av1,
+    h264,
+    hevc,
+    mpeg2,
+    mpeg4,
+    msmpeg4,
+    sorenson,
+    theora,
+    vp8,
+    vp9,
+    wmv2,
+    xvid,
+)
 
 BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
 BT2020 = "-colorspace bt2020nc -color_primaries bt2020 -color_trc bt2020-10 -color_range tv"
@@ -19,14 +34,24 @@ SIZES = ["160x96", "128x80", "192x96"]
 # The containers of the parts, in which a join keeps each part's headers; those of the whole; and
 # the tags that the encoder writes into the bitstream.
 FORMS = {
-    h264: (["ts", "mp4", "mkv"], ["mp4", "mp4", "mkv", "ts", "mov", "flv", "nut", "h264"], TAGS),
+    h264: (
+        ["ts", "mp4", "mkv"],
+        ["mp4", "mp4", "mkv", "ts", "mov", "flv", "nut", "h264", "avi"],
+        TAGS,
+    ),
     hevc: (["ts"], ["mp4", "mp4", "mkv", "ts", "hevc"], TAGS),
     mpeg2: (["ts", "mkv"], ["ts", "mkv", "mpg", "mov", "m2v"], ["", "", BT709]),
     mpeg4: (["ts", "avi"], ["avi", "mp4", "mkv", "ts"], [""]),
+    xvid: (["avi"], ["avi", "avi", "mkv"], [""]),
+    wmv2: (["wmv", "avi"], ["wmv", "avi", "mkv"], [""]),
+    msmpeg4: (["wmv", "avi"], ["wmv", "avi", "mkv"], [""]),
+    sorenson: (["flv", "avi"], ["flv", "avi"], [""]),
+    theora: (["ogv", "mkv"], ["ogv", "mkv"], [""]),
     vp8: (["webm", "ivf"], ["webm", "ivf"], [""]),
     vp9: (["webm", "ivf"], ["webm", "mp4", "ivf"], TAGS),
     av1: (["mkv", "ivf"], ["mp4", "mkv", "ivf"], TAGS),
 }
+SIZED_BY_CONTAINER = (wmv2, msmpeg4, theora)
 
 
 class Part(NamedTuple):
@@ -71,7 +96,7 @@ class Splice:
         """All in one run, since starting ffmpeg costs more than encoding."""
         rng, parts, first = self.rng, [], 0
         arguments = "-f rawvideo -pix_fmt rgb24 -s 160x96 -framerate 25 -i -"
-        sizes = SIZES if rng.random() < 0.25 else SIZES[:1]
+        sizes = SIZES if rng.random() < 0.25 and codec not in SIZED_BY_CONTAINER else SIZES[:1]
         for place in range(rng.choice([2, 2, 3])):
             name = f"part{place}.{container}"
             part = Part(self.folder / name, rng.randint(9, 26), rng.choice(sizes), rng.choice(tags))
@@ -136,33 +161,53 @@ class Splice:
         escaped = packets.replace(",", r"\,")
         return self._copy(f"-i {path.name}", f"-bsf:v 'noise=drop={escaped}'", container) or path
 
-    def origins(self):
-        """The (part, index) of each frame if the file is sound, and otherwise None.
+    @functools.cached_property
+    def planes(self):
+        """The MD5 of each picture that the ffmpeg program finds in the result, and in each part.
 
-        It is sound if the ffmpeg program, which converts no colours here, finds in it the very
-        planes of the parts, from some frame on to the last.
+        It converts no colours here. The result's list is empty if the program fails on it.
         """
-        # Where transport streams are put end to end, the counter jumps as it does at a loss.
-        if self.thinned or self.path.name == "joined.ts":
-            return None
         paths = [self.path, *(part.path for part in self.parts)]
+        found = self._planes_in(paths) or [[], *self._planes_in(paths[1:])]
+        whole, *alone = found
+        assert [len(each) for each in alone] == [part.frames for part in self.parts]
+        if self.codec is av1 and self.path.suffix == ".mp4" and whole:
+            # ffmpeg's dav1d also gives the pictures that an edit list hides.
+            whole = whole[-sum(not packet["hidden"] for packet in packets_of(self.path)) :]
+        return whole, alone
+
+    def _planes_in(self, paths):
         arguments = [f"-threads 1 -i {path.name}" for path in paths]
         for place in range(len(paths)):
             arguments.append(f"-map {place}:v -autoscale 0 -fps_mode passthrough -threads 1")
             arguments.append(f"-f framemd5 {place}.md5")
         if self._ffmpeg(" ".join(arguments)).returncode != 0:
             return None
-        whole, *alone = (
-            re.findall(r", (\w{32})$", (self.folder / f"{place}.md5").read_text(), re.MULTILINE)
-            for place in range(len(paths))
-        )
-        assert [len(each) for each in alone] == [part.frames for part in self.parts]
-        if self.codec is av1 and self.path.suffix == ".mp4":
-            # ffmpeg's dav1d also gives the pictures that an edit list hides.
-            whole = whole[-sum(not packet["hidden"] for packet in packets_of(self.path)) :]
-        if not whole or whole != [planes for each in alone for planes in each][-len(whole) :]:
+        reports = [(self.folder / f"{place}.md5").read_text() for place in range(len(paths))]
+        return [re.findall(r", (\w{32})$", report, re.MULTILINE) for report in reports]
+
+    def origins(self):
+        """The (part, index) of each frame if the file is sound, and otherwise None.
+
+        It is sound if the ffmpeg program finds in it the very planes of the parts, from some frame
+        on to the last.
+        """
+        whole, alone = self.planes
+        all_planes = [planes for each in alone for planes in each]
+        if self.thinned or not whole or whole != all_planes[-len(whole) :]:
             return None
         return [(part, i) for part in self.parts for i in range(part.frames)][-len(whole) :]
+
+    def intact_planes(self, keyframes_of):
+        """Those of the parts' GOPs that the ffmpeg program finds whole in the result."""
+        whole, alone = self.planes
+        found = " ".join(whole)
+        intact = []
+        for part, planes in zip(self.parts, alone):
+            for first, end in itertools.pairwise([*keyframes_of(part.path), part.frames]):
+                if " ".join(planes[first:end]) in found:
+                    intact += planes[first:end]
+        return intact
 
     def container_has_tags(self):
         """Whether it states a matrix or a full range, which an untagged part would inherit."""

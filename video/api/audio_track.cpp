@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 
 #include "api/clock.h"
@@ -43,6 +44,11 @@ class AudioTrack final : public Track {
       warnings_.report_audio_damage(std::nullopt, call);
     }
     return std::nullopt;
+  }
+
+  DecodedBatch next_batch(const BatchOptions& /*options*/, Call& /*call*/) override {
+    throw std::invalid_argument(
+        "batches are of pictures; read sound by frames, or with read_audio");
   }
 
   // Any packet can be played from, so there are no keyframes to prefer.

@@ -29,7 +29,8 @@ class Video::State {
     call.run([&] {
       const detail::DecoderSettings settings = detail::prepare_to_read(options, call);
       const std::shared_ptr<const detail::StreamIndex> index = get_index(settings, call);
-      table = index->shared_table();
+      known = index->knowledge();
+      table = &known->table();
       format = index->video().first_format;
       const VideoView& opened = view.open(index, options, settings, std::move(pool), call);
       frame_bytes = detail::bytes_in(opened.recipe().specs());
@@ -57,7 +58,7 @@ class Video::State {
   /// Puts the source's name on an index or a time that is out of range.
   auto select(auto choose) const {
     try {
-      return choose(*table);
+      return choose(known->latest().table());
     } catch (const std::out_of_range& error) {
       throw std::out_of_range(name + ": " + error.what());
     }
@@ -69,7 +70,9 @@ class Video::State {
   std::stop_source closed;
   /// These outlast a close.
   double frame_bytes = 0;
-  std::shared_ptr<const detail::FrameTable> table;
+  std::shared_ptr<const detail::KnownTable> known;
+  /// For the count and the times, which are those of any later table too.
+  const detail::FrameTable* table = nullptr;
   av::PictureFormat format;
   detail::Closable<VideoView> view;
 };
@@ -198,12 +201,19 @@ const Options& Video::options() const { return state_->options; }
 std::vector<std::int64_t> Video::keyframes() const { return keyframes({}); }
 
 std::vector<std::int64_t> Video::keyframes(const Stop& stop) const {
-  const detail::Closable<VideoView>::Use use(state_->view);
-  // Once it is closed, the container's word is all that there is.
-  if (!use) return state_->table->keyframes([](std::size_t /*gop*/) { return true; });
-  const detail::GopInspection& gops = (*use).index().gops();
-  Call call(state_->name, state_->options, stop, state_->counters);
-  return state_->table->keyframes([&](std::size_t gop) { return gops.is_true(gop, call); });
+  const detail::KnownTable& known = state_->known->latest();
+  std::uint32_t all_notes = 0;
+  std::vector<std::int64_t> frames = known.table().keyframes([&](std::size_t gop) {
+    const std::uint32_t notes = known.notes_on(gop);
+    all_notes |= notes;
+    return (notes & detail::kFalseEntry) == 0;
+  });
+  // Only what is unchecked takes the file, which may have been closed.
+  if ((all_notes & detail::kEntryUnchecked) == 0) return frames;
+  return state_->run(stop, [](VideoView& view, Call& call) {
+    const detail::GopInspection gops = view.index().gops();
+    return gops.table().keyframes([&](std::size_t gop) { return gops.is_true(gop, call); });
+  });
 }
 
 Size Video::picture_size() const {

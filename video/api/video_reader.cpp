@@ -1,9 +1,12 @@
 #include "surereel/video_reader.h"
 
 #include <cmath>
+#include <future>
 #include <stdexcept>
+#include <thread>
 
 #include "api/clock.h"
+#include "api/results.h"
 #include "api/setup.h"
 #include "api/track.h"
 #include "base/finally.h"
@@ -17,7 +20,15 @@ using detail::Call;
 class VideoReader::State {
  public:
   State(const Source& source, Options reader_options)
-      : name(source.name()), options(std::move(reader_options)) {}
+      : name(source.name()),
+        options(std::move(reader_options)),
+        calls_back(std::holds_alternative<std::shared_ptr<Source::Reader>>(source.origin())) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    closed.request_stop();
+    if (worker.joinable()) worker.join();
+  }
 
   template <class Work>
   std::invoke_result_t<Work, Call&> run(const Stop& stop, Work&& work) {
@@ -62,6 +73,28 @@ class VideoReader::State {
                 : detail::open_picture_track(*demuxer, options, settings, call);
   }
 
+  void note_end(Call& call) {
+    if (!track->truncated()) return;
+    truncated = true;
+    if (!std::exchange(warned_truncated, true)) detail::warn_truncated(call);
+  }
+
+  /// The thread is a call like any other, but has no deadline and gives no warnings.
+  void decode_ahead(std::int64_t count) {
+    if (worker.joinable()) worker.join();  // it has had the lock, so it is about to end
+    std::promise<void> locked;
+    const std::future<void> has_lock = locked.get_future();
+    worker = std::thread([this, count, locked = std::move(locked)]() mutable {
+      const detail::Finally tidy([this] { free_if_closed(); });
+      const Stop patiently{.timeout = Seconds(HUGE_VAL)};
+      Call call(name, options, patiently, counters, closed.get_token());
+      const auto lock = mutex.try_lock();
+      locked.set_value();
+      if (lock && track) track->decode_ahead(count, call);
+    });
+    has_lock.wait();
+  }
+
   detail::Track& current_track() {
     if (track) return *track;
     throw FormatError(name,
@@ -70,6 +103,8 @@ class VideoReader::State {
 
   const std::string name;
   const Options options;
+  /// A wait in the caller's own read cannot be ended, so none is begun behind the caller's back.
+  const bool calls_back;
   detail::ForkGeneration generation;
   detail::Counters counters;
   std::stop_source closed;
@@ -82,6 +117,7 @@ class VideoReader::State {
   std::unique_ptr<av::Demuxer> demuxer;
   std::unique_ptr<detail::Track> track;
   bool warned_truncated = false;
+  std::thread worker;
 };
 
 VideoReader::VideoReader(const Source& source, Options options, const Stop& stop)
@@ -106,12 +142,38 @@ VideoReader::~VideoReader() {
 std::optional<Frame> VideoReader::next(const Stop& stop) {
   return state_->run(stop, [&](Call& call) {
     std::optional<Frame> frame = state_->current_track().next(call);
-    if (!frame && state_->track->truncated()) {
-      state_->truncated = true;
-      if (!std::exchange(state_->warned_truncated, true)) detail::warn_truncated(call);
-    }
+    if (!frame) state_->note_end(call);
     return frame;
   });
+}
+
+std::optional<Frames> VideoReader::next_batch(const BatchOptions& options, const Stop& stop) {
+  if (options.size < 1 || options.stride < 1 ||
+      (options.fps && !(*options.fps > 0 && std::isfinite(*options.fps)))) {
+    throw std::invalid_argument("size, stride and fps must be positive");
+  }
+  if (options.fps && options.stride != 1)
+    throw std::invalid_argument("give stride or fps, not both");
+  detail::DecodedBatch batch = state_->run(stop, [&](Call& call) {
+    detail::DecodedBatch decoded = state_->current_track().next_batch(options, call);
+    if (decoded.pictures.empty()) state_->note_end(call);
+    return decoded;
+  });
+  if (batch.pictures.empty()) return std::nullopt;
+  if (!state_->calls_back) state_->decode_ahead(options.size);
+  // The pictures have been taken, so this is not to be stopped.
+  const Options& reading = state_->options;
+  const Stop patiently{.timeout = Seconds(HUGE_VAL)};
+  Call call(state_->name, reading, patiently, state_->counters);
+  std::vector<Tensor> parts =
+      detail::make_batch(*batch.recipe, std::ssize(batch.pictures), {}, reading, state_->name);
+  for (std::int64_t row = 0; av::FramePtr & picture : batch.pictures) {
+    batch.recipe->apply(*std::exchange(picture, {}), detail::slot_in(parts, row++, reading.picture),
+                        call);
+    ++call.counters().frames_delivered;
+  }
+  detail::set_pixels(batch.frames, std::move(parts), reading);
+  return std::move(batch.frames);
 }
 
 VideoReader& VideoReader::seek(double seconds, SeekTo target, const Stop& stop) {

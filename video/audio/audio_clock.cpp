@@ -6,7 +6,7 @@ namespace surereel::detail {
 
 AudioClock::Reading AudioClock::next(std::optional<double> stamp, int samples, int sample_rate,
                                      bool after_loss) {
-  Reading reading{stamp.value_or(0), false};
+  Reading reading{stamp.value_or(0) + shift_, false};
   if (anchor_) {
     reading = {*anchor_ + static_cast<double>(samples_) / sample_rate_, true};
     const double ahead = stamp ? *stamp + shift_ - reading.time : 0;

@@ -22,6 +22,8 @@ class AudioClock {
 
   /// `after_loss` says that samples are missing before this run, so even a short gap is real.
   Reading next(std::optional<double> stamp, int samples, int sample_rate, bool after_loss);
+  /// Forgets where the last run ended, but not that the file's clock has started again.
+  void lose_count() { anchor_.reset(); }
 
  private:
   std::optional<double> anchor_;

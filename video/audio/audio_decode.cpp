@@ -18,7 +18,8 @@ constexpr int kMostSoundErrorsInARow = 256;
 /// The others estimate a packet's time, cut packets anew, or have clocks that may start again.
 bool knows_times_after_seek(const av::Container& container) {
   const std::string_view name = container.context().iformat->name;
-  return container.is_mp4() || container.is_matroska() || name == "flac";
+  return container.is_mp4() || container.is_matroska() || name == "flac" || name == "asf" ||
+         name == "avi" || name == "flv" || name == "nut" || name == "ogg";
 }
 
 /// Each sample has its place in the file, though packets are cut anew from there.
@@ -92,57 +93,56 @@ double AudioDecode::stream_start() const {
 }
 
 bool AudioDecode::jump_to(double seconds, std::int64_t offset, Call& call) {
-  const AVRational time_base = demuxer_.stream().time_base;
-  const auto ticks = static_cast<std::int64_t>(std::min(seconds / av_q2d(time_base), 0x1p62));
-  if (!demuxer_.seek_near(ticks, offset, call)) return false;
+  if (knows_times_after_seek(demuxer_.container()) || is_plain_wav(demuxer_)) {
+    return demuxer_.seek_before(
+        seconds, [](const AVPacket& /*packet*/) { return true; }, call);
+  }
+  // Such a container, as MPEG-TS is, has no index, but stamps its packets wherever it is entered.
+  const bool stamped = (demuxer_.container().context().iformat->flags & AVFMT_TS_DISCONT) != 0;
+  if (!stamped || !demuxer_.seek_near(AV_NOPTS_VALUE, offset, call)) return false;
   ++call.counters().seeks;
   const AVPacket* landed = demuxer_.peek(call);
-  return landed != nullptr && landed->pts != AV_NOPTS_VALUE && landed->pts <= ticks;
+  return landed != nullptr && landed->pts != AV_NOPTS_VALUE &&
+         av::to_seconds(landed->pts, demuxer_.stream().time_base) <= seconds;
 }
 
-bool AudioDecode::pass_over(double seconds, Call& call) {
+std::optional<AudioClock> AudioDecode::pass_over(double seconds, Call& call) {
   const AVRational time_base = demuxer_.stream().time_base;
-  std::int64_t reached = INT64_MIN;
+  const int rate = demuxer_.stream().codecpar->sample_rate;
+  AudioClock clock;
   while (const AVPacket* ahead = demuxer_.peek(call)) {
-    if (ahead->pts == AV_NOPTS_VALUE || ahead->pts < reached) return false;
-    reached = ahead->pts;
-    if (av::to_seconds(reached + ahead->duration, time_base) >= seconds) break;
+    if (ahead->pts == AV_NOPTS_VALUE || rate <= 0) return std::nullopt;
+    const double duration = std::clamp(av::to_seconds(ahead->duration, time_base), 0.0, 60.0);
+    const AudioClock::Reading reading =
+        clock.next(av::to_seconds(ahead->pts, time_base),
+                   static_cast<int>(std::min(std::round(duration * rate), 0x1p30)), rate, false);
+    if (reading.time + duration >= seconds) break;
     demuxer_.read(*packet_, call);
   }
-  return true;
+  clock.lose_count();
+  return clock;
 }
 
 void AudioDecode::restart_before(double seconds, std::int64_t offset, Call& call) {
   const double target = seconds - kSettlingSeconds;
-  const bool far = seconds - stream_start() > kShortestJumpSeconds;
-  // Such a container, as MPEG-TS is, stamps its packets wherever it is entered.
-  const bool stamped = (demuxer_.container().context().iformat->flags & AVFMT_TS_DISCONT) != 0;
-  const bool seeks = knows_times_after_seek(demuxer_.container()) || is_plain_wav(demuxer_) ||
-                     (stamped && offset >= 0);
+  std::optional<AudioClock> clock;
   lost_its_place_ = true;
-  jumped_ = far && seeks && jump_to(target, offset, call);
-  if (far && !jumped_) {
-    demuxer_.rewind(call);
-    jumped_ = pass_over(target, call);
+  if (seconds - stream_start() > kShortestJumpSeconds) {
+    if (!jump_to(target, offset, call)) demuxer_.rewind(call);
+    clock = pass_over(target, call);
   }
+  jumped_ = clock.has_value();
   if (!jumped_) demuxer_.rewind(call);
   restart(call.source());
+  clock_ = clock.value_or(AudioClock());
   lost_its_place_ = false;
 }
 
 void AudioDecode::move_before(double seconds, Call& call) {
   if (!demuxer_.input().seekable()) return;
-  const double start = stream_start();
   const bool ahead = !lost_its_place_ && (reached_ ? seconds > *reached_ : !jumped_);
-  const bool timed = knows_times_after_seek(demuxer_.container());
-  const bool far =
-      timed && seconds - (ahead ? reached_.value_or(start) : start) > kShortestJumpSeconds;
-  if (ahead && !far) return;
-  lost_its_place_ = true;
-  jumped_ = far && jump_to(seconds - kSettlingSeconds, -1, call);
-  if (!jumped_) demuxer_.rewind(call);
-  restart(call.source());
-  lost_its_place_ = false;
+  if (ahead && seconds - reached_.value_or(stream_start()) <= kShortestJumpSeconds) return;
+  restart_before(seconds, -1, call);
 }
 
 }  // namespace surereel::detail

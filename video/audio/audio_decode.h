@@ -33,8 +33,8 @@ class AudioDecode {
 
   /// Empty at the end.
   [[nodiscard]] std::optional<TimedSound> next(Call& call);
-  /// Goes to some place from which the decoder will have settled by this time. Where the container
-  /// cannot be trusted to seek, that is the start of the stream, or the present place.
+  /// Goes to some place from which the decoder will have settled by this time, which is the
+  /// present place if that is near.
   void move_before(double seconds, Call& call);
   /// Likewise, but what it gives then depends on nothing that it did before, and it decodes no more
   /// than a few seconds to get there. `offset` is a byte a little earlier in the file, or -1.
@@ -49,8 +49,9 @@ class AudioDecode {
   void restart(const std::string& source);
   [[nodiscard]] double stream_start() const;
   bool jump_to(double seconds, std::int64_t offset, Call& call);
-  /// Reads packets without decoding them. False if their times cannot be trusted.
-  bool pass_over(double seconds, Call& call);
+  /// Counts packets without decoding them, and gives the clock to go on with. Empty if they have
+  /// no times.
+  std::optional<AudioClock> pass_over(double seconds, Call& call);
   void feed(Call& call);
 
   av::Demuxer& demuxer_;

@@ -47,15 +47,14 @@ inline void join_into(AVPacket& into, std::span<const std::uint8_t> first,
   std::ranges::copy(second, std::ranges::copy(first, into.data).out);
 }
 
-/// Makes `into` the packet with `prefix` before its bytes.
+/// Makes `into` the packet with `prefix` before its bytes, or before `payload` in their place.
 inline void copy_packet(const AVPacket& packet, std::span<const std::uint8_t> prefix,
-                        AVPacket& into) {
+                        AVPacket& into, std::span<const std::uint8_t> payload = {}) {
   av_packet_unref(&into);
-  if (!prefix.empty())
-    join_into(into, prefix, {packet.data, static_cast<std::size_t>(packet.size)});
-  if ((prefix.empty() ? av_packet_ref : av_packet_copy_props)(&into, &packet) < 0) {
-    throw std::bad_alloc();
-  }
+  const bool same = prefix.empty() && payload.empty();
+  if (payload.empty()) payload = {packet.data, static_cast<std::size_t>(packet.size)};
+  if (!same) join_into(into, prefix, payload);
+  if ((same ? av_packet_ref : av_packet_copy_props)(&into, &packet) < 0) throw std::bad_alloc();
 }
 
 }  // namespace surereel::av

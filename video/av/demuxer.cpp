@@ -1,9 +1,16 @@
 #include "av/demuxer.h"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <cmath>
 
+#include "av/codec_traits.h"
 #include "av/compat.h"
+#include "av/mp4_layout.h"
 #include "av/network.h"
+#include "av/still_picture.h"
+#include "av/transport_stream.h"
 #include "base/finally.h"
 #include "base/limits.h"
 #include "surereel/error.h"
@@ -16,10 +23,35 @@ using detail::Call;
 /// These containers give every packet its time, and these codecs' first packets give their size.
 bool header_is_enough(const Container& container, const AVStream* stream) {
   if (stream == nullptr || !(container.is_mp4() || container.is_matroska())) return false;
-  const AVCodecID codec = stream->codecpar->codec_id;
   return stream->codecpar->width > 0 && stream->codecpar->height > 0 &&
-         (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP8 ||
-          codec == AV_CODEC_ID_VP9 || codec == AV_CODEC_ID_AV1);
+         traits_of(stream->codecpar->codec_id).has(kNeedsNoProbe);
+}
+
+/// How many parsers a transport stream's pictures pass through, or 0 for any other stream.
+int parsers_on(const Container& container, const AVStream& stream) {
+  if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO) return 0;
+  const std::string_view format = container.context().iformat->name;
+  return format == "mpegts" ? 1 : format.starts_with("hls") ? 2 : 0;
+}
+
+/// Matroska's cues list only keyframes of its video, if it has any. The sound lies beside them.
+const AVStream& stream_with_index(const Container& container, const AVStream& stream) {
+  if (!container.is_matroska() || type_of(stream) == "video") return stream;
+  const AVStream* video = find_stream(container, {"video"});
+  return video != nullptr ? *video : stream;
+}
+
+std::unique_ptr<Container> open_container(const Input& input, Probing probing, Call& call) {
+  if (probing != Probing::ByFragment || !input.seekable() || !is_fragmented(*input.bytes, call)) {
+    return std::make_unique<Container>(
+        input, call, probing == Probing::Glance ? Fragments::First : Fragments::All);
+  }
+  // FFmpeg reads the list of fragments at the file's end only if it may take times from there too.
+  Input listed = input;
+  listed.demuxer_options["use_mfra_for"] = std::string("pts");
+  auto container = std::make_unique<Container>(listed, call, Fragments::First);
+  av_opt_set_int(&container->context(), "use_mfra_for", 0, AV_OPT_SEARCH_CHILDREN);
+  return container;
 }
 
 bool samples_reach_past(AVStream& stream, std::int64_t file_size) {
@@ -34,6 +66,7 @@ bool samples_reach_past(AVStream& stream, std::int64_t file_size) {
 Demuxer::Demuxer(Input input, const StreamChoice& choice, Probing probing, std::int64_t pixel_limit,
                  Call& call)
     : input_(std::move(input)), choice_(choice), probing_(probing), pixel_limit_(pixel_limit) {
+  if (input_.seekable()) refuse_partial_picture(*input_.bytes, call);
   reopen(call);
 }
 
@@ -54,14 +87,14 @@ void Demuxer::rewind(Call& call) {
 }
 
 void Demuxer::reopen(Call& call) {
-  auto container =
-      std::make_unique<Container>(input_, call, only_glanced() ? Fragments::First : Fragments::All);
+  auto container = open_container(input_, probing_, call);
   const AVStream* stream = find_stream_in_header(*container, choice_);
   if (stream == nullptr && only_glanced()) return rewind(call);
   if (stream != nullptr) {
     detail::check_pixel_limit(call.source(), picture_format_of(*stream).size, pixel_limit_);
   }
-  if (probing_ == Probing::Always || !header_is_enough(*container, stream)) {
+  if (probing_ == Probing::Always || probing_ == Probing::ByFragment ||
+      !header_is_enough(*container, stream)) {
     container->probe_streams(pixel_limit_, call);
   }
   stream = &require_stream(*container, choice_, call.source());
@@ -70,7 +103,13 @@ void Demuxer::reopen(Call& call) {
   container_ = std::move(container);
   started_ = broken_ = truncated_ = false;
   reached_ = 0;
+  forget_place();
+}
+
+void Demuxer::forget_place() {
   peeked_.reset();
+  ahead_.clear();
+  corrupt_ahead_ = 0;
 }
 
 void Demuxer::choose(const StreamChoice& choice, const std::string& source) {
@@ -104,8 +143,8 @@ bool Demuxer::read(AVPacket& packet, Call& call) {
     if (++reached_ > given_) {
       given_ = reached_;
       if ((packet.flags & AV_PKT_FLAG_KEY) != 0 && packet.pos >= 0 &&
-          packet.pts != AV_NOPTS_VALUE) {
-        landmark_ = {given_, packet.pos, packet.pts, packet.size};
+          time_of(packet) != AV_NOPTS_VALUE) {
+        landmark_ = {given_, packet.pos, time_of(packet), packet.size};
       }
       return true;
     }
@@ -127,7 +166,7 @@ void Demuxer::recover(AVPacket& scratch, Call& call) {
   if (!landmark_ || landmark_->number == 1 || !container_->self_contained()) return;
   bool placed = false;
   const detail::Finally unless_placed([&] { broken_ = !placed; });
-  bool searching = seek_near(landmark_->pts, landmark_->offset, call);
+  bool searching = seek_near(landmark_->time, landmark_->offset, call);
   for (; searching && read_next(scratch, call); call.check()) {
     searching = scratch.pos <= landmark_->offset && !landmark_->is(scratch);
     if (landmark_->is(scratch)) reached_ = landmark_->number;
@@ -136,7 +175,68 @@ void Demuxer::recover(AVPacket& scratch, Call& call) {
   placed = true;
 }
 
+// Note: corrupt packets in a transport stream
+//
+// FFmpeg calls a picture corrupt if the stream's counter jumps inside it or just after it. The
+// second is no damage where it is two recordings that meet, as in `cat a.ts b.ts`. And the flag
+// comes early, since a parser gives picture n on seeing the start of n + 1, with the flags of that.
+// So it is moved to the picture that it is meant for, or dropped if a keyframe follows that one.
 bool Demuxer::read_next(AVPacket& packet, Call& call) {
+  if (ahead_.empty()) {
+    if (!read_container(packet, call)) return false;
+  } else {
+    av_packet_unref(&packet);
+    av_packet_move_ref(&packet, ahead_.front().get());
+    ahead_.pop_front();
+  }
+  const bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+  const int parsers = flagged ? parsers_on(*container_, stream()) : 0;
+  bool corrupt = corrupt_ahead_ > 0;
+  if (corrupt) --corrupt_ahead_;
+  while (parsers > 0 && std::ssize(ahead_) <= parsers) {
+    PacketPtr next = make_packet();
+    if (!read_container(*next, call)) break;
+    ahead_.push_back(std::move(next));
+  }
+  corrupt = corrupt || (flagged && (parsers == 0 || ahead_.empty()));
+  broken_ = true;  // if this throws, the packet must be read again
+  if (parsers > 0 && !is_before_join(call)) corrupt_ahead_ = parsers;
+  broken_ = false;
+  packet.flags = (packet.flags & ~AV_PKT_FLAG_CORRUPT) | (corrupt ? AV_PKT_FLAG_CORRUPT : 0);
+  return true;
+}
+
+bool Demuxer::is_before_join(Call& call) const {
+  for (std::size_t place = 1; place < ahead_.size(); ++place) {
+    if ((ahead_[place]->flags & AV_PKT_FLAG_KEY) == 0) continue;
+    const detail::ByteExtent last_picture{ahead_[place - 1]->pos, ahead_[place]->pos};
+    const auto packets = read_transport_packets(*container_, input_, stream(), last_picture, call);
+    return !packets || packets->continuous;
+  }
+  return false;
+}
+
+bool Demuxer::may_end_in_a_packet(Call& call) const {
+  // NUT has lengths, but FFmpeg does not say when it has read less.
+  constexpr std::array<std::string_view, 10> kWithoutLengths{
+      "mpegts", "mpeg", "h264", "hevc", "mpegvideo", "m4v", "mjpeg", "jpeg_pipe", "vc1", "nut"};
+  if (std::ranges::count(kWithoutLengths, container_->context().iformat->name) == 0) return false;
+  const detail::ByteExtent tail{last_offset_, input_.size().value_or(0)};
+  const auto packets = read_transport_packets(*container_, input_, stream(), tail, call);
+  return !packets || !packets->ends_padded;
+}
+
+std::optional<std::int64_t> Demuxer::end_of_repeats() const {
+  // Ogg's duration is no claim in a header, but the time of the last page.
+  const AVStream& own = stream();
+  if (own.codecpar->codec_id != AV_CODEC_ID_THEORA || own.duration <= 0 ||
+      std::string_view(container_->context().iformat->name) != "ogg") {
+    return std::nullopt;
+  }
+  return av_sat_add64(own.start_time == AV_NOPTS_VALUE ? 0 : own.start_time, own.duration);
+}
+
+bool Demuxer::read_container(AVPacket& packet, Call& call) {
   constexpr int kMostFailures = 100;
   ignore_other_streams();
   AVFormatContext& context = container_->context();
@@ -155,11 +255,14 @@ bool Demuxer::read_next(AVPacket& packet, Call& call) {
       // MP4 tries the same sample again, which without seeking it will never reach.
       const bool stuck = container_->is_mp4() && !input_.seekable();
       if (status == AVERROR_EOF || at_end || stuck || ++failures > kMostFailures) {
-        return finish(status, call);
+        // Multipart JPEG ends with a boundary that no header follows.
+        const bool closed = at_end && std::string_view(context.iformat->name) == "mpjpeg";
+        return finish(closed ? AVERROR_EOF : status, call);
       }
       continue;
     }
     if (packet.stream_index != index_ || packet.size == 0) continue;
+    if (packet.pos >= 0) last_offset_ = packet.pos;
     // Raw samples come in packets of any size, and a WAV that was piped does not state its length.
     if (av_get_exact_bits_per_sample(stream().codecpar->codec_id) > 0) {
       packet.flags &= ~AV_PKT_FLAG_CORRUPT;
@@ -200,17 +303,41 @@ bool Demuxer::seek_near(std::int64_t timestamp, std::int64_t offset, Call& call)
   AVFormatContext& context = container_->context();
   // Where times may jump or be absent, FFmpeg's search by time misses. Offsets do not.
   const int flags = context.iformat->flags;
-  const bool by_offset =
-      (flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS)) != 0 && (flags & AVFMT_NO_BYTE_SEEK) == 0;
-  if (by_offset ? offset < 0 : timestamp == AV_NOPTS_VALUE) return false;
-  peeked_.reset();
+  const bool by_offset = (flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS)) != 0 &&
+                         (flags & AVFMT_NO_BYTE_SEEK) == 0 && offset >= 0;
+  if (!by_offset && timestamp == AV_NOPTS_VALUE) return false;
+  forget_place();
   broken_ = true;
+  const AVStream& guide = stream_with_index(*container_, stream());
   const int status = container_->enter(call, [&] {
-    return by_offset ? av_seek_frame(&context, index_, offset, AVSEEK_FLAG_BYTE)
-                     : av_seek_frame(&context, index_, timestamp, AVSEEK_FLAG_BACKWARD);
+    if (by_offset) return av_seek_frame(&context, index_, offset, AVSEEK_FLAG_BYTE);
+    const std::int64_t time = av_rescale_q(timestamp, stream().time_base, guide.time_base);
+    return av_seek_frame(&context, guide.index, time, AVSEEK_FLAG_BACKWARD);
   });
   broken_ = false;
   return status >= 0;
+}
+
+bool Demuxer::seek_before(double seconds, const std::function<bool(const AVPacket&)>& can_start,
+                          Call& call) {
+  constexpr int kMostTries = 6;
+  const double tick = av_q2d(stream().time_base);
+  const auto limit =
+      static_cast<std::int64_t>(std::floor(std::clamp(seconds / tick, -0x1p60, 0x1p60)));
+  std::int64_t aim = limit;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    if (!seek_near(aim, -1, call)) return false;
+    ++call.counters().seeks;
+    const AVPacket* landed = peek(call);
+    const std::int64_t time = landed != nullptr ? time_of(*landed) : AV_NOPTS_VALUE;
+    if (time == AV_NOPTS_VALUE) return false;
+    if (time <= limit && can_start(*landed)) return true;
+    // An index may go by decoding times, so just before this packet's may still lead to it.
+    const std::int64_t before = landed->dts != AV_NOPTS_VALUE ? std::min(time, landed->dts) : time;
+    aim = av_sat_sub64(std::min(aim, before),
+                       1 + static_cast<std::int64_t>(tries * tries / tick / 4));
+  }
+  return false;
 }
 
 }  // namespace surereel::av

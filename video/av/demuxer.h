@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -16,7 +18,15 @@ enum class Probing {
   /// Likewise, and of a fragmented MP4 only the first fragment is looked at. That is enough for
   /// its first packet; for more it must be rewound.
   Glance,
+  /// As `Always`, but the fragments of an MP4 are looked at only as they are read or sought. It is
+  /// for sound, since the times that FFmpeg gives pictures depend on the fragments it has seen.
+  ByFragment,
 };
+
+/// Its presentation time in ticks, or failing that its decoding time, which may be unknown too.
+[[nodiscard]] inline std::int64_t time_of(const AVPacket& packet) {
+  return packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
+}
 
 /// Reads the packets of one stream. Two that are made alike give the same packets.
 class Demuxer {
@@ -40,11 +50,22 @@ class Demuxer {
   /// After the end: whether the file stopped early.
   [[nodiscard]] bool truncated() const noexcept { return truncated_; }
 
+  /// After the end: whether its last packet could lack its end, for all that the container says.
+  [[nodiscard]] bool may_end_in_a_packet(detail::Call& call) const;
+  /// Theora repeats a picture by an empty packet, which is not given. This is when the last ends.
+  [[nodiscard]] std::optional<std::int64_t> end_of_repeats() const;
+
   /// Opens the container afresh.
   void rewind(detail::Call& call);
   /// Goes to about a packet with this time and offset, or returns false. Where it lands must be
   /// checked, and after a failed read it must be rewound.
   [[nodiscard]] bool seek_near(std::int64_t timestamp, std::int64_t offset, detail::Call& call);
+  /// Goes, by the container's own index, to a packet that is not after this time and that
+  /// `can_start` accepts. It steps back a few times to find one, and otherwise returns false.
+  /// Sound and pictures both seek by this.
+  [[nodiscard]] bool seek_before(double seconds,
+                                 const std::function<bool(const AVPacket&)>& can_start,
+                                 detail::Call& call);
   /// Reads another stream from here on.
   void choose(const StreamChoice& choice, const std::string& source);
 
@@ -59,17 +80,20 @@ class Demuxer {
     /// Counting from 1.
     std::int64_t number;
     std::int64_t offset;
-    std::int64_t pts;
+    std::int64_t time;
     int size;
 
     [[nodiscard]] bool is(const AVPacket& packet) const {
-      return packet.pos == offset && packet.pts == pts && packet.size == size;
+      return packet.pos == offset && time_of(packet) == time && packet.size == size;
     }
   };
 
   void reopen(detail::Call& call);
   void recover(AVPacket& scratch, detail::Call& call);
   bool read_next(AVPacket& packet, detail::Call& call);
+  bool read_container(AVPacket& packet, detail::Call& call);
+  [[nodiscard]] bool is_before_join(detail::Call& call) const;
+  void forget_place();
   bool finish(int status, detail::Call& call);
   void ignore_other_streams();
 
@@ -79,6 +103,10 @@ class Demuxer {
   std::int64_t pixel_limit_;
   std::unique_ptr<Container> container_;
   PacketPtr peeked_;
+  /// Read, to learn what a corrupt flag means, and how many of the next packets it is meant for.
+  std::deque<PacketPtr> ahead_;
+  int corrupt_ahead_ = 0;
+  std::int64_t last_offset_ = -1;
   int index_ = 0;
   bool started_ = false;
   bool broken_ = false;

@@ -14,6 +14,7 @@ extern "C" {
 #if __has_include(<libavutil/dovi_meta.h>)
 #include <libavutil/dovi_meta.h>
 #endif
+#include <libavutil/crc.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/mastering_display_metadata.h>
 #include <libavutil/murmur3.h>

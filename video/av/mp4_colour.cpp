@@ -4,30 +4,12 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
-#include "av/box_walk.h"
+#include "av/mp4_file.h"
 #include "bitstream/units.h"
 
 namespace surereel::av {
 namespace {
-
-/// The body of the track's stsd box, or nothing if that is too long to be honest.
-std::string sample_descriptions(const Demuxer& demuxer, detail::Call& call) {
-  constexpr std::int64_t kMostBytes = 1 << 20;
-  detail::ByteStore& store = *demuxer.input().bytes;
-  BoxWalk movie = BoxWalk(store, {0, demuxer.input().size().value_or(0)}, call).box("moov");
-  for (BoxWalk track = movie.box("trak"); track.left() > 0; track = movie.box("trak")) {
-    if (!std::cmp_equal(BoxWalk(track).box("tkhd").field_after_dates(), demuxer.stream().id)) {
-      continue;
-    }
-    const detail::ByteExtent box = track.box("mdia").box("minf").box("stbl").box("stsd").extent();
-    std::string bytes(box.size() > kMostBytes ? 0 : box.size(), '\0');
-    bytes.resize(store.read_fully(box.begin, std::as_writable_bytes(std::span(bytes)), call));
-    return bytes;
-  }
-  return {};
-}
 
 ColourTags colr_tags(std::string_view description) {
   const std::size_t with_range = description.find("colrnclx");
@@ -51,14 +33,16 @@ ColourTags colr_tags(std::string_view description) {
 std::vector<ColourDescription> colour_descriptions(const Demuxer& demuxer, detail::Call& call) {
   const ColourTags last = demuxer.container().claims_of(demuxer.stream()).tags;
   if (!demuxer.container().is_mp4() || last == ColourTags{}) return {};
-  const std::string all = demuxer.input().seekable() ? sample_descriptions(demuxer, call) : "";
-  constexpr std::size_t kVersionAndCount = 8;
+  constexpr std::int64_t kVersionAndCount = 8;
+  constexpr std::int64_t kMostBytes = 1 << 20;
   std::vector<ColourDescription> found;
-  std::string_view rest = std::string_view(all).substr(std::min(all.size(), kVersionAndCount));
-  while (const auto header = detail::read_box_header(detail::bytes_of(rest), rest.size())) {
-    const std::string_view description = rest.substr(0, header->size);
-    rest.remove_prefix(header->size);
-    found.push_back({std::string(description), colr_tags(description)});
+  if (demuxer.input().seekable()) {
+    BoxWalk track = boxes_of(*demuxer.input().bytes, call).box("moov").track(demuxer.stream().id);
+    BoxWalk list = track.box("mdia").box("minf").box("stbl").box("stsd").skip(kVersionAndCount);
+    while (list.left() > 0 && list.left() <= kMostBytes) {
+      const std::string description = list.next().rest(kMostBytes);
+      if (!description.empty()) found.push_back({description, colr_tags(description)});
+    }
   }
   if (found.empty()) {  // as from a pipe, whose header has gone by
     const AVCodecParameters& codec = *demuxer.stream().codecpar;

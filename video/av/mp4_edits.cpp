@@ -3,10 +3,9 @@
 #include "av/mp4_edits.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "av/box_walk.h"
 #include "av/compat.h"
+#include "av/mp4_file.h"
 
 namespace surereel::av {
 namespace {
@@ -48,16 +47,11 @@ std::vector<Edit> edits_of(const Demuxer& demuxer, Call& call) {
   const std::optional<std::int64_t> size = demuxer.input().size();
   const AVStream& stream = demuxer.stream();
   if (!demuxer.container().is_mp4() || !size) return {};
-  BoxWalk movie = BoxWalk(*demuxer.input().bytes, {0, *size}, call).box("moov");
+  BoxWalk movie = boxes_of(*demuxer.input().bytes, call).box("moov");
   const auto scale = static_cast<double>(BoxWalk(movie).box("mvhd").field_after_dates());
-  while (scale > 0) {
-    BoxWalk track = movie.box("trak");
-    if (track.left() == 0) break;
-    if (!std::cmp_equal(BoxWalk(track).box("tkhd").field_after_dates(), stream.id)) continue;
-    auto edits = edits_in(track.box("edts").box("elst"), scale, av_q2d(stream.time_base), call);
-    if (!edits.empty()) return edits;
-  }
-  return {};
+  if (scale == 0) return {};
+  const BoxWalk list = movie.track(stream.id).box("edts").box("elst");
+  return edits_in(list, scale, av_q2d(stream.time_base), call);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "av/box_walk.h"
+#include "av/mp4_file.h"
 #include "io/read_ahead.h"
 
 namespace surereel::av {
@@ -69,7 +69,7 @@ std::int64_t start_of_last_fragments(ByteStore& bytes, std::int64_t limit, const
     if (mark == std::string::npos) continue;
     const std::int64_t start = tail.begin + static_cast<std::int64_t>(mark) - 4;
     Tracks unseen = tracks;
-    BoxWalk rest(bytes, {start, size}, call);
+    BoxWalk rest = boxes_of(bytes, call, start);
     for (BoxWalk fragment = rest.box("moof"); fragment.left() > 0; fragment = rest.box("moof")) {
       cross_off(unseen, fragment);
     }
@@ -106,7 +106,7 @@ class GappedStore final : public ByteStore {
 }  // namespace
 
 ByteExtent find_moov(ByteStore& bytes, Call& call) {
-  return BoxWalk(bytes, {0, bytes.size().value_or(0)}, call).box("moov").extent();
+  return boxes_of(bytes, call).box("moov").extent();
 }
 
 std::vector<detail::ByteHold> hold_headers(ByteStore& bytes, Call& call) {
@@ -114,7 +114,7 @@ std::vector<detail::ByteHold> hold_headers(ByteStore& bytes, Call& call) {
   const detail::ByteHold head = bytes.hold({0, kFirstReadAhead}, call);
   if (!starts_as_mp4(bytes, call)) return {head};
   // What little follows a leading mdat is the moov, and asking for all of it spares a round trip.
-  BoxWalk file(bytes, {0, *bytes.size()}, call);
+  BoxWalk file = boxes_of(bytes, call);
   const bool moov_leads = BoxWalk(file).box("moov", kFirstReadAhead).left() > 0;
   detail::ByteHold tail;
   if (!moov_leads && file.box("mdat", kFirstReadAhead).left() > 0 && file.left() <= kUsualMoov) {
@@ -128,14 +128,13 @@ std::vector<detail::ByteHold> hold_headers(ByteStore& bytes, Call& call) {
 }
 
 bool is_fragmented(ByteStore& bytes, Call& call) {
-  return starts_as_mp4(bytes, call) &&
-         BoxWalk(bytes, find_moov(bytes, call), call).box("mvex").left() > 0;
+  return starts_as_mp4(bytes, call) && boxes_of(bytes, call).box("moov").box("mvex").left() > 0;
 }
 
 Abridged without_middle_fragments(const detail::StorePtr& bytes, Call& call) {
   if (!is_fragmented(*bytes, call)) return {bytes};
   const std::int64_t size = *bytes->size();
-  BoxWalk file(*bytes, {0, size}, call);
+  BoxWalk file = boxes_of(*bytes, call);
   BoxWalk defaults = file.box("moov").box("mvex");
   Tracks tracks;
   for (BoxWalk track = defaults.box("trex"); track.left() > 0; track = defaults.box("trex")) {

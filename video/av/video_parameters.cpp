@@ -5,41 +5,6 @@
 namespace surereel::detail {
 namespace {
 
-Syntax syntax_of(AVCodecID codec) {
-  switch (codec) {
-    case AV_CODEC_ID_H264:
-      return Syntax::H264;
-    case AV_CODEC_ID_HEVC:
-      return Syntax::Hevc;
-    case AV_CODEC_ID_MPEG1VIDEO:
-    case AV_CODEC_ID_MPEG2VIDEO:
-      return Syntax::Mpeg2;
-    case AV_CODEC_ID_MPEG4:
-      return Syntax::Mpeg4;
-    case AV_CODEC_ID_VP8:
-      return Syntax::Vp8;
-    case AV_CODEC_ID_VP9:
-      return Syntax::Vp9;
-    case AV_CODEC_ID_AV1:
-      return Syntax::Av1;
-    case AV_CODEC_ID_MJPEG:
-      return Syntax::Jpeg;
-    case AV_CODEC_ID_DNXHD:
-    case AV_CODEC_ID_DVVIDEO:
-    case AV_CODEC_ID_FFV1:
-    case AV_CODEC_ID_FFVHUFF:
-    case AV_CODEC_ID_HUFFYUV:
-    case AV_CODEC_ID_JPEG2000:
-    case AV_CODEC_ID_PRORES:
-    case AV_CODEC_ID_RAWVIDEO:
-    case AV_CODEC_ID_UTVIDEO:
-    case AV_CODEC_ID_V210:
-      return Syntax::Independent;
-    default:
-      return Syntax::Opaque;
-  }
-}
-
 bool states_alpha(const AVStream& stream) {
   const AVDictionaryEntry* mode = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
   return mode != nullptr && std::string_view(mode->value) != "0";
@@ -47,9 +12,7 @@ bool states_alpha(const AVStream& stream) {
 
 /// By FFmpeg's parser, for the codecs whose containers are not probed.
 std::optional<Size> parsed_size(const VideoParameters& video, const AVPacket& packet) {
-  if (video.syntax != Syntax::H264 && video.syntax != Syntax::Hevc && video.syntax != Syntax::Av1) {
-    return std::nullopt;
-  }
+  if (!video.traits->has(av::kSizeByParser)) return std::nullopt;
   const av::CodecContextPtr context = av::make_quiet_context(*video.codec);
   const av::ParserPtr parser(av_parser_init(video.codec->codec_id));
   if (!parser) return std::nullopt;
@@ -76,16 +39,18 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
     : codec(av::allocated(avcodec_parameters_alloc())),
       time_base{demuxer.stream().time_base.num, demuxer.stream().time_base.den},
       fps(av::frame_rate_of(demuxer.stream())),
-      syntax(syntax_of(demuxer.stream().codecpar->codec_id)),
+      // Picture files stand alone whatever their format, as raw pictures do.
+      traits(&av::traits_of(demuxer.input().picture_files ? AV_CODEC_ID_RAWVIDEO
+                                                          : demuxer.stream().codecpar->codec_id)),
+      syntax(traits->syntax),
       first_format(av::picture_format_of(demuxer.stream())),
-      has_alpha_stream((syntax == Syntax::Vp8 || syntax == Syntax::Vp9) &&
-                       states_alpha(demuxer.stream())),
+      has_alpha_stream(traits->alpha_decoder != nullptr && states_alpha(demuxer.stream())),
       picture_files(demuxer.input().picture_files) {
-  if (picture_files) syntax = Syntax::Independent;
   if (avcodec_parameters_copy(codec.get(), demuxer.stream().codecpar) < 0) throw std::bad_alloc();
   const av::StreamClaims claims = demuxer.container().claims_of(demuxer.stream());
   if (has_own_headers(syntax)) av::set_tags(*codec, claims.tags);
-  if (syntax == Syntax::H264 && demuxer.input().bytes) codec->video_delay = claims.reorder_depth;
+  if (traits->has(av::kGuessesReordering) && demuxer.input().bytes)
+    codec->video_delay = claims.reorder_depth;
 
   initial_headers.record =
       text_of({codec->extradata, static_cast<std::size_t>(codec->extradata_size)});
@@ -95,6 +60,7 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
     first_format.size =
         first_facts.size.value_or(parsed_size(*this, *first).value_or(first_format.size));
   }
+  has_checksums = traits->has(av::kMayHaveChecksums) && first != nullptr && crc_is_right(*first);
   first_headers = inspector.headers();
   first_state = inspector.state();
 
@@ -110,6 +76,11 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
   if (parsed || first_presentation.pixel_aspect.is_known()) {
     first_format.pixel_aspect = first_presentation.pixel_aspect;
   }
+}
+
+bool crc_is_right(const AVPacket& packet) {
+  // Each slice leaves no remainder, and so neither does a run of them.
+  return av_crc(av_crc_get_table(AV_CRC_32_IEEE), 0, packet.data, packet.size) == 0;
 }
 
 PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet) {

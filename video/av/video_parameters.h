@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "av/codec_traits.h"
 #include "av/demuxer.h"
 #include "av/presentation.h"
 #include "bitstream/inspector.h"
@@ -20,6 +21,7 @@ struct VideoParameters {
   av::ParametersPtr codec;
   Rational time_base;
   std::optional<double> fps;
+  const av::CodecTraits* traits;
   Syntax syntax;
   StreamPresentation presentation;
   /// What is in force before the first packet, and after it.
@@ -31,6 +33,8 @@ struct VideoParameters {
   av::PictureFormat first_format;
   /// As in WebM: a second VP8 or VP9 stream, in each packet's side data.
   bool has_alpha_stream = false;
+  /// Its first packet ends in a CRC, so they all do.
+  bool has_checksums = false;
   /// Set for `Images`.
   std::shared_ptr<const av::PictureFiles> picture_files;
 };
@@ -44,6 +48,8 @@ struct VideoParameters {
 [[nodiscard]] inline bool has_flag(const AVPacket& packet, int flag) {
   return (packet.flags & flag) != 0;
 }
+
+[[nodiscard]] bool crc_is_right(const AVPacket& packet);
 
 /// It heeds a new codec record that comes with the packet.
 [[nodiscard]] PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet);

@@ -18,11 +18,13 @@ struct Shelved {
   std::int64_t key;
   Thing item;
   std::size_t bytes;
+  std::uint64_t arrival;
 };
 using AgeList = std::list<Shelved>;
 
 struct Contents {
-  std::multimap<std::int64_t, AgeList::iterator> by_key;
+  std::map<std::uint64_t, AgeList::iterator> by_arrival;
+  std::map<std::pair<std::int64_t, std::uint64_t>, AgeList::iterator> by_key;
   std::size_t bytes = 0;
 };
 
@@ -31,13 +33,13 @@ struct Storeroom {
   AgeList oldest_first;
   std::unordered_map<const Allowance*, Contents> shelves;
   std::size_t bytes = 0;
+  std::uint64_t arrivals = 0;
 
   /// Callers drop the result after unlocking: freeing a decoder is slow and may shelve buffers.
   Thing remove(AgeList::iterator entry) {
     Contents& contents = shelves.at(entry->shelf);
-    auto place = contents.by_key.lower_bound(entry->key);
-    while (place->second != entry) ++place;
-    contents.by_key.erase(place);
+    contents.by_key.erase({entry->key, entry->arrival});
+    contents.by_arrival.erase(entry->arrival);
     contents.bytes -= entry->bytes;
     bytes -= entry->bytes;
     Thing item = std::move(entry->item);
@@ -49,7 +51,7 @@ struct Storeroom {
   std::optional<AgeList::iterator> nearest(const Allowance* shelf, std::int64_t key) {
     const auto found = shelves.find(shelf);
     if (found == shelves.end() || found->second.by_key.empty()) return std::nullopt;
-    auto place = found->second.by_key.upper_bound(key);
+    auto place = found->second.by_key.upper_bound({key, UINT64_MAX});
     if (place != found->second.by_key.begin()) --place;
     return place->second;
   }
@@ -63,16 +65,15 @@ void put(const Allowance& shelf, std::int64_t key, Thing thing, std::size_t byte
   auto& room = process_wide<Storeroom>();
   const std::scoped_lock lock(room.mutex);
   Contents& contents = room.shelves[&shelf];
-  for (auto entry = room.oldest_first.begin(); entry != room.oldest_first.end();) {
-    const bool process_full = room.bytes + bytes > std::max(kShelvedBytes, shelf.bytes);
-    const bool shelf_full =
-        contents.bytes + bytes > shelf.bytes || contents.by_key.size() >= shelf.count;
-    if (!process_full && !shelf_full) break;
-    const auto candidate = entry++;
-    if (!shelf_full || candidate->shelf == &shelf) evicted.push_back(room.remove(candidate));
+  while (contents.bytes + bytes > shelf.bytes || contents.by_key.size() >= shelf.count) {
+    evicted.push_back(room.remove(contents.by_arrival.begin()->second));
   }
-  room.oldest_first.push_back({&shelf, key, std::move(thing), bytes});
-  contents.by_key.emplace(key, std::prev(room.oldest_first.end()));
+  while (room.bytes + bytes > std::max(kShelvedBytes, shelf.bytes)) {
+    evicted.push_back(room.remove(room.oldest_first.begin()));
+  }
+  room.oldest_first.push_back({&shelf, key, std::move(thing), bytes, ++room.arrivals});
+  contents.by_key.emplace(std::pair(key, room.arrivals), std::prev(room.oldest_first.end()));
+  contents.by_arrival.emplace(room.arrivals, std::prev(room.oldest_first.end()));
   contents.bytes += bytes;
   room.bytes += bytes;
 }

@@ -13,6 +13,9 @@ namespace {
 
 enum H264Unit : std::uint8_t { kSlice = 1, kIdrSlice = 5, kSei = 6, kSps = 7, kPps = 8 };
 
+/// The pictures that a decoder may hold.
+constexpr std::size_t kMostHeld = 16;
+
 /// Order type 1. Unsigned, since a damaged header may overflow it.
 std::int64_t order_in_cycle(const h264::Slice& slice, std::int64_t frames) {
   const std::vector<std::int64_t>& cycle = slice.sps->order_cycle;
@@ -72,9 +75,13 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   // A count that falls or stands still has been set back by an IDR picture that is gone, unless it
   // has wrapped around. FFmpeg would shuffle the pictures after that with those before.
   const bool wrapped = step == 2 && (slice.bidirectional || rises);
-  const bool stands = running && step == 0 && !slice.field && !slice.bidirectional && !rises &&
-                      order != highest_order_;
-  const bool idr_gone = stands || (gap && slice.frame_num < before && !wrapped);
+  // Some encoders leave it at 0 for ever, which it never is just after an IDR picture.
+  const bool stands = running && step == 0 && !slice.field && !slice.bidirectional &&
+                      (slice.frame_num != 0 || (!rises && order != highest_order_));
+  // Where that count happens to fit, the order still shows the loss if it comes round again.
+  const bool repeats = running && !slice.field && !slice.resets_counts && order != 0 &&
+                       std::ranges::count(recent_orders_, order) > 0;
+  const bool idr_gone = stands || repeats || (gap && slice.frame_num < before && !wrapped);
   const bool restarts = recovers ? running && (gap || !rises) : idr_gone;
   facts.restarts = facts.restarts || restarts;
   facts.lacks_reference = facts.lacks_reference || ((gap || idr_gone) && !recovers);
@@ -87,6 +94,9 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   period_ += new_period ? 1 : 0;
   if (new_period || (!running && !partner)) highest_order_ = shown_at;
   highest_order_ = std::max(highest_order_, shown_at);
+  if (new_period) recent_orders_.clear();
+  if (recent_orders_.size() == kMostHeld) recent_orders_.erase(recent_orders_.begin());
+  recent_orders_.push_back(shown_at);
   if (!partner && !facts.rank) facts.rank = rank_in(period_, shown_at);
   return !partner;
 }

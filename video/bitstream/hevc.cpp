@@ -27,9 +27,9 @@ int HevcReader::read_record(ByteSpan record) {
 }
 
 bool HevcReader::comes_too_late(std::int64_t rank, const hevc::Sps& sps) {
-  constexpr std::size_t kMostHeld = 16;
+  constexpr std::size_t kMostKept = 16;
   const auto later = std::ranges::count_if(recent_, [&](std::int64_t each) { return each > rank; });
-  if (recent_.size() == kMostHeld) recent_.erase(recent_.begin());
+  if (recent_.size() == kMostKept) recent_.erase(recent_.begin());
   recent_.push_back(rank);
   return later > sps.most_reordered;
 }

@@ -7,7 +7,8 @@
 
 namespace surereel::detail {
 
-PacketInspector::PacketInspector(Syntax syntax, const Headers& headers) : syntax_(syntax) {
+PacketInspector::PacketInspector(Syntax syntax, const Headers& headers, Size size)
+    : syntax_(syntax), size_(size) {
   state_.sequence.may_reorder = state_.sequence.may_have_fields =
       has_units(syntax) || syntax == Syntax::Opaque;
   replace_record(bytes_of(headers.record));
@@ -44,10 +45,10 @@ PacketFacts PacketInspector::read_units(ByteSpan packet) {
                       : syntax_ == Syntax::Hevc  ? hevc_.read(units, state_)
                       : syntax_ == Syntax::Mpeg2 ? mpeg2_.read(units, state_)
                                                  : mpeg4_.read(units, state_);
-  facts.mangled = !intact || units.empty();
+  facts.mangled = !intact || (units.empty() && facts.payload.empty());
   // It was most likely meant to be one picture, which is then lost.
   if (facts.mangled) facts.pictures = std::max(facts.pictures, 1);
-  facts.irregular = facts.irregular || facts.first_field || facts.pictures == 0;
+  facts.irregular = facts.irregular || facts.first_field || (facts.pictures == 0 && !facts.repeats);
   facts.entry = facts.entry && !facts.mangled;
   return facts;
 }
@@ -60,8 +61,9 @@ PacketFacts PacketInspector::read(ByteSpan packet, bool flagged_key) {
   if (syntax_ == Syntax::Opaque) return {.pictures = 1, .entry = flagged_key, .irregular = true};
   PacketFacts facts = syntax_ == Syntax::Vp8   ? inspect_vp8(packet)
                       : syntax_ == Syntax::Vp9 ? inspect_vp9(packet)
-                      : syntax_ == Syntax::Av1
-                          ? inspect_av1(packet, state_)
+                      : syntax_ == Syntax::Av1 ? inspect_av1(packet, state_)
+                      : syntax_ > Syntax::Independent
+                          ? inspect_low_delay(syntax_, packet, size_)
                           : PacketFacts{.pictures = 1, .entry = flagged_key, .has_headers = true};
   facts.closed = facts.entry;
   facts.rank = packets_++;
@@ -82,8 +84,10 @@ PacketFacts PacketInspector::inspect(ByteSpan packet, bool flagged_key) {
   }
   if (!entered_ && facts.rank) entered_ = state_.sequence;
   facts.irregular = facts.irregular || facts.pictures > 1;
+  // Its parameter sets do not fit it, so they are most likely another clip's.
+  facts.lacks_reference = facts.lacks_reference || facts.late;
   facts.disposable = facts.disposable && facts.rank && !facts.irregular && !facts.mangled &&
-                     !facts.sets_state && !facts.restarts;
+                     !facts.sets_state && !facts.restarts && !facts.late;
   return facts;
 }
 

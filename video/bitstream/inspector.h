@@ -7,8 +7,9 @@ namespace surereel::detail {
 /// Reads the packets of one stream in order, and keeps what outlasts each. It is safe on any bytes.
 class PacketInspector {
  public:
-  /// At the start of a stream, `headers` has only a record.
-  PacketInspector(Syntax syntax, const Headers& headers);
+  /// At the start of a stream, `headers` has only a record. `size` is for a codec that leaves
+  /// that to its container.
+  PacketInspector(Syntax syntax, const Headers& headers, Size size = {});
 
   [[nodiscard]] PacketFacts inspect(ByteSpan packet, bool flagged_key);
   /// For a container that changes its codec record in mid-stream.
@@ -27,6 +28,7 @@ class PacketInspector {
   [[nodiscard]] PacketFacts read_units(ByteSpan packet);
 
   Syntax syntax_;
+  Size size_;
   std::string record_;
   int length_size_ = 0;
   StreamState state_;

@@ -18,4 +18,9 @@ namespace surereel::detail {
                                    static_cast<std::uint64_t>(order));
 }
 
+/// In MPEG-2 and MPEG-4, a B-picture is shown before the anchor that came before it.
+[[nodiscard]] inline std::int64_t next_rank(std::int64_t& anchors, bool bidirectional) {
+  return bidirectional ? 2 * anchors - 1 : 2 * ++anchors;
+}
+
 }  // namespace surereel::detail

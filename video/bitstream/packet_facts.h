@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "bitstream/bit_reader.h"
 #include "bitstream/orientation.h"
 #include "surereel/picture.h"
 
@@ -10,7 +11,23 @@ namespace surereel::detail {
 
 /// The codecs whose packets we can read. `Jpeg` and `Independent` have one whole picture in each
 /// packet and honest key flags; of `Opaque`, nothing is known.
-enum class Syntax { H264, Hevc, Mpeg2, Mpeg4, Vp8, Vp9, Av1, Jpeg, Independent, Opaque };
+enum class Syntax {
+  H264,
+  Hevc,
+  Mpeg2,
+  Mpeg4,
+  Vp8,
+  Vp9,
+  Av1,
+  Jpeg,
+  Independent,
+  MsMpeg4,
+  Wmv2,
+  Sorenson,
+  Theora,
+  Gif,
+  Opaque,
+};
 
 /// Whether its packets are made of NAL units, or of MPEG's units. Only these reorder pictures.
 [[nodiscard]] constexpr bool has_units(Syntax syntax) { return syntax <= Syntax::Mpeg4; }
@@ -47,6 +64,10 @@ struct PacketFacts {
   bool has_headers = false;
   /// It has some header or message that outlasts it.
   bool sets_state = false;
+  /// It gives no picture, and the last stays on screen for its time.
+  bool repeats = false;
+  /// What a decoder is to be given, if not the whole packet. It lasts until the next is inspected.
+  ByteSpan payload{};
   /// Given by the keyframes of VP8 and VP9.
   std::optional<Size> size{};
 };

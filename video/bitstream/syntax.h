@@ -29,6 +29,8 @@ class H264Reader {
   std::int64_t frames_ = 0;
   std::int64_t reference_order_ = 0;
   std::int64_t highest_order_ = 0;
+  /// Those of the last pictures since the counts started again.
+  std::vector<std::int64_t> recent_orders_;
   std::int64_t period_ = 0;
   /// Whether a field that has no partner yet is a bottom one.
   std::optional<bool> lone_field_;
@@ -74,12 +76,36 @@ class Mpeg4Reader {
   [[nodiscard]] PacketFacts read(std::span<const Unit> units, StreamState& state);
 
  private:
+  /// A video object plane, which is MPEG-4's word for a picture.
+  struct Vop {
+    ByteSpan bytes;
+    bool intra = false;
+    bool bidirectional = false;
+    /// If not it is a bare header, and the decoder gives nothing for it.
+    bool coded = true;
+    bool readable = true;
+  };
+
+  void read_layer(const Unit& layer);
+  [[nodiscard]] Vop read_vop(const Unit& unit) const;
+  /// Leaves in `vops` those that are decoded in this packet's turn, and returns their bytes if
+  /// that is not the whole packet, which starts at `start`.
+  ByteSpan unpack(std::vector<Vop>& vops, const std::uint8_t* start);
+
   std::int64_t anchors_ = 0;
+  int time_bits_ = 0;
   bool denies_reordering_ = false;
+  bool packed_ = false;
+  /// The B-picture that waits for its turn, and the one whose turn it is.
+  std::string waiting_;
+  std::string due_;
+  /// The last anchor was not coded, which may make FFmpeg pass over the B-pictures after it.
+  bool after_repeat_ = false;
   /// Pictures have stopped coming out with their own packets' tags, or in their own order.
   bool disordered_ = false;
 };
 
+[[nodiscard]] PacketFacts inspect_low_delay(Syntax syntax, ByteSpan packet, Size size);
 [[nodiscard]] PacketFacts inspect_vp8(ByteSpan packet);
 [[nodiscard]] PacketFacts inspect_vp9(ByteSpan packet);
 [[nodiscard]] PacketFacts inspect_av1(ByteSpan packet, StreamState& state);

@@ -37,8 +37,10 @@ std::vector<Unit> split_units(ByteSpan packet, int length_size, bool& intact) {
       intact = false;
       break;
     }
-    if (length > 0)
-      units.push_back({packet.first(prefix + length), packet.subspan(prefix, length)});
+    const ByteSpan body = packet.subspan(prefix, length);
+    if (length > 0) units.push_back({packet.first(prefix + length), body});
+    if (length > 1 && body[0] == 0 && without_padding(body).empty())
+      intact = false;  // it has been wiped
     packet = packet.subspan(prefix + length);
   }
   return units;

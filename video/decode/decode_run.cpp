@@ -38,22 +38,20 @@ bool alpha_is_key(Syntax syntax, const AVPacket& packet) {
 }  // namespace
 
 Ticket ticket_for(std::int64_t number, const AVPacket& packet, const PacketFacts& facts) {
-  return {.number = number,
-          .pts = packet.pts,
-          .dts = packet.dts,
-          .duration = packet.duration,
-          .rank = facts.rank,
-          .expect = expectation_of(packet, facts),
-          .entry = facts.entry,
-          .disposable = facts.disposable,
-          .hidden = has_flag(packet, AV_PKT_FLAG_DISCARD),
-          .flawed = facts.lacks_reference || has_flag(packet, AV_PKT_FLAG_CORRUPT),
-          .timed_as_decoded = packet.pts != kNoTime && packet.pts == packet.dts};
+  Ticket ticket{{number, packet.pts, packet.dts, packet.duration, facts.rank, facts.entry}};
+  ticket.expect = expectation_of(packet, facts);
+  ticket.disposable = facts.disposable;
+  ticket.hidden = has_flag(packet, AV_PKT_FLAG_DISCARD);
+  ticket.flawed = facts.lacks_reference || has_flag(packet, AV_PKT_FLAG_CORRUPT);
+  return ticket;
 }
 
 DecodeRun::DecodeRun(const VideoParameters& video, const Headers& headers,
                      const DecoderSettings& settings, const DecoderPool& pool)
-    : video_(video), settings_(settings), pool_(pool), inspector_(video.syntax, headers) {}
+    : video_(video),
+      settings_(settings),
+      pool_(pool),
+      inspector_(video.syntax, headers, video.first_format.size) {}
 
 PacketFacts DecodeRun::inspect(const AVPacket& packet) {
   PacketFacts facts = detail::inspect(inspector_, packet);
@@ -66,18 +64,17 @@ PacketFacts DecodeRun::inspect(const AVPacket& packet) {
 bool DecodeRun::is_unfounded(const Ticket& ticket) const {
   // The other codecs' decoders pass over such leading pictures themselves.
   return !progress_.first_entry ||
-         (video_.syntax == Syntax::H264 && !progress_.first_entry_closed &&
+         (video_.traits->has(av::kWaitsForRecovery) && !progress_.first_entry_closed &&
           ticket.is_shown_before(*progress_.first_entry));
 }
 
 void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ticket, Call& call) {
-  if (av::kHevcGrainCrashes && video_.syntax == Syntax::Hevc && inspector_.state().grain) {
+  if (av::kHevcGrainCrashes && video_.traits->has(av::kGrainCrashes) && inspector_.state().grain) {
     throw UnsupportedError(call.source(),
                            "it is HEVC with film grain, which crashes FFmpeg 6.1; use the wheel, "
                            "or build surereel against FFmpeg 7 or newer");
   }
-  // After a fault, dav1d on one thread may refuse even intact GOPs.
-  const bool mends = progress_.found_fault && facts.closed && video_.syntax == Syntax::Av1;
+  const bool mends = progress_.found_fault && facts.closed && video_.traits->has(av::kStaysBroken);
   if (facts.restarts || mends) drain(call);
   ByteSpan primer;
   if (!leased_.decoder) {
@@ -94,8 +91,12 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
   }
   ticket.unfounded = is_unfounded(ticket);
   ticket.presentation = {video_.presentation, inspector_};
+  ticket.flawed = ticket.flawed || (video_.has_checksums && !crc_is_right(packet));
   ledger_.sent(ticket);
-  av::copy_packet(packet, primer, *outgoing_);
+  if (ticket.expect != Expect::SecondField) last_picture_ = ticket.number;
+  if (facts.lacks_reference) last_picture_ = -1;
+  awaits_field_ = facts.first_field;
+  av::copy_packet(packet, primer, *outgoing_, facts.payload);
   take(leased_.decoder->decode(*outgoing_, ticket.number, call));
 }
 
@@ -113,8 +114,10 @@ void DecodeRun::take(DecoderOutput output) {
                                   : frame.pict_type != AV_PICTURE_TYPE_I;
     // Most decoders predict from grey when they start between keyframes. H.264's waits until the
     // picture has been refreshed, unless it is told not to.
-    const bool from_nothing =
-        ticket.unfounded && predicted && (video_.syntax != Syntax::H264 || picture.unvouched);
+    // A container may flag no keyframe, as SWF does, so there the decoder's word will do.
+    progress_.gave_intra = progress_.gave_intra || (opaque && frame.pict_type == AV_PICTURE_TYPE_I);
+    const bool from_nothing = ticket.unfounded && predicted && !progress_.gave_intra &&
+                              (!video_.traits->has(av::kWaitsForRecovery) || picture.unvouched);
     if (from_nothing && !opaque && !progress_.gave_picture) {
       ledger_.give_up(ticket.number);
       continue;
@@ -136,8 +139,18 @@ void DecodeRun::drain(Call& call) {
   retire();
 }
 
-void DecodeRun::finish(Call& call) {
-  if (!std::exchange(finished_, true)) drain(call);
+std::optional<Picture> DecodeRun::next(const std::function<bool()>& feed, Call& call) {
+  for (;; call.check()) {
+    if (std::optional<Picture> picture = receive()) return picture;
+    if (finished_) return std::nullopt;
+    if (feed()) continue;
+    finished_ = true;
+    drain(call);
+  }
+}
+
+bool DecodeRun::may_be_cut_short(const Verdict& picture) const {
+  return picture.fate != Fate::Sound && !picture.tainted && picture.ticket.number == last_picture_;
 }
 
 void DecodeRun::retire() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include "decode/decoder_pool.h"
@@ -22,17 +23,22 @@ class DecodeRun {
   DecodeRun(const VideoParameters& video, const Headers& headers, const DecoderSettings& settings,
             const DecoderPool& pool);
 
+  /// The one loop that drives a decoder. It gives the next picture to be shown, lost ones included,
+  /// or nothing at the end. When it needs a packet it calls `feed`, which deals with one by the
+  /// next two functions, or returns false so that the pictures still inside come out.
+  [[nodiscard]] std::optional<Picture> next(const std::function<bool()>& feed, Call& call);
   /// Every packet must be inspected in turn. One that is disposable need not then be sent.
   [[nodiscard]] PacketFacts inspect(const AVPacket& packet);
-  /// Only after `receive` has come back empty.
   void send(const AVPacket& packet, const PacketFacts& facts, Ticket ticket, Call& call);
-  /// Says that no more packets will come, so that the pictures still inside come out.
-  void finish(Call& call);
-  /// Empty when it needs a packet, or has finished.
-  [[nodiscard]] std::optional<Picture> receive();
   /// Gives the decoder back to the pool, if that is safe. The run cannot go on afterwards.
   void retire();
 
+  /// Whether the fault is in this picture alone, and it was the last sent. If the file ends there,
+  /// and may end inside a packet, it is truncated and the picture is no frame.
+  [[nodiscard]] bool may_be_cut_short(const Verdict& picture) const;
+  /// The last packet held only the first field of its picture.
+  [[nodiscard]] bool awaits_field() const noexcept { return awaits_field_; }
+  [[nodiscard]] bool owes_losses() const noexcept { return ledger_.owes_losses(); }
   [[nodiscard]] bool finished() const noexcept { return finished_; }
   [[nodiscard]] bool saw_trouble() const noexcept { return ledger_.saw_trouble(); }
   [[nodiscard]] int threads() const noexcept { return settings_.threads; }
@@ -47,9 +53,11 @@ class DecodeRun {
     std::optional<Ticket> first_entry{};
     bool first_entry_closed = false;
     bool gave_picture = false;
+    bool gave_intra = false;
     bool found_fault = false;
   };
 
+  [[nodiscard]] std::optional<Picture> receive();
   void drain(Call& call);
   void take(DecoderOutput output);
   [[nodiscard]] bool is_unfounded(const Ticket& ticket) const;
@@ -64,6 +72,8 @@ class DecodeRun {
   /// One for each picture that is waiting in the ledger.
   std::deque<av::FramePtr> frames_;
   av::PacketPtr outgoing_ = av::make_packet();
+  std::int64_t last_picture_ = -1;
+  bool awaits_field_ = false;
   bool finished_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "decode/linear_decode.h"
 
+#include <algorithm>
+
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -10,40 +12,71 @@ void throw_no_pictures(const std::string& source) {
                     "damaged, encrypted or cut short");
 }
 
-LinearDecode::LinearDecode(av::Demuxer& demuxer, const VideoParameters& video,
-                           const DecoderSettings& settings, Observer observer)
-    : demuxer_(demuxer),
-      run_(video, video.initial_headers, settings, pool_),
-      clock_(video.time_base, video.fps),
-      observer_(std::move(observer)),
-      reorders_(has_units(video.syntax) || video.syntax == Syntax::Opaque) {}
-
-void LinearDecode::feed(Call& call) {
-  if (!demuxer_.read(*packet_, call)) return run_.finish(call);
-  const PacketFacts facts = run_.inspect(*packet_);
-  if (observer_) observer_(*packet_, facts, run_.inspector());
-  run_.send(*packet_, facts, ticket_for(demuxer_.packets_given() - 1, *packet_, facts), call);
+FrameClock clock_of(const av::Demuxer& demuxer, const VideoParameters& video) {
+  const int delay = std::clamp(demuxer.stream().codecpar->video_delay, 0, kFurthestReordering / 2);
+  return {video.time_base, video.fps,
+          has_units(video.syntax) ? std::optional(delay) : std::nullopt};
 }
 
-std::optional<TimedPicture> LinearDecode::next(Call& call) {
-  for (;; call.check()) {
-    if (std::optional<Picture> picture = run_.receive()) {
-      const Ticket& ticket = picture->ticket;
-      const std::int64_t dts = !reorders_       ? ticket.dts
-                               : picture->frame ? picture->frame->pkt_dts
-                                                : kNoTime;
-      const FrameClock::Reading reading = picture->frame
-                                              ? clock_.next(ticket.pts, dts, ticket.duration)
-                                              : clock_.next_lost(ticket.pts, dts, ticket.duration);
-      gave_any_ = gave_any_ || picture->frame;
-      retimed_ = retimed_ || ticket.retimed;
-      return TimedPicture{std::move(*picture), reading.time, reading.duration};
-    }
-    if (run_.finished()) break;
-    feed(call);
+PacketTimes times_of(const Picture& picture, const VideoParameters& video) {
+  PacketTimes times = picture.ticket;
+  // Only its decoder knows how such a codec reorders.
+  if (video.syntax == Syntax::Opaque) times.dts = picture.frame ? picture.frame->pkt_dts : kNoTime;
+  return times;
+}
+
+LinearDecode::LinearDecode(av::Demuxer& demuxer, const VideoParameters& video,
+                           const DecoderSettings& settings, bool from_start)
+    : demuxer_(demuxer),
+      video_(video),
+      run_(video, from_start ? video.initial_headers : video.first_headers, settings, pool_),
+      clock_(clock_of(demuxer, video)),
+      gave_any_(!from_start) {}
+
+bool LinearDecode::feed(const PictureFilter& wanted, Call& call) {
+  const bool reorders = has_units(video_.syntax);
+  const AVPacket* packet = packets_.read(wanted && reorders, call);
+  if (packet == nullptr) return false;
+  const PacketFacts facts = run_.inspect(*packet);
+  const Ticket ticket = ticket_for(packets_.number(), *packet, facts);
+  std::optional<Prospect> prospect;
+  if (wanted && facts.disposable && ticket.shows_picture() && !ticket.flawed) {
+    prospect = packets_.prospect_of(ticket, video_.time_base);
+    if (prospect && clock_.repaired()) prospect = Prospect{prospect->number};
   }
-  if (!gave_any_) throw_no_pictures(call.source());
-  return std::nullopt;
+  const bool passes_over = prospect && !wanted(*prospect);
+  if (ticket.shows_picture() && reorders) {
+    clock_.sent(ticket);
+    packets_.expect(ticket, passes_over);
+  }
+  if (passes_over) {
+    ++call.counters().frames_skipped;
+  } else {
+    run_.send(*packet, facts, ticket, call);
+  }
+  return true;
+}
+
+std::optional<TimedPicture> LinearDecode::next(Call& call, const PictureFilter& wanted) {
+  for (bool ended = false; !ended && (untimed_.empty() || !clock_.can_time(untimed_[0].ticket));) {
+    std::optional<Picture> picture = run_.next([&] { return feed(wanted, call); }, call);
+    ended = !picture;
+    packets_.give(std::move(picture), untimed_);
+  }
+  if (untimed_.empty()) {
+    if (!gave_any_) throw_no_pictures(call.source());
+    return std::nullopt;
+  }
+  const bool cut_short = run_.may_be_cut_short(untimed_.front()) && packets_.at_end(call) &&
+                         demuxer_.may_end_in_a_packet(call);
+  Picture picture = std::move(untimed_.front());
+  untimed_.pop_front();
+  cut_short_ = cut_short_ || cut_short;
+  if (cut_short) return next(call, wanted);
+  gave_any_ = gave_any_ || picture.frame;
+  const FrameClock::Reading reading =
+      clock_.next(times_of(picture, video_), picture.fate == Fate::Lost);
+  return TimedPicture{std::move(picture), reading.time, reading.duration};
 }
 
 }  // namespace surereel::detail

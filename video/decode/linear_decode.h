@@ -1,9 +1,9 @@
 #pragma once
 
-#include <functional>
+#include <deque>
 #include <optional>
 
-#include "decode/decode_run.h"
+#include "decode/skipper.h"
 #include "index/frame_clock.h"
 
 namespace surereel::detail {
@@ -13,39 +13,43 @@ struct TimedPicture : Picture {
   double duration = 0;
 };
 
-using PictureObserver = std::function<void(const TimedPicture&)>;
-
-/// A start-to-end decode, which defines what the frames of a stream are.
+/// Decodes from where a demuxer is to the end. From the start, it defines a stream's frames.
 class LinearDecode {
  public:
-  /// It sees each packet before the decoder does.
-  using Observer = std::function<void(const AVPacket&, const PacketFacts&, const PacketInspector&)>;
-
-  /// The demuxer must be at its start. It and the parameters must outlive this.
+  /// The demuxer and the parameters must outlive it. Unless the demuxer is at the start, it is at a
+  /// keyframe that needs only the first packet's headers.
   LinearDecode(av::Demuxer& demuxer, const VideoParameters& video, const DecoderSettings& settings,
-               Observer observer = {});
+               bool from_start = true);
 
   /// Lost pictures come too, in their places. Empty at the end. After a failed read or a stop it
-  /// can be called again. A stream that gives no picture at all is a FormatError.
-  [[nodiscard]] std::optional<TimedPicture> next(Call& call);
+  /// can be called again. A stream that gives no picture at all is a FormatError. One that
+  /// `wanted` refuses may come later as passed over.
+  [[nodiscard]] std::optional<TimedPicture> next(Call& call, const PictureFilter& wanted = {});
 
-  [[nodiscard]] bool repaired_times() const { return clock_.repaired() || retimed_; }
+  [[nodiscard]] bool times_have_fallen() const { return clock_.has_fallen(); }
+  /// After the end: whether the file stopped early.
+  [[nodiscard]] bool truncated() const { return cut_short_ || demuxer_.truncated(); }
 
  private:
-  void feed(Call& call);
+  bool feed(const PictureFilter& wanted, Call& call);
 
   av::Demuxer& demuxer_;
+  const VideoParameters& video_;
   /// It has no use for a decoder twice, and must not keep one's threads after the end.
   DecoderPool pool_{0};
   DecodeRun run_;
   FrameClock clock_;
-  Observer observer_;
-  /// If not, a picture's dts is its own packet's. The one that dav1d gives depends on its threads.
-  bool reorders_;
-  av::PacketPtr packet_ = av::make_packet();
-  bool gave_any_ = false;
-  bool retimed_ = false;
+  Skipper packets_{demuxer_, run_};
+  /// Pictures wait here until they can be timed.
+  std::deque<Picture> untimed_;
+  /// After a seek, the stream is known to have pictures.
+  bool gave_any_;
+  bool cut_short_ = false;
 };
+
+/// These two time a stream's pictures, for a scan as for a decode.
+[[nodiscard]] FrameClock clock_of(const av::Demuxer& demuxer, const VideoParameters& video);
+[[nodiscard]] PacketTimes times_of(const Picture& picture, const VideoParameters& video);
 
 [[noreturn]] void throw_no_pictures(const std::string& source);
 

@@ -113,28 +113,12 @@ void PictureLedger::spread(Taint& taint, const Record& record) const {
 }
 
 bool PictureLedger::is_tainted(const Record& picture) const {
-  if (!saw_trouble_) return picture.flawed;
+  if (!saw_trouble_ || picture.entry) return false;
   Taint taint = at_front_;
   for (const Record& record : records_) {
-    if (record.number <= picture.number) spread(taint, record);
+    if (record.number < picture.number) spread(taint, record);
   }
-  return picture.flawed || taint.now || (picture.leading && taint.before_entry);
-}
-
-/// A muxer that was given a bare stream has written times in decoding order. They are the right
-/// times, so each picture takes the earliest that is left.
-void PictureLedger::take_earliest_time(Record& picture) {
-  if (!picture.timed_as_decoded || !picture.rank) return;
-  for (Record& earlier : records_) {
-    if (earlier.number >= picture.number) break;
-    if (earlier.delivered || earlier.lost || earlier.hidden || !earlier.timed_as_decoded ||
-        earlier.expect != Expect::Picture || earlier.rank <= picture.rank ||
-        earlier.pts >= picture.pts) {
-      continue;
-    }
-    std::swap(earlier.pts, picture.pts);
-    earlier.retimed = picture.retimed = true;
-  }
+  return taint.now || (picture.leading && taint.before_entry);
 }
 
 std::optional<Verdict> PictureLedger::next() {
@@ -153,15 +137,14 @@ std::optional<Verdict> PictureLedger::next() {
   if (lost != lost_.end() && !is_later(*lost) &&
       (picture != nullptr ? lost->is_shown_before(*picture)
                           : all_given_up_ || lost_.size() > kRememberedPackets)) {
-    const Verdict verdict{*lost, Fate::Lost};
+    const Verdict verdict{*lost, Fate::Lost, is_tainted(record_of(lost->number))};
     lost_.erase(lost);
     return verdict;
   }
   if (picture == nullptr) return std::nullopt;
   waiting_.pop_front();
-  take_earliest_time(*picture);
-  picture->delivered = true;
-  return Verdict{*picture, is_tainted(*picture) ? Fate::Damaged : Fate::Sound};
+  const bool tainted = is_tainted(*picture);
+  return Verdict{*picture, tainted || picture->flawed ? Fate::Damaged : Fate::Sound, tainted};
 }
 
 }  // namespace surereel::detail

@@ -30,6 +30,8 @@ class PictureLedger {
 
   /// That of the packet with this number, or if it is not among the recent ones, of the last.
   [[nodiscard]] const Ticket& ticket(std::int64_t number) { return record_of(number); }
+  /// Whether some picture is known to be lost, and has yet to be given its place.
+  [[nodiscard]] bool owes_losses() const noexcept { return !lost_.empty(); }
   [[nodiscard]] bool saw_trouble() const noexcept { return saw_trouble_; }
 
  private:
@@ -37,7 +39,6 @@ class PictureLedger {
     bool pending = true;
     bool suspect = false;
     bool lost = false;
-    bool delivered = false;
     /// Shown before the entry that it follows, so it may lean on what came before that.
     bool leading = false;
     std::int64_t prompted_by = INT64_MAX;
@@ -54,7 +55,6 @@ class PictureLedger {
   void spread(Taint& taint, const Record& record) const;
   void mark_flawed(Record& record);
   void give_up(Record& record);
-  void take_earliest_time(Record& picture);
 
   /// The recent packets, in decoding order.
   std::deque<Record> records_;

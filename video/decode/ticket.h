@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "av/video_parameters.h"
-#include "index/frame_table.h"
+#include "index/frame_clock.h"
 
 namespace surereel::detail {
 
@@ -18,18 +18,10 @@ enum class Expect : std::uint8_t {
   Picture,
 };
 
-/// What is known of a packet, kept while it is inside a decoder.
-struct Ticket {
-  /// Rising. It travels through the decoder as the picture's tag.
-  std::int64_t number = 0;
-  std::int64_t pts = kNoTime;
-  std::int64_t dts = kNoTime;
-  std::int64_t duration = 0;
-  /// As `PacketFacts::rank`.
-  std::optional<std::int64_t> rank{};
+/// What is known of a packet, kept while it is inside a decoder. Its number travels through the
+/// decoder as the picture's tag. Damage stops at an entry.
+struct Ticket : PacketTimes {
   Expect expect = Expect::Maybe;
-  /// Damage stops here.
-  bool entry = false;
   /// Damage to it goes no further.
   bool disposable = false;
   /// An edit list leaves its picture out.
@@ -38,25 +30,19 @@ struct Ticket {
   bool flawed = false;
   /// It may be predicted from pictures that came before its decoder's first packet.
   bool unfounded = false;
-  /// Its pts is its dts, which is wrong if it is shown out of turn.
-  bool timed_as_decoded = false;
-  /// So it was, and it has been given another packet's pts.
-  bool retimed = false;
   Presentation presentation{};
 
-  /// By the bitstream's account, or failing that the container's.
-  [[nodiscard]] bool is_shown_before(const Ticket& other) const {
-    if (rank && other.rank && *rank != *other.rank) return *rank < *other.rank;
-    const bool timed = !(rank && other.rank) && pts != kNoTime && other.pts != kNoTime;
-    return timed && pts != other.pts ? pts < other.pts : number < other.number;
-  }
+  [[nodiscard]] bool shows_picture() const { return !hidden && expect >= Expect::Maybe; }
 };
 
-enum class Fate : std::uint8_t { Sound, Damaged, Lost };
+/// A picture is passed over only if its reader has said that it does not want it.
+enum class Fate : std::uint8_t { Sound, Damaged, Lost, PassedOver };
 
 struct Verdict {
   Ticket ticket;
   Fate fate = Fate::Sound;
+  /// A picture that it may be predicted from is damaged or lost.
+  bool tainted = false;
 };
 
 }  // namespace surereel::detail

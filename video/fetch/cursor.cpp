@@ -4,23 +4,17 @@
 
 #include "stream/decode_cost.h"
 #include "stream/tables.h"
-#include "surereel/error.h"
 
 namespace surereel::detail {
 
-void throw_disordered(const std::string& source) {
-  throw FormatError(source,
-                    "its pictures come out in another order than its times say, "
-                    "so they cannot be numbered; read it with VideoReader");
-}
-
-Cursor::Cursor(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
-               std::shared_ptr<const DecoderPool> pool)
+Cursor::Cursor(std::shared_ptr<const StreamIndex> index, const GopInspection& gops,
+               const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool)
     : index_(std::move(index)),
-      table_(index_->table()),
+      gops_(gops),
+      table_(gops.table()),
       settings_(settings),
       pool_(std::move(pool)),
-      feed_(*index_) {}
+      feed_(index_->source(), table_) {}
 
 std::optional<Position> Cursor::position() const {
   if (!run_) return std::nullopt;
@@ -41,7 +35,7 @@ void Cursor::retire() {
 void Cursor::start_at(std::size_t gop, int threads, Call& call) {
   retire();
   settings_.threads = threads;
-  run_.emplace(index_->video(), index_->gops().headers_of(gop, call), settings_, *pool_);
+  run_.emplace(index_->video(), gops_.headers_of(gop, call), settings_, *pool_);
   pruner_ = {};
   start_ = table_.gops[gop];
   next_packet_ = start_.packet;
@@ -50,8 +44,11 @@ void Cursor::start_at(std::size_t gop, int threads, Call& call) {
 
 bool Cursor::should_finish(const Step& step, const RunOptions& options) const {
   if (next_packet_ == table_.packet_count()) return true;
-  // In a decoded table a picture may need packets after its own, such as its second field.
-  if (next_packet_ <= step.last_packet || table_.kind == TableKind::Decoded) return false;
+  // Where packets are not simply frames, a picture may need some after its own.
+  if (next_packet_ <= step.last_packet || run_->awaits_field() ||
+      table_.was_decoded(step.last_packet)) {
+    return false;
+  }
   if (options.ending == Ending::Stop) return true;
   if (options.ending == Ending::Stream && run_->threads() >= options.threads) return false;
   // Nothing is lost by stopping before a GOP that does not lean on this one.
@@ -60,7 +57,7 @@ bool Cursor::should_finish(const Step& step, const RunOptions& options) const {
   const PacketNumber after = next_packet_ + 1;
   const bool open = after < table_.packet_count() && table_.packets[after].frame != kNoFrame &&
                     table_.packets[after].frame < gop->first_frame;
-  return !open && index_->gops().trusts(gop - table_.gops.begin());
+  return !open && gops_.trusts(gop - table_.gops.begin());
 }
 
 bool Cursor::is_wanted(FrameNumber frame, const Step& step, const RunOptions& options) const {
@@ -100,7 +97,7 @@ bool Cursor::feed(const Step& step, const RunOptions& options, Call& call) {
   Ticket ticket = ticket_for(number, packet, facts);
   // After a seek, a demuxer may give a packet as another of an MP4's edits has it.
   ticket.hidden = entry.frame == kNoFrame;
-  if (table_.kind != TableKind::Decoded) {
+  if (!table_.was_decoded(number)) {
     if (number == start_.packet && number > 0 && !facts.entry) return false;
     if (facts.disposable && !is_wanted(entry.frame, step, options)) {
       skip(entry.frame, call);
@@ -114,25 +111,18 @@ bool Cursor::feed(const Step& step, const RunOptions& options, Call& call) {
 }
 
 FrameNumber Cursor::identify(const Picture& picture, const Call& call) const {
-  constexpr FrameNumber kFurthestSibling = 64;
-  FrameNumber frame = table_.packets[picture.ticket.number].frame;
-  if (frame < start_.first_frame) return kNoFrame;
-  if (frame > last_out_) return frame;
-  if (table_.kind == TableKind::Decoded) {
-    // Its packet has given a frame already, and the table may list another for it.
-    const FrameNumber end = std::min(last_out_ + kFurthestSibling, table_.frame_count());
-    for (frame = last_out_ + 1; frame < end; ++frame) {
-      if (table_.packet_of[frame] == picture.ticket.number) return frame;
-    }
-  } else if (frame < last_out_ && !run_->saw_trouble()) {
+  const auto packet = static_cast<PacketNumber>(picture.ticket.number);
+  const FrameNumber first = table_.packets[packet].frame;
+  if (first < start_.first_frame) return kNoFrame;
+  if (first < last_out_ && table_.digest_of(first) == kNoDigest && !run_->saw_trouble()) {
     throw_disordered(call.source());
   }
-  return kNoFrame;
+  return table_.frame_from(packet, last_out_);
 }
 
 bool Cursor::agrees_with_table(FrameNumber frame, Picture& picture) const {
-  if (table_.kind != TableKind::Decoded) return true;
-  const std::uint32_t digest = table_.digests[frame];
+  const std::uint32_t digest = table_.digest_of(frame);
+  if (digest == kNoDigest) return true;
   picture.fate = digest == kDamagedDigest ? Fate::Damaged : Fate::Sound;
   return digest == kDamagedDigest ||
          (digest != kLostDigest && (start_.packet == 0 || digest == digest_of(*picture.frame)));
@@ -140,27 +130,28 @@ bool Cursor::agrees_with_table(FrameNumber frame, Picture& picture) const {
 
 RunResult Cursor::run(const Step& step, const RunOptions& options, const Sink& sink, Call& call) {
   if (step.gop) start_at(*step.gop, options.threads, call);
+  bool false_entry = false;
+  const std::function<bool()> feed_next = [&] {
+    if (should_finish(step, options)) return false;
+    false_entry = !feed(step, options, call);
+    return !false_entry;
+  };
   while (last_out_ < step.fills.back().frame) {
     call.check();
-    if (std::optional<Picture> picture = run_->receive()) {
-      const FrameNumber frame = identify(*picture, call);
-      if (frame == kNoFrame) continue;
-      // Where a loss is placed is only a guess, so it passes over no other frame.
-      if (picture->frame || frame == last_out_ + 1) last_out_ = frame;
-      if (is_wanted(frame, step, options) && picture->frame && agrees_with_table(frame, *picture)) {
-        sink(frame, *picture);
-      }
-    } else if (run_->finished()) {
-      break;
-    } else if (should_finish(step, options)) {
-      run_->finish(call);
-    } else if (!feed(step, options, call)) {
-      run_.reset();
-      index_->gops().distrust(step.gop.value_or(0), call);
-      return RunResult::FalseGop;
+    std::optional<Picture> picture = run_->next(feed_next, call);
+    if (!picture) break;
+    const FrameNumber frame = identify(*picture, call);
+    if (frame == kNoFrame) continue;
+    // Where a loss is placed is only a guess, so it passes over no other frame.
+    if (picture->frame || frame == last_out_ + 1) last_out_ = frame;
+    if (is_wanted(frame, step, options) && picture->frame && agrees_with_table(frame, *picture)) {
+      sink(frame, *picture);
     }
   }
-  return run_->saw_trouble() ? RunResult::Troubled : RunResult::Clean;
+  if (!false_entry) return run_->saw_trouble() ? RunResult::Troubled : RunResult::Clean;
+  run_.reset();
+  gops_.distrust(step.gop.value_or(0), call);
+  return RunResult::FalseGop;
 }
 
 }  // namespace surereel::detail

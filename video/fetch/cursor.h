@@ -8,6 +8,7 @@
 #include "fetch/pruner.h"
 #include "plan/planner.h"
 #include "stream/packet_feed.h"
+#include "stream/stream_index.h"
 
 namespace surereel::detail {
 
@@ -49,14 +50,16 @@ class Cursor {
   /// Gets each picture that comes out and is known to be the frame with that number.
   using Sink = std::function<void(FrameNumber, Picture&)>;
 
-  Cursor(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
-         std::shared_ptr<const DecoderPool> pool);
+  /// It goes by the table of `gops`, which are the index's.
+  Cursor(std::shared_ptr<const StreamIndex> index, const GopInspection& gops,
+         const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool);
 
   RunResult run(const Step& step, const RunOptions& options, const Sink& sink, Call& call);
   /// Gives its decoder back to the pool.
   void retire();
 
   [[nodiscard]] std::optional<Position> position() const;
+  [[nodiscard]] const FrameTable& table() const noexcept { return table_; }
   /// A guess at what it keeps alive, for the process's cap on idle things.
   [[nodiscard]] std::size_t memory_bytes() const;
 
@@ -69,13 +72,14 @@ class Cursor {
                                      const RunOptions& options, Call& call);
   void skip(FrameNumber frame, Call& call);
   /// False if the run's first packet is no entry.
-  bool feed(const Step& step, const RunOptions& options, Call& call);
+  [[nodiscard]] bool feed(const Step& step, const RunOptions& options, Call& call);
   [[nodiscard]] bool should_finish(const Step& step, const RunOptions& options) const;
   [[nodiscard]] FrameNumber identify(const Picture& picture, const Call& call) const;
-  /// A decoded table also has the last word on damage.
+  /// Where a picture was decoded to be counted, the table also has the last word on damage.
   [[nodiscard]] bool agrees_with_table(FrameNumber frame, Picture& picture) const;
 
   std::shared_ptr<const StreamIndex> index_;
+  GopInspection gops_;
   const FrameTable& table_;
   DecoderSettings settings_;
   std::shared_ptr<const DecoderPool> pool_;
@@ -87,7 +91,5 @@ class Cursor {
   FrameNumber last_out_ = kNoFrame;
   FrameNumber last_skipped_ = kNoFrame;
 };
-
-[[noreturn]] void throw_disordered(const std::string& source);
 
 }  // namespace surereel::detail

@@ -25,6 +25,7 @@ struct Part {
 
   OpenStream* stream;
   Call call;
+  std::optional<GopInspection> gops;
   /// The places of its requests that have not been met, in the order of their frames.
   std::vector<std::size_t> unmet;
   Forecast forecast;
@@ -80,13 +81,13 @@ class Fetch {
       if (frames.empty() || frames.back() != frame) frames.push_back(frame);
     }
     const StreamIndex& index = *part.stream->index();
-    const auto is_known = [&](FrameNumber frame) {
-      return index.gops().order_is_known(index.table().gop_of(frame));
+    const auto is_known = [gops = index.gops()](FrameNumber frame) {
+      return gops.order_is_known(gops.table().gop_of(frame));
     };
     if (index.input().is_slow() && !std::ranges::all_of(frames, is_known)) {
       part.checked = fetch_ahead(index, frames, kMostBytesToCheck, part.call);
     }
-    part.stream = &part.stream->vouched_for(frames, part.call);
+    part.gops.emplace(index.gops_for(frames, part.call));
     part.forecast = forecast_ ? *forecast_ : part.stream->observe(frames);
     for (const std::size_t place : part.unmet) {
       if (const auto kept = part.stream->kept(requests_[place].frame))
@@ -99,13 +100,13 @@ class Fetch {
   bool forget_settled(std::size_t rung) {
     bool any = false;
     for (const auto& part : parts_) {
-      const FrameTable& table = part->stream->index()->table();
+      const FrameTable& table = part->gops->table();
       // Errors explain a loss, once the GOP before has had its chance to stand in for a key.
-      const bool explained = part->troubled.exchange(false) && rung > 1 && !found_false_gop_ &&
-                             table.kind != TableKind::Decoded;
+      const bool explained = part->troubled.exchange(false) && rung > 1 && !found_false_gop_;
       std::erase_if(part->unmet, [&](std::size_t place) {
-        return explained || outcomes_[place].fate != Fate::Lost ||
-               table.is_known_lost(requests_[place].frame);
+        const std::uint32_t digest = table.digest_of(requests_[place].frame);
+        return outcomes_[place].fate != Fate::Lost || digest == kLostDigest ||
+               (explained && digest == kNoDigest);
       });
       any = any || !part->unmet.empty();
     }
@@ -135,16 +136,16 @@ class Fetch {
     // A picture is lost only if a run that leaves nothing out loses it.
     prunes_ = gops_back == 0;
     for (const auto& part : parts_) {
-      const StreamIndex& index = *part->stream->index();
+      const GopInspection& gops = *part->gops;
       for (const std::size_t place : part->unmet) {
         wants.push_back({streams.size(), requests_[place].frame});
         asked_.push_back(place);
       }
       if (gops_back == 0 && !part->unmet.empty()) {
-        part->resumed = part->stream->lease_cursor(requests_[part->unmet.front()].frame);
+        part->resumed = part->stream->lease_cursor(requests_[part->unmet.front()].frame, gops);
       }
-      streams.push_back({&index.table(), part->resumed ? part->resumed->position() : std::nullopt,
-                         [&index](std::size_t gop) { return index.gops().trusts(gop); }});
+      streams.push_back({&gops.table(), part->resumed ? part->resumed->position() : std::nullopt,
+                         [&gops](std::size_t gop) { return gops.trusts(gop); }});
     }
     const int threads = threads_.count();
     std::vector<Step> steps = plan_steps(streams, wants, {gops_back});
@@ -208,7 +209,7 @@ class Fetch {
         stream.keep(frame, std::move(picture));
     };
     std::shared_ptr<Cursor> cursor = first ? std::move(part.resumed) : nullptr;
-    if (!cursor) cursor = stream.lease_cursor(step.fills.front().frame);
+    if (!cursor) cursor = stream.lease_cursor(step.fills.front().frame, *part.gops);
     const RunResult result = cursor->run(step, options, sink, part.call);
     // Its caller knows that it will not go on from here, so another stream may have the decoder.
     if (forecast_ && !forecast_->continues) cursor->retire();

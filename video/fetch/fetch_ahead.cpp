@@ -14,12 +14,12 @@ ByteExtent bytes_to_read(const StreamIndex& index, const Step& step, PacketNumbe
   ByteExtent bytes = step.bytes;
   if (bytes.size() == 0) return bytes;
   // A demuxer knows that a packet has ended only by the next, and its parser by the one after.
-  if (index.framing() == Framing::Unknown) more += 3;
+  if (index.source().framing == Framing::Unknown) more += 3;
   const PacketEntry& last =
       table.packets[std::min(step.last_packet + more, table.packet_count() - 1)];
   const std::int64_t size = *index.input().size();
   bytes.end = std::min(std::max(bytes.end, std::min(last.offset, size) + last.size), size);
-  if (index.framing() != Framing::None) bytes.end += kLongestFraming;
+  if (index.source().framing != Framing::None) bytes.end += kLongestFraming;
   return bytes;
 }
 
@@ -42,13 +42,13 @@ std::vector<ByteHold> fetch_ahead(const StreamIndex& index, std::vector<FrameNum
   std::vector<Want> wants;
   wants.reserve(frames.size());
   for (const FrameNumber frame : frames) wants.push_back({0, frame});
-  const PlannedStream stream{
-      &index.table(), {}, [&](auto gop) { return index.gops().trusts(gop); }};
+  const GopInspection gops = index.gops();
+  const PlannedStream stream{&gops.table(), {}, [&](auto gop) { return gops.trusts(gop); }};
   std::vector<ByteExtent> extents;
   for (const Step& step : plan_steps({&stream, 1}, wants)) {
     ByteExtent bytes = bytes_to_read(index, step, kDecoderDelay);
-    const std::size_t last_gop = index.table().gop_of(step.fills.back().frame);
-    bytes.end = std::max(bytes.end, index.gops().bytes_to_check_order(last_gop).end);
+    const std::size_t last_gop = gops.table().gop_of(step.fills.back().frame);
+    bytes.end = std::max(bytes.end, gops.bytes_to_check_order(last_gop).end);
     extents.push_back({bytes.begin, bytes.begin + std::min(bytes.size(), room)});
     if ((room -= bytes.size()) <= 0) break;
   }

@@ -1,20 +1,9 @@
 #include "fetch/open_stream.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace surereel::detail {
-namespace {
-
-/// A lost picture is never given, so its time may differ.
-bool keeps_times(const FrameTable& decoded, const FrameTable& stated) {
-  if (decoded.frame_count() != stated.frame_count()) return false;
-  for (FrameNumber frame = 0; frame < decoded.frame_count(); ++frame) {
-    if (decoded.times[frame] != stated.times[frame] && !decoded.is_known_lost(frame)) return false;
-  }
-  return true;
-}
-
-}  // namespace
 namespace {
 
 std::int64_t unused_keys() {
@@ -36,7 +25,6 @@ OpenStream::OpenStream(std::shared_ptr<const StreamIndex> index, const DecoderSe
       first_key_(unused_keys()) {}
 
 OpenStream::~OpenStream() {
-  delete corrected_.load();
   if (pool_.use_count() == 1) return;
   try {
     while (const std::shared_ptr<Cursor> cursor = cursors_.take_nearest(0)) cursor->retire();
@@ -44,35 +32,14 @@ OpenStream::~OpenStream() {
   }
 }
 
-OpenStream& OpenStream::vouched_for(std::span<const FrameNumber> frames, Call& call) {
-  const auto is_in_order = [&](FrameNumber frame) {
-    return index_->gops().is_in_order(index_->table().gop_of(frame), call);
-  };
-  if (corrected_ == nullptr && std::ranges::all_of(frames, is_in_order)) return *this;
-  if (corrected_ == nullptr) {
-    auto decoded = std::make_shared<const StreamIndex>(
-        IndexRequest{.input = index_->input(),
-                     .choice = index_->choice(),
-                     .decoder = settings_,
-                     .distrust = true,
-                     .clock = index_->origin() != 0 ? ClockOrigin::Start : ClockOrigin::File},
-        call);
-    if (!keeps_times(decoded->table(), index_->table())) throw_disordered(call.source());
-    auto made =
-        std::make_unique<OpenStream>(decoded, settings_, pool_, cache_bytes_, owner_, pictures_);
-    OpenStream* none = nullptr;
-    if (corrected_.compare_exchange_strong(none, made.get())) return *made.release();
-  }
-  return *corrected_;
-}
-
 Forecast OpenStream::observe(std::span<const FrameNumber> frames) {
   return pattern_.observe(frames, index_->table().frame_count());
 }
 
-std::shared_ptr<Cursor> OpenStream::lease_cursor(FrameNumber frame) {
+std::shared_ptr<Cursor> OpenStream::lease_cursor(FrameNumber frame, const GopInspection& gops) {
   std::shared_ptr<Cursor> cursor = cursors_.take_nearest(frame);
-  return cursor ? cursor : std::make_shared<Cursor>(index_, settings_, pool_);
+  if (cursor && &cursor->table() == &gops.table()) return cursor;
+  return std::make_shared<Cursor>(index_, gops, settings_, pool_);
 }
 
 void OpenStream::give_back(std::shared_ptr<Cursor> cursor) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <span>
 #include <string>
@@ -32,13 +31,10 @@ class OpenStream {
   [[nodiscard]] const std::shared_ptr<const DecoderPool>& pool() const { return pool_; }
   [[nodiscard]] const StreamOwner& owner() const { return owner_; }
 
-  /// Itself, once the GOPs of these frames have been found in order. If one is not, it is a stream
-  /// that has been indexed by decoding, and has the same frames at the same times.
-  [[nodiscard]] OpenStream& vouched_for(std::span<const FrameNumber> frames, Call& call);
   [[nodiscard]] Forecast observe(std::span<const FrameNumber> frames);
 
   /// An idle cursor that is near this frame, or a new one.
-  [[nodiscard]] std::shared_ptr<Cursor> lease_cursor(FrameNumber frame);
+  [[nodiscard]] std::shared_ptr<Cursor> lease_cursor(FrameNumber frame, const GopInspection& gops);
   void give_back(std::shared_ptr<Cursor> cursor);
 
   /// The pictures that are kept for going back to.
@@ -59,8 +55,6 @@ class OpenStream {
   std::shared_ptr<const Shelf<Picture>> pictures_;
   /// The key of frame 0 there, which no other stream has.
   std::int64_t first_key_;
-  /// It owns this. A lock could be left held by a fork.
-  std::atomic<OpenStream*> corrected_ = nullptr;
 };
 
 }  // namespace surereel::detail

@@ -1,6 +1,20 @@
 #pragma once
 
+// Note: the times of frames
+//
+// A frame has its packet's pts wherever that is usable. Three kinds of file need more:
+//
+// - AVI and program streams give only a dts. The picture that is shown i-th takes the dts of the
+//   packet that is sent (i + delay)-th, which is when a decoder would give it.
+// - A muxer that was given a bare stream writes pts in decoding order, so I0 P1 B2 is shown as
+//   I0 B2 P1. They are the right times on the wrong pictures, and are handed round: I0 B1 P2.
+// - A clock may restart, as where transport streams are joined. The gaps are kept.
+//
+// Invariant: a reading depends only on the packets, and on the order in which their pictures are
+// shown. No decoder has a say, so a scan of the headers and a read on any threads agree.
+
 #include <cstdint>
+#include <deque>
 #include <optional>
 
 #include "index/frame_table.h"
@@ -15,8 +29,26 @@ inline constexpr double kFallbackFrameDuration = 0.04;
   return static_cast<double>(ticks) * time_base.numerator / time_base.denominator;
 }
 
-/// Gives each frame of a start-to-end decode a time that never falls: the file's own wherever that
-/// is usable.
+/// When a packet's picture is shown.
+struct PacketTimes {
+  /// Rising, in decoding order.
+  std::int64_t number = 0;
+  std::int64_t pts = kNoTime;
+  std::int64_t dts = kNoTime;
+  std::int64_t duration = 0;
+  /// These two are as in `PacketFacts`.
+  std::optional<std::int64_t> rank{};
+  bool entry = false;
+
+  /// By the bitstream's account, or failing that the container's.
+  [[nodiscard]] bool is_shown_before(const PacketTimes& other) const {
+    if (rank && other.rank && *rank != *other.rank) return *rank < *other.rank;
+    const bool timed = !(rank && other.rank) && pts != kNoTime && other.pts != kNoTime;
+    return timed && pts != other.pts ? pts < other.pts : number < other.number;
+  }
+};
+
+/// Gives each frame of a stream a time that never falls.
 class FrameClock {
  public:
   struct Reading {
@@ -24,27 +56,54 @@ class FrameClock {
     double duration;
   };
 
-  FrameClock(Rational time_base, std::optional<double> fps);
+  /// `delay` is how many pictures a decoder holds back. With none, a frame's dts is its own.
+  FrameClock(Rational time_base, std::optional<double> fps, std::optional<int> delay = {});
 
-  /// `pts` and `duration` are those of the frame's own packet, and `dts` that of the packet which
-  /// brought it out of the decoder. Times may be `kNoTime`, and the duration 0.
-  Reading next(std::int64_t pts, std::int64_t dts, std::int64_t duration);
-  /// For a picture that is lost. Its place is only a guess, so a pts of its own has no say in the
-  /// times of others, and the next reading may be earlier.
-  Reading next_lost(std::int64_t pts, std::int64_t dts, std::int64_t duration);
-  [[nodiscard]] bool repaired() const noexcept { return repaired_; }
+  /// For each packet that holds a picture to show, in decoding order.
+  void sent(const PacketTimes& packet);
+  /// Whether enough packets have been sent to time this picture, if there are any more.
+  [[nodiscard]] bool can_time(const PacketTimes& picture) const;
+  /// For each picture, in display order. A lost one's place is only a guess, so its pts has no say
+  /// in the times of others, and the next reading may be earlier.
+  Reading next(PacketTimes picture, bool lost = false);
+  [[nodiscard]] bool repaired() const noexcept { return retimed_ || state_.repaired; }
+  /// Whether a time has been out of turn. From then on, readings depend on where counting began.
+  [[nodiscard]] bool has_fallen() const noexcept { return state_.fallen; }
 
  private:
+  struct Sent : PacketTimes {
+    /// It came with its dts for a pts, which is wrong if it is shown out of turn.
+    bool timed_as_decoded = false;
+    bool shown = false;
+  };
+  struct State {
+    std::optional<Reading> last;
+    std::int64_t last_pts = kNoTime;
+    std::int64_t last_dts = kNoTime;
+    /// How many more times the pts fell than the dts did.
+    std::int64_t pts_faults = 0;
+    /// The file's time for the last frame, if that was too early to use, and what was added to it.
+    std::optional<double> rejected;
+    double offset = 0;
+    bool repaired = false;
+    bool fallen = false;
+  };
+
+  /// A place in `sent_`, which is its size if the packet is not there.
+  [[nodiscard]] std::int64_t place_of(const PacketTimes& picture) const;
+  /// The place in `sent_` of the packet that is sent in the turn in which this one is shown.
+  [[nodiscard]] std::int64_t turn_of(std::int64_t place) const;
+  [[nodiscard]] std::int64_t dts_at(std::int64_t place) const;
+  void take_earliest_pts(std::int64_t place);
+  Reading read(State& state, const PacketTimes& picture, std::int64_t delayed_dts) const;
+
   Rational time_base_;
   double usual_duration_;
-  std::optional<Reading> last_;
-  std::int64_t last_pts_ = kNoTime;
-  std::int64_t last_dts_ = kNoTime;
-  /// How many more times the pts fell than the dts did.
-  std::int64_t pts_faults_ = 0;
-  /// The file's time for the last frame, if that was too early to use.
-  std::optional<double> last_rejected_;
-  bool repaired_ = false;
+  std::optional<int> delay_;
+  std::deque<Sent> sent_;
+  std::optional<std::int64_t> last_turn_;
+  State state_;
+  bool retimed_ = false;
 };
 
 }  // namespace surereel::detail

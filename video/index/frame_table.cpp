@@ -17,6 +17,21 @@ std::size_t FrameTable::gop_of(FrameNumber frame) const {
   return static_cast<std::size_t>(after - gops.begin()) - 1;
 }
 
+bool FrameTable::was_decoded(PacketNumber packet) const {
+  if (digests.empty()) return false;
+  return (std::ranges::upper_bound(gops, packet, {}, &Gop::packet)[-1].notes & kDecoded) != 0;
+}
+
+FrameNumber FrameTable::frame_from(PacketNumber packet, FrameNumber last) const {
+  constexpr FrameNumber kFurthestSibling = 64;
+  const FrameNumber first = packets[packet].frame;
+  if (first > last || first == kNoFrame) return first;
+  // The packet has given a frame already, and may have another.
+  const auto end = packet_of.begin() + std::min(last + kFurthestSibling, frame_count());
+  const auto found = std::find(packet_of.begin() + last + 1, end, packet);
+  return found == end ? kNoFrame : static_cast<FrameNumber>(found - packet_of.begin());
+}
+
 std::vector<std::int64_t> FrameTable::keyframes(
     const std::function<bool(std::size_t)>& is_true) const {
   std::vector<std::int64_t> frames;
@@ -33,22 +48,24 @@ bool FrameTable::is_consistent() const {
   const auto out_of_order = [](const Gop& left, const Gop& right) {
     return left.packet >= right.packet || left.first_frame >= right.first_frame;
   };
-  if (times.empty() || packet_of.size() != times.size() || kind > TableKind::Decoded ||
-      digests.size() != (kind == TableKind::Decoded ? times.size() : 0) ||
-      !std::ranges::all_of(times, finite) || !std::ranges::is_sorted(times) || !finite(end_time) ||
-      end_time < times.back() || gops.empty() || gops.front() != Gop{} ||
+  if (times.empty() || packet_of.size() != times.size() ||
+      (!digests.empty() && digests.size() != times.size()) || !std::ranges::all_of(times, finite) ||
+      !std::ranges::is_sorted(times) || !finite(end_time) || end_time < times.back() ||
+      gops.empty() || gops.front() != Gop{.notes = gops.front().notes} ||
       std::ranges::adjacent_find(gops, out_of_order) != gops.end() ||
       gops.back().packet >= packet_count() || gops.back().first_frame >= frame_count()) {
     return false;
   }
+  bool read_by_offset = false;
   for (const Gop& gop : gops) {
     if (gop.headers < 0 || gop.headers > std::ssize(headers)) return false;
+    read_by_offset = read_by_offset || (gop.notes & kUnchecked) != 0;
   }
   for (FrameNumber frame = 0; frame < frame_count(); ++frame) {
     const PacketNumber packet = packet_of[frame];
     if (packet < 0 || packet >= packet_count()) return false;
     const FrameNumber first = packets[packet].frame;
-    if (first == kNoFrame || (kind == TableKind::Decoded ? first > frame : first != frame)) {
+    if (first == kNoFrame || (digests.empty() ? first != frame : first > frame)) {
       return false;
     }
   }
@@ -56,7 +73,7 @@ bool FrameTable::is_consistent() const {
     const PacketEntry& entry = packets[packet];
     if (entry.size <= 0 || entry.frame < kNoFrame || entry.frame >= frame_count() ||
         (entry.frame != kNoFrame && packet_of[entry.frame] != packet) ||
-        (kind == TableKind::SampleTable && (entry.offset < 0 || entry.offset > INT64_MAX / 2))) {
+        (read_by_offset && (entry.offset < 0 || entry.offset > INT64_MAX / 2))) {
       return false;
     }
   }

@@ -1,5 +1,6 @@
 #include "index/saved_table.h"
 
+#include <array>
 #include <bit>
 #include <cstring>
 #include <type_traits>
@@ -8,15 +9,10 @@ namespace surereel::detail {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "the format is little-endian");
-static_assert(sizeof(PacketEntry) == 24 && sizeof(Gop) == 12 && sizeof(Size) == 8,
+static_assert(sizeof(PacketEntry) == 24 && sizeof(Gop) == 16 && sizeof(Size) == 8,
               "these are stored as they are, so a change needs a new version");
 
 constexpr std::string_view kMagic = "SUREREEL";
-
-struct GopOfFormat1 {
-  PacketNumber packet;
-  FrameNumber first_frame;
-};
 
 void visit_headers(auto& visit, auto& headers) {
   visit(headers.record);
@@ -92,16 +88,13 @@ class FieldReader {
 };
 
 /// These two give the fields that all formats have, in order, for writing and reading alike.
-void visit_head(auto& visit, auto& provenance, auto& picture_size, auto& table) {
+void visit_source(auto& visit, auto& provenance, auto& picture_size) {
   visit(provenance.file_size);
   visit(provenance.modified_at);
   visit(provenance.sample_checksum);
   visit(provenance.stream_index);
   visit(provenance.ffmpeg_version);
   visit(picture_size);
-  visit(table.kind);
-  visit(table.times_repaired);
-  visit(table.truncated);
 }
 
 void visit_frames(auto& visit, auto& table) {
@@ -110,23 +103,34 @@ void visit_frames(auto& visit, auto& table) {
   visit(table.digests);
 }
 
-void visit_fields(auto& visit, auto& provenance, auto& picture_size, auto& table) {
-  visit_head(visit, provenance, picture_size, table);
+/// Formats 2 and 3 differ in the byte before these, and in the type of a GOP.
+void visit_table(auto& visit, auto& provenance, auto& table, auto& gops) {
+  visit(table.times_repaired);
+  visit(table.truncated);
   visit(table.starts_on_key);
   visit(provenance.options_checksum);
   visit(table.end_time);
   visit(table.packets);
-  visit(table.gops);
+  visit(gops);
   visit(table.headers);
   visit_frames(visit, table);
+}
+
+void read_format_2(FieldReader& read, SavedTable& saved) {
+  std::vector<std::array<std::int32_t, 3>> gops;
+  visit_table(read, saved.provenance, saved.table, gops);
+  for (const auto [packet, frame, headers] : gops) {
+    saved.table.gops.push_back({packet, frame, headers});
+  }
 }
 
 /// Each of its keys had the first packet's headers, or all of its own.
 void read_format_1(FieldReader& read, SavedTable& saved) {
   FrameTable& table = saved.table;
   bool lost_pictures = false;
-  std::vector<GopOfFormat1> keys;
-  visit_head(read, saved.provenance, saved.picture_size, table);
+  std::vector<std::array<std::int32_t, 2>> keys;
+  read(table.times_repaired);
+  read(table.truncated);
   read(lost_pictures);
   read(table.end_time);
   read(table.packets);
@@ -136,12 +140,26 @@ void read_format_1(FieldReader& read, SavedTable& saved) {
   for (const auto [packet, first_frame] : keys) table.gops.push_back({packet, first_frame});
 }
 
+void read_old_format(FieldReader& read, SavedTable& saved) {
+  using Method = SavedTable::Method;
+  read(saved.method);
+  (saved.format == 1 ? read_format_1 : read_format_2)(read, saved);
+  read.failed = read.failed || saved.method > Method::Decode;
+  saved.table.needs_demuxer = saved.method == Method::Decode;
+  for (Gop& gop : saved.table.gops) {
+    if (saved.method == Method::Decode) gop.notes = kDecoded;
+    if (saved.method == Method::SampleTable) gop.notes = kUnchecked;
+  }
+}
+
 }  // namespace
 
 std::string encode_table(const Provenance& provenance, Size picture_size, const FrameTable& table) {
   FieldWriter writer{std::string(kMagic)};
   writer(kTableFormat);
-  visit_fields(writer, provenance, picture_size, table);
+  visit_source(writer, provenance, picture_size);
+  writer(table.needs_demuxer);
+  visit_table(writer, provenance, table, table.gops);
   writer(checksum_of(writer.bytes));
   return std::move(writer.bytes);
 }
@@ -151,12 +169,13 @@ std::optional<SavedTable> decode_table(std::string_view bytes) {
   FieldReader reader{bytes.substr(kMagic.size())};
   SavedTable saved;
   reader(saved.format);
-  if (saved.format == 1) {
-    read_format_1(reader, saved);
-  } else if (saved.format == kTableFormat) {
-    visit_fields(reader, saved.provenance, saved.picture_size, saved.table);
+  if (saved.format < 1 || saved.format > kTableFormat) return std::nullopt;
+  visit_source(reader, saved.provenance, saved.picture_size);
+  if (saved.format == kTableFormat) {
+    reader(saved.table.needs_demuxer);
+    visit_table(reader, saved.provenance, saved.table, saved.table.gops);
   } else {
-    return std::nullopt;
+    read_old_format(reader, saved);
   }
   std::uint64_t checksum = 0;
   reader(checksum);

@@ -11,7 +11,7 @@
 
 namespace surereel::detail {
 
-inline constexpr std::uint32_t kTableFormat = 2;
+inline constexpr std::uint32_t kTableFormat = 3;
 
 /// What a table was made from. If any of it differs, the table may not hold.
 struct Provenance {
@@ -35,6 +35,8 @@ struct SavedTable {
   /// Of the first picture, as stored.
   Size picture_size;
   FrameTable table;
+  /// Before format 3, a table was made in one way throughout, and its GOPs had no notes.
+  enum class Method : std::uint8_t { SampleTable, Scan, Decode } method = Method::Scan;
 };
 
 [[nodiscard]] std::string encode_table(const Provenance& provenance, Size picture_size,

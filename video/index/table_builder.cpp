@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "index/frame_clock.h"
 
 namespace surereel::detail {
 namespace {
-
-/// Twice what H.264 and HEVC may buffer.
-constexpr std::size_t kFurthestReordering = 32;
 
 /// An insertion sort, which is linear here because no packet moves far.
 bool sort_by_time(FrameTable& table, const std::vector<PacketRole>& roles) {
@@ -23,7 +21,7 @@ bool sort_by_time(FrameTable& table, const std::vector<PacketRole>& roles) {
     order.push_back(packet);
     for (; place > 0 && table.packets[order[place - 1]].timestamp >= time; --place) {
       if (table.packets[order[place - 1]].timestamp == time) return false;
-      if (order.size() - place > kFurthestReordering) return false;
+      if (std::cmp_greater(order.size() - place, kFurthestReordering)) return false;
       order[place] = order[place - 1];
     }
     order[place] = packet;
@@ -59,9 +57,9 @@ std::vector<Headers> HeaderList::later_ones() const {
   return later;
 }
 
-void add_gop(FrameTable& table, Gop gop) {
-  if (gop.packet > table.gops.back().packet && gop.first_frame > table.gops.back().first_frame) {
-    table.gops.push_back(gop);
+void add_gop(std::vector<Gop>& gops, Gop gop) {
+  if (gop.packet > gops.back().packet && gop.first_frame > gops.back().first_frame) {
+    gops.push_back(gop);
   }
 }
 
@@ -99,8 +97,7 @@ std::optional<FrameTable> table_from_times(std::vector<PacketEntry> packets,
   table.starts_on_key = table.packet_of.front() == 0;
   table.gops.emplace_back();
   for (PacketNumber packet = 1; packet < table.packet_count(); ++packet) {
-    if (roles[packet].key)
-      add_gop(table, {packet, first_frame_from(table, roles, packet), roles[packet].headers});
+    if (roles[packet].key) add_gop(table.gops, {packet, first_frame_from(table, roles, packet)});
   }
   table.shrink_to_fit();
   return table;

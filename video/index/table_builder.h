@@ -15,8 +15,6 @@ struct PacketRole {
   bool key = false;
   /// False for one that an edit list hides, or that holds no picture to show.
   bool shown = true;
-  /// For a key, as `Gop::headers`.
-  std::int32_t headers = 0;
 };
 
 /// Numbers each distinct set of headers as `Gop::headers` does. It must be given the first
@@ -40,7 +38,7 @@ class HeaderList {
                                                          Rational time_base);
 
 /// Appends a GOP, unless it would break their order.
-void add_gop(FrameTable& table, Gop gop);
+void add_gop(std::vector<Gop>& gops, Gop gop);
 
 /// Sets `end_time` from the last frame's stated duration in seconds, or from the gaps before it if
 /// that is unknown or is belied by them. `usual` says that the frame before stated the same.

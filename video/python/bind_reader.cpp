@@ -1,3 +1,4 @@
+#include "python/arguments.h"
 #include "python/bindings.h"
 #include "python/results.h"
 #include "surereel/video_reader.h"
@@ -13,6 +14,14 @@ py::object next_frame(VideoReader& reader) {
                         frame->damaged);
 }
 
+py::object next_frames(VideoReader& reader, py::handle size, py::handle stride, py::handle fps) {
+  const BatchOptions options{integer_from(size, "size"), integer_from(stride, "stride"),
+                             unless_none(number_from, fps, "fps")};
+  auto frames = without_gil([&] { return reader.next_batch(options, interruptible()); });
+  if (!frames) return py::none();
+  return fields_of(std::move(*frames));
+}
+
 }  // namespace
 
 void bind_reader(py::module_& module) {
@@ -21,6 +30,7 @@ void bind_reader(py::module_& module) {
         return without_gil([&] { return new VideoReader(source, options, interruptible()); });
       }))
       .def("next", &next_frame)
+      .def("next_batch", &next_frames)
       .def("seek",
            [](VideoReader& reader, double seconds, bool keyframe) {
              const WithoutGil dropped;

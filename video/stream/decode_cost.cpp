@@ -13,7 +13,7 @@ namespace {
 class PrunedCost {
  public:
   PrunedCost(const StreamIndex& index, Call& call)
-      : table_(index.table()), feed_(index), call_(call) {}
+      : table_(index.table()), feed_(index.source(), table_), call_(call) {}
 
   std::int64_t of(std::span<const FrameNumber> frames) {
     // Callers work forwards through the stream.

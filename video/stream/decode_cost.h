@@ -9,9 +9,9 @@ namespace surereel::detail {
 /// It is empty for a stream that is not pruned, and must not outlive its arguments.
 [[nodiscard]] DecodeCost pruned_cost(const StreamIndex& index, Call& call);
 
-/// A table that was made by decoding has packets that are not simply frames.
+/// A GOP that was decoded to be counted has packets that are not simply frames.
 [[nodiscard]] inline bool is_pruned(const StreamIndex& index) {
-  return index.video().syntax == Syntax::Av1 && index.table().kind != TableKind::Decoded;
+  return index.video().syntax == Syntax::Av1 && index.table().digests.empty();
 }
 
 }  // namespace surereel::detail

@@ -1,6 +1,9 @@
 #include "stream/gop_inspection.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "stream/tables.h"
 
 namespace surereel::detail {
 namespace {
@@ -11,24 +14,24 @@ PacketNumber end_of_gop(const FrameTable& table, std::size_t gop) {
 
 /// No packet from here on holds a picture that is shown before one of this GOP's.
 PacketNumber end_of_reordering(const FrameTable& table, std::size_t gop) {
-  constexpr PacketNumber kFurthestReordering = 17;
-  return std::min(end_of_gop(table, gop) + kFurthestReordering, table.packet_count());
+  constexpr PacketNumber kLongestRunOfB = 17;
+  return std::min(end_of_gop(table, gop) + kLongestRunOfB, table.packet_count());
 }
 
 }  // namespace
 
-GopInspection::GopInspection(const FrameTable& table, const VideoParameters& video,
-                             ByteStore& bytes)
-    : table_(table),
-      video_(video),
-      bytes_(bytes),
-      headers_travel_(table.kind == TableKind::SampleTable && has_units(video.syntax) &&
-                      (video.first_facts.has_headers || video.first_state.transfer != 0)),
-      // Muxers that are given a bare stream write its times in decoding order.
-      order_is_doubtful_(table.kind == TableKind::SampleTable &&
-                         (video.first_state.sequence.may_reorder || headers_travel_) &&
-                         std::ranges::is_sorted(table.packets, {}, &PacketEntry::timestamp)),
-      notes_(table.gops.size()) {}
+void note_what_is_unchecked(FrameTable& table, const VideoParameters& video) {
+  // Where each picture stands alone, the container's word is all that there is.
+  std::uint32_t notes = has_own_headers(video.syntax) ? kEntryUnchecked : 0U;
+  if (headers_travel(video)) notes |= kHeadersUnchecked;
+  // Muxers that are given a bare stream write its times in decoding order.
+  if ((video.first_state.sequence.may_reorder || headers_travel(video)) &&
+      std::ranges::is_sorted(table.packets, {}, &PacketEntry::timestamp)) {
+    notes |= kOrderUnchecked;
+  }
+  for (Gop& gop : table.gops) gop.notes = notes;
+  table.gops.front().notes &= kOrderUnchecked;
+}
 
 PacketFacts GopInspection::inspect_start(PacketInspector& inspector, PacketNumber packet,
                                          Call& call) const {
@@ -47,21 +50,18 @@ PacketFacts GopInspection::inspect_start(PacketInspector& inspector, PacketNumbe
   }
 }
 
-std::uint8_t GopInspection::notes_on(std::size_t gop, Call& call) const {
-  const std::uint8_t known = notes_[gop];
-  // Where each picture stands alone, the container's word is all that there is.
-  if ((known & kInspected) != 0 || gop == 0 || table_.kind != TableKind::SampleTable ||
-      !has_own_headers(video_.syntax)) {
-    return known;
+std::uint32_t GopInspection::check_entry(std::size_t gop, Call& call) const {
+  if ((known_.notes_on(gop) & kEntryUnchecked) != 0) {
+    call.check();
+    PacketInspector inspector(video_.syntax, video_.first_headers);
+    const PacketFacts facts = inspect_start(inspector, table_.gops[gop].packet, call);
+    known_.learn(gop,
+                 (facts.entry ? 0U : kFalseEntry) |
+                     (facts.sets_state || facts.closed ? kSetsHeaders : 0U) |
+                     (is_self_contained(facts, video_) ? kSelfContained : 0U),
+                 kEntryUnchecked);
   }
-  call.check();
-  PacketInspector inspector(video_.syntax, video_.first_headers);
-  const PacketFacts facts = inspect_start(inspector, table_.gops[gop].packet, call);
-  const bool has_sets = facts.has_headers || !video_.first_facts.has_headers;
-  const bool has_messages = facts.closed || video_.first_state.transfer == 0;
-  return notes_[gop] |= kInspected | (facts.entry ? 0 : kFalse) |
-                        (facts.sets_state || facts.closed ? kSetsState : 0) |
-                        (facts.entry && has_sets && has_messages ? kSelfContained : 0);
+  return known_.notes_on(gop);
 }
 
 std::size_t GopInspection::true_gop_until(std::size_t gop, Call& call) const {
@@ -70,23 +70,31 @@ std::size_t GopInspection::true_gop_until(std::size_t gop, Call& call) const {
 }
 
 void GopInspection::distrust(std::size_t gop, Call& call) const {
-  notes_[gop] |= kFalse;
+  known_.learn(gop, kFalseEntry);
   static_cast<void>(true_gop_until(gop, call));
 }
 
-Headers GopInspection::headers_of(std::size_t gop, Call& call) const {
+const Headers& GopInspection::known_headers(std::size_t gop) const {
+  const Headers* learnt = known_.learnt_headers(gop);
+  return learnt != nullptr ? *learnt : stated_headers(table_, table_.gops[gop], video_);
+}
+
+const Headers& GopInspection::headers_of(std::size_t gop, Call& call) const {
   if (gop == 0) return video_.initial_headers;
-  if (const std::int32_t number = table_.gops[gop].headers; number > 0) {
-    return table_.headers[number - 1];
-  }
-  if (!headers_travel_) return video_.first_headers;
   std::size_t from = gop;
-  while (from > 0 && (notes_on(from, call) & kSelfContained) == 0) --from;
-  PacketInspector inspector(video_.syntax, video_.first_headers);
-  for (from = std::max<std::size_t>(from, 1); from < gop; ++from) {
-    if ((notes_[from] & kSetsState) != 0) inspect_start(inspector, table_.gops[from].packet, call);
+  while ((known_.notes_on(from) & kHeadersUnchecked) != 0 && from > 0 &&
+         (check_entry(from, call) & kSelfContained) == 0) {
+    --from;
   }
-  return inspector.headers();
+  if (from == gop) return known_headers(gop);
+  PacketInspector inspector(video_.syntax, known_headers(from));
+  for (; from < gop; ++from) {
+    if ((check_entry(from, call) & kSetsHeaders) != 0) {
+      inspect_start(inspector, table_.gops[from].packet, call);
+    }
+    known_.learn_headers(from + 1, inspector.headers());
+  }
+  return known_headers(gop);
 }
 
 ByteExtent GopInspection::bytes_to_check_order(std::size_t gop) const {
@@ -109,7 +117,7 @@ bool GopInspection::is_in_order(std::size_t gop, Call& call, PacketNumber most_p
     if (facts.rank < std::exchange(last, facts.rank)) return false;
     if ((packet >= next && facts.closed) || !inspector.state().sequence.may_reorder) break;
   }
-  notes_[gop] |= kInOrder;
+  known_.learn(gop, 0, kOrderUnchecked);
   return true;
 }
 

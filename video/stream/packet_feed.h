@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stream/stream_index.h"
+#include "stream/stream_source.h"
 
 namespace surereel::detail {
 
@@ -10,7 +10,10 @@ namespace surereel::detail {
 /// After it has thrown it must not be used again.
 class PacketFeed {
  public:
-  explicit PacketFeed(const StreamIndex& index) : index_(index) {}
+  /// The references must outlive it. Only the times that FFmpeg guesses depend on `probing`.
+  PacketFeed(const StreamSource& source, const FrameTable& table,
+             av::Probing probing = av::Probing::IfNeeded)
+      : source_(source), table_(table), probing_(probing) {}
 
   /// The packet stays valid until the next call.
   [[nodiscard]] const AVPacket& get(PacketNumber number, Call& call);
@@ -23,7 +26,9 @@ class PacketFeed {
   void jump_towards(PacketNumber number, Call& call);
   bool read_until(PacketNumber number, Call& call);
 
-  const StreamIndex& index_;
+  const StreamSource& source_;
+  const FrameTable& table_;
+  av::Probing probing_;
   std::unique_ptr<av::Demuxer> demuxer_;
   av::PacketPtr packet_ = av::make_packet();
   /// The one in `packet_`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <string_view>
 #include <vector>
 
 #include "stream/tables.h"
@@ -28,26 +29,44 @@ std::optional<std::int64_t> matroska_framing(ByteSpan block) {
   return flags_at + 1;
 }
 
-}  // namespace
+struct KnownFraming {
+  std::string_view format;
+  Framing framing;
+  /// It is one stream with no container, which a parser cuts into packets where they lie.
+  bool bare = false;
+};
 
-Framing framing_in(const av::Container& container) {
-  if (container.is_mp4()) return Framing::None;
-  if (container.is_matroska()) return Framing::MatroskaBlock;
-  return container.is_flv() ? Framing::FlvTag : Framing::Unknown;
+KnownFraming framing_in(const av::Container& container) {
+  constexpr auto kKnown = std::to_array<KnownFraming>({{"mov", Framing::None},
+                                                       {"avi", Framing::None},
+                                                       {"mpjpeg", Framing::None},
+
+                                                       {"matroska", Framing::MatroskaBlock},
+                                                       {"flv", Framing::FlvTag},
+                                                       {"h264", Framing::None, true},
+                                                       {"hevc", Framing::None, true},
+                                                       {"mpegvideo", Framing::None, true},
+                                                       {"m4v", Framing::None, true}});
+  std::string_view name = container.context().iformat->name;
+  name = name.substr(0, name.find(','));
+  const auto* known = std::ranges::find(kKnown, name, &KnownFraming::format);
+  return known != kKnown.end() ? *known : KnownFraming{name, Framing::Unknown};
 }
+
+}  // namespace
 
 Framing framing_of(const av::Demuxer& demuxer, const AVPacket& first, Call& call) {
   const av::Container& container = demuxer.container();
-  const Framing framing = framing_in(container);
-  // The packets of these three may be cut again by a parser.
-  const AVCodecID codec = demuxer.stream().codecpar->codec_id;
-  const bool parsed = codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO ||
-                      codec == AV_CODEC_ID_VC1;
+  const auto [format, framing, bare] = framing_in(container);
+  // AVI has HEVC parsed too.
+  const av::CodecTraits& codec = av::traits_of(demuxer.stream().codecpar->codec_id);
+  const bool parsed =
+      codec.has(av::kRecutByParser) || (codec.syntax == Syntax::Hevc && format == "avi");
   // Alpha travels beside a packet, and a file's first packets may be left unencrypted.
   const bool incomplete =
       av_dict_get(demuxer.stream().metadata, "alpha_mode", nullptr, 0) != nullptr ||
       first.side_data_elems > 0 || demuxer.input().demuxer_options.contains("decryption_key");
-  if (parsed || incomplete || !container.self_contained()) return Framing::Unknown;
+  if ((parsed && !bare) || incomplete || !container.self_contained()) return Framing::Unknown;
   ByteStore& bytes = *demuxer.input().bytes;
   const std::optional<std::int64_t> payload = find_payload(framing, entry_of(first), bytes, call);
   if (!payload) return Framing::Unknown;

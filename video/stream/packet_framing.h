@@ -14,8 +14,6 @@ enum class Framing : std::uint8_t { Unknown, None, FlvTag, MatroskaBlock };
 /// More than any of them takes.
 inline constexpr std::int64_t kLongestFraming = 32;
 
-/// How this kind of container frames most packets.
-[[nodiscard]] Framing framing_in(const av::Container& container);
 /// Unknown unless the stream's first packet is in the file just as the demuxer gave it.
 [[nodiscard]] Framing framing_of(const av::Demuxer& demuxer, const AVPacket& first, Call& call);
 

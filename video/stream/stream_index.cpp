@@ -1,16 +1,13 @@
 #include "stream/stream_index.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "av/decoder_choice.h"
 #include "av/mp4_edits.h"
 #include "av/mp4_layout.h"
 #include "base/limits.h"
-#include "decode/linear_decode.h"
-#include "index/table_builder.h"
-#include "stream/format_1.h"
-#include "stream/index_cache.h"
-#include "stream/tables.h"
+#include "stream/old_formats.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -28,122 +25,157 @@ std::optional<SavedTable> read_saved(std::string_view bytes, const Call& call) {
                               ": its saved index is damaged, or comes from a newer surereel");
 }
 
+/// A lost picture is never given, so its time may differ.
+bool keeps_times(const FrameTable& scanned, const FrameTable& stated) {
+  if (scanned.frame_count() != stated.frame_count()) return false;
+  for (FrameNumber frame = 0; frame < scanned.frame_count(); ++frame) {
+    if (scanned.times[frame] != stated.times[frame] && scanned.digest_of(frame) != kLostDigest) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
+void throw_disordered(const std::string& source) {
+  throw FormatError(source,
+                    "its pictures come out in another order than its times say, "
+                    "so they cannot be numbered; read it with VideoReader");
+}
+
 StreamIndex::StreamIndex(const IndexRequest& request, Call& call)
-    : input_(request.input), choice_(request.choice), pixel_limit_(request.decoder.pixel_limit) {
-  if (!input_.seekable()) {
+    : source_{request.input, request.choice, request.decoder.pixel_limit},
+      decoder_(request.decoder),
+      cache_folder_(request.cache_folder) {
+  av::Input& input = source_.input;
+  if (!input.seekable()) {
     throw UnsupportedError(call.source(),
                            "it cannot seek, so it cannot be indexed; read it from "
                            "start to end with VideoReader");
   }
   std::optional<SavedTable> saved = read_saved(request.saved, call);
-  if (saved && saved->provenance.file_size > 0 && saved->provenance.file_size < input_.size()) {
-    input_.bytes = part_of(input_.bytes, {0, saved->provenance.file_size});
+  if (saved && saved->provenance.file_size > 0 && saved->provenance.file_size < input.size()) {
+    input.bytes = part_of(input.bytes, {0, saved->provenance.file_size});
   }
-  if (saved && !is_same_file(saved->provenance, input_, call)) throw_changed(call.source());
+  if (saved && !is_same_file(saved->provenance, input, call)) throw_changed(call.source());
 
   const bool glance =
-      input_.is_slow() && (saved || request.cache_folder) && av::is_fragmented(*input_.bytes, call);
+      input.is_slow() && (saved || cache_folder_) && av::is_fragmented(*input.bytes, call);
   const auto demuxer = open_demuxer(glance ? av::Probing::Glance : av::Probing::IfNeeded, call);
+  // A playlist's own bytes say nothing of whether its parts have changed.
+  if (!demuxer->container().self_contained()) cache_folder_.reset();
   stream_index_ = demuxer->stream().index;
   av::require_decoder(demuxer->stream().codecpar->codec_id, call.source());
   const AVPacket* first = demuxer->peek(call);
   if (first == nullptr) throw_no_pictures(call.source());
   const Size& size = video_.emplace(*demuxer, first, call).first_format.size;
-  check_pixel_limit(call.source(), size, pixel_limit_);
-  framing_ = framing_of(*demuxer, *first, call);
+  check_pixel_limit(call.source(), size, source_.pixel_limit);
+  source_.framing = framing_of(*demuxer, *first, call);
+  has_edit_rate_ = !saved && av::has_edit_rate(*demuxer, call);
 
-  if (saved) {
-    restore_table(std::move(*saved), *demuxer, request, call);
-  } else {
-    has_edit_rate_ = av::has_edit_rate(*demuxer, call);
-    find_table(*demuxer, request, call);
-  }
+  FrameTable table = saved ? restore_table(std::move(*saved), *demuxer, request, call)
+                           : find_table(*demuxer, request, call);
   if (size.width <= 0 || size.height <= 0) throw_no_pictures(call.source());
-  if (table_->kind == TableKind::SampleTable) framing_ = Framing::None;
-  if (table_->kind == TableKind::Decoded) framing_ = Framing::Unknown;
-  if (request.clock == ClockOrigin::Start) origin_ = table_->times.front();
+  if (table.needs_demuxer) source_.framing = Framing::Unknown;
+  if (request.clock == ClockOrigin::Start) origin_ = table.times.front();
   if (origin_ != 0) {
-    clocked_ = std::make_shared<FrameTable>(*table_);
-    for (double& time : clocked_->times) time -= origin_;
-    clocked_->end_time -= origin_;
+    file_times_ = table.times;
+    file_times_.push_back(table.end_time);
   }
-  gops_.emplace(*table_, *video_, *input_.bytes);
+  known_ = std::make_shared<KnownTable>(on_own_clock(std::move(table)));
 }
 
-void StreamIndex::find_table(av::Demuxer& demuxer, const IndexRequest& request, Call& call) {
-  if (request.distrust) return make_table(demuxer, request, call);
-  if (auto sampled = table_from_samples(demuxer, *video_, call)) {
-    *table_ = std::move(*sampled);
-    return;
-  }
-  // A playlist's own bytes say nothing of whether its parts have changed.
-  if (!request.cache_folder || !demuxer.container().self_contained()) {
-    return make_table(demuxer, request, call);
-  }
-  const CacheEntry entry(*request.cache_folder, provenance_of(input_, stream_index_, call),
-                         input_.remote);
-  std::optional<SavedTable> cached = entry.load();
-  if (cached && adopt(*cached, demuxer, call)) return;
-  make_table(demuxer, request, call);
-  if (cached) warn_if_renumbered(cached->table, *table_, call);
-  entry.store(video_->first_format.size, *table_, call);
+FrameTable StreamIndex::on_own_clock(FrameTable table) const {
+  for (double& time : table.times) time -= origin_;
+  table.end_time -= origin_;
+  return table;
 }
 
-void StreamIndex::make_table(av::Demuxer& demuxer, const IndexRequest& request, Call& call) {
-  std::optional<FrameTable> table;
-  if (!request.distrust) table = table_from_scan(rewound(demuxer, call), *video_, call);
-  if (!table) {
-    // As VideoReader does. Probing changes the times that FFmpeg guesses, and so their repair.
-    const auto probed =
-        demuxer.container().probed() ? nullptr : open_demuxer(av::Probing::Always, call);
-    table = table_from_decode(probed ? *probed : rewound(demuxer, call), request.decoder,
-                              video_->first_format.size, call, request.on_picture);
-  }
-  *table_ = std::move(*table);
+std::optional<CacheEntry> StreamIndex::cache_entry(Call& call) const {
+  if (!cache_folder_) return std::nullopt;
+  return CacheEntry(*cache_folder_, provenance_of(input(), stream_index_, call), input().remote);
+}
+
+FrameTable StreamIndex::find_table(av::Demuxer& demuxer, const IndexRequest& request, Call& call) {
+  std::optional<FrameTable> sampled = table_from_samples(demuxer, *video_, call);
+  // Only one whose order is in doubt can have been replaced.
+  if (sampled && (sampled->gops.back().notes & kOrderUnchecked) == 0) return std::move(*sampled);
+  const std::optional<CacheEntry> entry = cache_entry(call);
+  std::optional<SavedTable> cached = entry ? entry->load() : std::nullopt;
+  if (cached && adopt(*cached, demuxer, call)) return std::move(cached->table);
+  if (sampled) return std::move(*sampled);
+  auto [table, first_size] = scan(demuxer, request.on_picture, call);
+  if (first_size) video_->first_format.size = *first_size;
+  if (cached) warn_if_renumbered(cached->table, table, call);
+  if (entry) entry->store(video_->first_format.size, table, call);
+  return std::move(table);
+}
+
+Scanned StreamIndex::scan(av::Demuxer& demuxer, const PictureObserver& on_picture,
+                          Call& call) const {
+  const ScanRequest request{*video_, decoder_, on_picture};
+  Scanned scanned = table_from_scan(rewound(demuxer, call), request, call);
+  if (!scanned.table.times_repaired || demuxer.container().probed()) return scanned;
+  // As VideoReader does. Probing changes the times that FFmpeg guesses, and so their repair.
+  return table_from_scan(*open_demuxer(av::Probing::Always, call), request, call);
 }
 
 bool StreamIndex::adopt(SavedTable& saved, av::Demuxer& demuxer, Call& call) {
-  if (saved.format == 1) {
-    if (!format_1_holds(saved.table, rewound(demuxer, call), *video_, call)) return false;
-    set_end_time(saved.table, saved.table.end_time - saved.table.times.back(), false);
-  }
+  if (saved.format == 1) rewound(demuxer, call);
+  if (saved.format < kTableFormat && !bring_up_to_date(saved, demuxer, *video_, call)) return false;
   video_->first_format.size = saved.picture_size;
-  *table_ = std::move(saved.table);
   return true;
 }
 
-void StreamIndex::restore_table(SavedTable saved, av::Demuxer& demuxer, const IndexRequest& request,
-                                Call& call) {
-  Provenance now = provenance_of(input_, stream_index_, call);
+FrameTable StreamIndex::restore_table(SavedTable saved, av::Demuxer& demuxer,
+                                      const IndexRequest& request, Call& call) {
+  Provenance now = provenance_of(input(), stream_index_, call);
   const Provenance& then = saved.provenance;
   if (saved.format == 1) now.options_checksum = 0;
-  if (saved.format == 1 && input_.remote) now.modified_at = 0;
-  if (then == now && adopt(saved, demuxer, call)) return;
-  find_table(demuxer, request, call);
+  if (saved.format == 1 && input().remote) now.modified_at = 0;
+  if (then == now && adopt(saved, demuxer, call)) return std::move(saved.table);
+  FrameTable table = find_table(demuxer, request, call);
   // A copy of the file, or another FFmpeg, will do if it numbers the frames alike.
-  const bool same_packets = then.ffmpeg_version == now.ffmpeg_version;
-  if (saved.format == 1) {
-    const bool comparable = same_packets && then.stream_index == now.stream_index;
-    if (comparable && !has_same_packets(saved.table, *table_)) throw_changed(call.source());
-    if (saved.table.frame_count() != table_->frame_count() || comparable) {
-      warn_if_renumbered(saved.table, *table_, call);
-    }
-  } else if (same_packets ? table_->packets != saved.table.packets
-                          : table_->frame_count() != saved.table.frame_count()) {
+  const bool comparable =
+      then.ffmpeg_version == now.ffmpeg_version && then.stream_index == now.stream_index;
+  const bool same_count = saved.table.frame_count() == table.frame_count();
+  if (comparable ? !has_same_packets(saved.table, table) : !same_count && saved.format > 1) {
     throw_changed(call.source());
   }
+  if (!same_count || (comparable && saved.format == 1))
+    warn_if_renumbered(saved.table, table, call);
+  return table;
+}
+
+GopInspection StreamIndex::gops_for(std::span<const FrameNumber> frames, Call& call) const {
+  const GopInspection known = gops();
+  const auto is_in_order = [&](FrameNumber frame) {
+    return known.is_in_order(known.table().gop_of(frame), call);
+  };
+  if (std::ranges::all_of(frames, is_in_order)) return known;
+  FrameTable better = on_own_clock(scan(*open_demuxer(av::Probing::Always, call), {}, call).table);
+  if (!keeps_times(better, known.table())) throw_disordered(call.source());
+  better.times = known.table().times;
+  better.end_time = known.table().end_time;
+  known_->replace_by(std::move(better));
+  if (const auto entry = cache_entry(call)) entry->store(video_->first_format.size, stored(), call);
+  return gops();
+}
+
+FrameTable StreamIndex::stored() const {
+  FrameTable table = known_->latest().snapshot(video_->first_headers);
+  if (origin_ != 0) {
+    table.times.assign(file_times_.begin(), file_times_.end() - 1);
+    table.end_time = file_times_.back();
+  }
+  return table;
 }
 
 std::string StreamIndex::save(Call& call) const {
-  input_.bytes->check_unchanged(call);
-  return encode_table(provenance_of(input_, stream_index_, call), video_->first_format.size,
-                      *table_);
-}
-
-std::unique_ptr<av::Demuxer> StreamIndex::open_demuxer(av::Probing probing, Call& call) const {
-  return std::make_unique<av::Demuxer>(input_, choice_, probing, pixel_limit_, call);
+  input().bytes->check_unchanged(call);
+  return encode_table(provenance_of(input(), stream_index_, call), video_->first_format.size,
+                      stored());
 }
 
 }  // namespace surereel::detail

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "av/compat.h"
-#include "av/mp4_layout.h"
+#include "av/mp4_file.h"
 #include "base/limits.h"
-#include "bitstream/mp4_boxes.h"
+#include "bitstream/mp4_timing.h"
 #include "index/frame_clock.h"
 #include "index/table_builder.h"
 #include "stream/gop_inspection.h"
@@ -24,19 +24,10 @@ std::vector<std::uint8_t> read_bytes(ByteStore& bytes, std::int64_t offset, std:
   return result;
 }
 
-std::vector<std::uint8_t> read_moov(ByteStore& bytes, Call& call) {
-  constexpr std::int64_t kLargestMoov = std::int64_t{1} << 30;
-  const ByteExtent moov = av::find_moov(bytes, call);
-  return read_bytes(bytes, moov.begin, moov.size() <= kLargestMoov ? moov.size() : 0, call);
-}
-
 /// Where the MP4 mapping of the codec makes each sample one frame.
 bool samples_are_frames(const VideoParameters& video, const TrackTiming& timing) {
-  if (video.syntax == Syntax::Independent || video.syntax == Syntax::Jpeg) return true;
-  if (video.syntax != Syntax::H264 && video.syntax != Syntax::Hevc && video.syntax != Syntax::Vp9 &&
-      video.syntax != Syntax::Av1) {
-    return false;
-  }
+  if (!video.traits->has(av::kSamplesAreFrames)) return false;
+  if (!has_own_headers(video.syntax)) return true;
   const SequenceFacts& sequence = video.first_state.sequence;
   const auto& offsets = timing.composition_offsets;
   const bool reorders = std::ranges::adjacent_find(offsets, std::not_equal_to()) != offsets.end();
@@ -67,7 +58,7 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
   check_index_limit(call.source(), count);
   ByteStore& bytes = *demuxer.input().bytes;
   const std::int64_t file_size = bytes.size().value_or(0);
-  const auto timing = read_track_timing(read_moov(bytes, call), stream.id, count);
+  const auto timing = read_track_timing(av::boxes_of(bytes, call).box("moov"), stream.id, count);
   if (!timing || !samples_are_frames(video, *timing)) return std::nullopt;
 
   std::vector<PacketEntry> packets(count);
@@ -105,10 +96,12 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
   for (PacketEntry& entry : packets) entry.timestamp += shift;
   auto table = table_from_times(std::move(packets), roles, video.time_base);
   if (!table || (has_units(video.syntax) && has_squeezed_times(table->times))) return std::nullopt;
-  table->kind = TableKind::SampleTable;
+  note_what_is_unchecked(*table, video);
   set_end_time(*table, to_seconds(timing->last_duration, video.time_base), false);
-  if (!GopInspection(*table, video, bytes).is_in_order(0, call, kOrderWitnesses))
-    return std::nullopt;
+  const bool in_order =
+      (table->gops.front().notes & kOrderUnchecked) == 0 ||
+      GopInspection(KnownTable(*table), video, bytes).is_in_order(0, call, kOrderWitnesses);
+  if (!in_order) return std::nullopt;
   return table;
 }
 

@@ -1,31 +1,53 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "decode/linear_decode.h"
 #include "index/frame_table.h"
 
-// Three ways to make a frame table, from the cheapest to the surest. Each takes a demuxer at its
-// start and moves it on; the first two give nothing where they cannot vouch for the result.
+// The two ways to make a frame table. Each takes a demuxer at its start, and moves it on.
 namespace surereel::detail {
 
+/// From an MP4's sample table, whose GOPs are checked as they are used. Empty if its first packets
+/// speak against it.
 [[nodiscard]] std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer,
                                                            const VideoParameters& video,
                                                            Call& call);
+/// Gives the GOPs of such a table their notes.
+void note_what_is_unchecked(FrameTable& table, const VideoParameters& video);
 
-[[nodiscard]] std::optional<FrameTable> table_from_scan(av::Demuxer& demuxer,
-                                                        const VideoParameters& video, Call& call);
+using PictureObserver = std::function<void(const Picture&)>;
 
-/// Also sets the size of the first picture. `settings.threads` is as `Options::num_threads`.
-[[nodiscard]] FrameTable table_from_decode(av::Demuxer& demuxer, DecoderSettings settings,
-                                           Size& first_size, Call& call,
-                                           const PictureObserver& on_picture = {});
+struct ScanRequest {
+  const VideoParameters& video;
+  /// `threads` is as `Options::num_threads`.
+  DecoderSettings decoder;
+  /// Sees every picture in turn, or none: those of a codec that can only be counted by decoding.
+  PictureObserver on_picture{};
+  /// Doubt every GOP.
+  bool decodes_all = false;
+};
+
+struct Scanned {
+  FrameTable table;
+  /// Of the first picture, if that was decoded.
+  std::optional<Size> first_size;
+};
+
+/// From every packet's headers, and by decoding the GOPs of which those leave any doubt.
+[[nodiscard]] Scanned table_from_scan(av::Demuxer& demuxer, const ScanRequest& request, Call& call);
 
 [[nodiscard]] inline PacketEntry entry_of(const AVPacket& packet) {
-  return {packet.pos, packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, packet.size};
+  return {packet.pos, av::time_of(packet), packet.size};
 }
 
-/// Never one of the two that stand in for a digest.
+[[nodiscard]] inline const Headers& stated_headers(const FrameTable& table, const Gop& gop,
+                                                   const VideoParameters& video) {
+  return gop.headers > 0 ? table.headers[gop.headers - 1] : video.first_headers;
+}
+
+/// Never one of those that stand in for a digest.
 [[nodiscard]] std::uint32_t digest_of(const AVFrame& picture);
 
 }  // namespace surereel::detail

@@ -23,20 +23,13 @@ int thread_types(AVCodecID codec, const DecoderSpec& spec) {
   // Each frame thread keeps a grain message of its own.
   const int frames = spec.film_grain ? 0 : FF_THREAD_FRAME;
   if (codec == AV_CODEC_ID_HEVC && spec.settings.no_hevc_slice_threads) return frames;
-  // Its frame threads hand a picture on before it is known whether that was damaged.
-  if (codec == AV_CODEC_ID_MPEG4) return FF_THREAD_SLICE;
+  if (spec.video.traits->has(av::kFrameThreadsHideDamage)) return FF_THREAD_SLICE;
   return frames | FF_THREAD_SLICE;
-}
-
-/// The others keep tables, a canvas or a guess at the encoder through a flush.
-bool flush_is_thorough(Syntax syntax) {
-  return syntax != Syntax::Mpeg2 && syntax != Syntax::Mpeg4 && syntax != Syntax::Jpeg &&
-         syntax != Syntax::Opaque;
 }
 
 const AVCodec& decoder_for(const DecoderSpec& spec, const std::string& source) {
   if (!spec.needs_libvpx()) return av::require_decoder(spec.video.codec->codec_id, source);
-  const char* name = spec.video.syntax == Syntax::Vp8 ? "libvpx" : "libvpx-vp9";
+  const char* name = spec.video.traits->alpha_decoder;
   if (const AVCodec* decoder = avcodec_find_decoder_by_name(name)) return *decoder;
   throw UnsupportedError(source,
                          "its alpha needs an FFmpeg that was built with libvpx, as the wheel's is");
@@ -44,16 +37,14 @@ const AVCodec& decoder_for(const DecoderSpec& spec, const std::string& source) {
 
 const std::string& extradata_for(const DecoderSpec& spec) {
   const auto& [record, units, transfer] = spec.headers;
-  // An AV1 record has the first clip's colour tags, which FFmpeg 9 keeps where a later has none.
-  if (spec.video.syntax == Syntax::Av1 && !units.empty()) return units;
+  if (spec.video.traits->has(av::kKeepsRecordTags) && !units.empty()) return units;
   return record.empty() && has_units(spec.video.syntax) ? units : record;
 }
 
-/// An access unit delimiter.
 std::string filler_for(const DecoderSpec& spec) {
   const Syntax syntax = spec.video.syntax;
-  if (syntax != Syntax::H264 && syntax != Syntax::Hevc) return {};
-  const std::string unit = syntax == Syntax::H264 ? "\x09\xF0" : "\x46\x01\x50";
+  const std::string unit(spec.video.traits->filler);
+  if (unit.empty()) return {};
   const int length_size = PacketInspector(syntax, {.record = spec.headers.record}).length_size();
   const auto last = static_cast<char>(length_size == 0 ? 1 : unit.size());
   return std::string(length_size == 0 ? 3 : length_size - 1, '\0') + last + unit;
@@ -62,27 +53,26 @@ std::string filler_for(const DecoderSpec& spec) {
 }  // namespace
 
 SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& source)
-    : pixel_limit_(spec.settings.pixel_limit),
-      forgets_(flush_is_thorough(spec.video.syntax) && !spec.film_grain && !spec.needs_libvpx()) {
+    : traits_(*spec.video.traits),
+      pixel_limit_(spec.settings.pixel_limit),
+      forgets_(traits_.has(av::kFlushForgets) && !spec.film_grain && !spec.needs_libvpx()) {
   const AVCodec& codec = decoder_for(spec, source);
   context_ = av::make_quiet_context(*spec.video.codec, &codec);
   av::set_extradata(*context_, extradata_for(spec));
   context_->max_pixels = av::padded_pixel_limit(pixel_limit_);
   // Otherwise a crop on the left is rounded down, to keep rows aligned.
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;
-  // More frame threads than cores, huge pages for pictures and no error concealment gain nothing.
-  // A thread that sends packets while the caller converts gains under 4%.
   context_->thread_count = std::min(spec.settings.threads, kMostDecoderThreads);
   context_->thread_type = thread_types(codec.id, spec);
-  if (codec.id == AV_CODEC_ID_H264) {
-    if (av::kH264ThreadsLoseErrors && spec.settings.threads > 1 && !spec.film_grain) {
-      watch_.emplace(*context_);
-    }
-    // Without a stated reordering depth it guesses one, and drops a picture each time it guessed
-    // too low. When strict, it takes the deepest that the stream's level allows.
-    if (!spec.settings.live) context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
+  if (av::kH264ThreadsLoseErrors && traits_.has(av::kFrameThreadsLoseFlags) &&
+      spec.settings.threads > 1 && !spec.film_grain) {
+    watch_.emplace(*context_);
   }
-  stamped_ = (codec.id == AV_CODEC_ID_HEVC || codec.id == AV_CODEC_ID_VP8) && !spec.needs_libvpx();
+  // When strict, it takes the deepest reordering that the stream's level allows.
+  if (traits_.has(av::kGuessesReordering) && !spec.settings.live) {
+    context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
+  }
+  stamped_ = traits_.has(av::kLeavesPicturesUnfinished) && !spec.needs_libvpx();
   if (stamped_) stamp_pictures_of(*context_);
   av::open_decoder(*context_, source);
   if (context_->active_thread_type == FF_THREAD_FRAME) filler_ = filler_for(spec);
@@ -156,7 +146,7 @@ DecoderOutput SoftwareDecoder::drain(bool unvouched, Call& call) {
   if (!filler_.empty()) wait_for_threads(output, call);
   // After a start at a recovery point, FFmpeg 5's H.264 would drop the pictures that it decoded
   // before that point came out.
-  if (unvouched && context_->codec_id == AV_CODEC_ID_H264) {
+  if (unvouched && traits_.has(av::kWaitsForRecovery)) {
     context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
   }
   const std::size_t vouched = output.pictures.size();

@@ -23,6 +23,7 @@ class SoftwareDecoder final : public Decoder {
   void note_fault(bool draining, DecoderOutput& output, const Call& call) const;
   void wait_for_threads(DecoderOutput& output, Call& call);
 
+  const av::CodecTraits& traits_;
   std::int64_t pixel_limit_;
   bool forgets_;
   bool stamped_ = false;

@@ -11,7 +11,7 @@ namespace {
 
 /// In range as samples of any depth, since a decoder may look them up in a table.
 constexpr std::array<std::uint8_t, 8> kStamp{0xE7, 0, 0x19, 1, 0xB3, 0, 0x6D, 1};
-/// The lowest row of blocks that either codec has.
+/// The lowest row of blocks that HEVC and VP8 have.
 constexpr int kRowsApart = 16;
 
 /// Places count from the start of the memory, which cropping does not move.

@@ -2,7 +2,7 @@
 
 #include "av/ffmpeg.h"
 
-// The HEVC and VP8 decoders may stop part way through a picture without a word, and leave the rest
+// Some decoders may stop part way through a picture without a word, and leave the rest
 // as its memory was last used. So that memory is stamped first, down the picture's right edge.
 namespace surereel::detail {
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _native
+from ._frames import Frames, frames_from
 from ._info import Stats, StreamInfo, streams_from
-from ._options import Options, fit_threads_to_worker, parse_options
+from ._options import Options, fit_threads_to_worker, parse_options, plain
 from ._output import Array
 from ._source import SourceLike, open_source
 
@@ -57,6 +59,21 @@ class VideoReader:
         if frame is None:
             raise StopIteration
         return {"data": self._output.pixels(frame[0]), "pts": frame[1], "damaged": frame[2]}
+
+    def batches(self, size: int, *, stride: int = 1, fps: float | None = None) -> Iterator[Frames]:
+        """Go on in `Frames` of up to `size`, decoding the next while the caller works.
+
+        It takes every `stride`-th frame, or the frame on screen `fps` times a second. What is
+        passed over is not converted, nor decoded if nothing needs it. `index` is -1 after a seek.
+        """
+        asked = plain([size, stride, fps])
+
+        def next_batch() -> Frames | None:
+            fields = self._reader.next_batch(*asked)
+            return None if fields is None else frames_from(fields, self._output)
+
+        # Not a generator, which could not go on after a DamageError or a timeout.
+        return iter(next_batch, None)
 
     def seek(self, time_s: float, keyframes_only: bool = False) -> Self:
         """Go to the first frame at or after a time, or else to the keyframe at or before it."""

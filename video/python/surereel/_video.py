@@ -191,6 +191,7 @@ class Video:
         """Make another view that shares the index. None puts an option back to its default."""
         view = object.__new__(type(self))
         vars(view).update(vars(self))
+        view._pts = None  # the clock may differ
         view._options = {**self._options, **plain_options(options)}
         native, view._output = parse_options(view._options)
         view._video = self._video.with_options(native)

@@ -61,13 +61,15 @@ void watch_pictures(const StreamIndex& index, DecoderSettings settings, const Au
   settings.threads = threads.count();
   const std::unique_ptr<av::Demuxer> demuxer = index.open_demuxer(av::Probing::IfNeeded, call);
   LinearDecode decode(*demuxer, index.video(), settings);
+  FrameNumber last = kNoFrame;
   for (FrameNumber count = 0; const std::optional<TimedPicture> picture = decode.next(call);
        ++count) {
-    // Where packets are frames, one that vanishes without a word must not move the rest.
+    // A picture that vanishes without a word must not move the rest.
     const std::int64_t packet = picture->ticket.number;
-    const FrameNumber frame = table.kind == TableKind::Decoded ? count
-                              : packet < table.packet_count()  ? table.packets[packet].frame
-                                                               : kNoFrame;
+    const FrameNumber frame = packet < table.packet_count()
+                                  ? table.frame_from(static_cast<PacketNumber>(packet), last)
+                                  : kNoFrame;
+    if (picture->frame) last = std::max(last, frame);
     if (frame != kNoFrame) watcher.see(frame, *picture);
     if (how.on_progress) how.on_progress(std::min((count + 1.0) / table.frame_count(), 1.0));
   }
@@ -106,7 +108,7 @@ void examine(const Source& source, const AuditOptions& how, const Options& optio
   const av::StreamChoice choice = video_choice(options);
   const DecoderSettings settings = prepare_to_read(options, call);
   Watcher watcher;
-  const PictureObserver on_picture = [&, next = 0](const TimedPicture& picture) mutable {
+  const PictureObserver on_picture = [&, next = 0](const Picture& picture) mutable {
     watcher.see(next++, picture);
   };
   const StreamIndex index({.input = av::open_input(source, options, call),

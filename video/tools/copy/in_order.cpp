@@ -24,9 +24,9 @@ void decode_in_order(const std::shared_ptr<const StreamIndex>& index,
     sink(next++, *picture);
   };
 
-  OpenStream opened(index, settings, make_pool(settings.threads), 0,
+  OpenStream stream(index, settings, make_pool(settings.threads), 0,
                     {call.source(), call.counters()});
-  OpenStream& stream = opened.vouched_for(frames, call);
+  const GopInspection gops = index->gops_for(frames, call);
   // What the plan did not give is asked of `fetch`, which has surer ways.
   const auto catch_up_to = [&](FrameNumber frame) {
     while (next < frames.size() && frames[next] < frame) {
@@ -40,18 +40,17 @@ void decode_in_order(const std::shared_ptr<const StreamIndex>& index,
     if (next < frames.size() && frames[next] == frame) deliver(picture.frame.get(), picture.fate);
   };
 
-  const StreamIndex& vouched = *stream.index();
-  const PlannedStream planned{&vouched.table(), std::nullopt,
-                              [&](std::size_t gop) { return vouched.gops().trusts(gop); }};
+  const PlannedStream planned{&gops.table(), std::nullopt,
+                              [&](std::size_t gop) { return gops.trusts(gop); }};
   std::vector<Want> wants;
   for (const FrameNumber frame : frames) wants.push_back({0, frame});
-  const FrameNumber end = vouched.table().frame_count();
-  Cursor cursor(stream.index(), settings, stream.pool());
+  const FrameNumber end = gops.table().frame_count();
+  Cursor cursor(index, gops, settings, stream.pool());
   for (const Step& step : plan_steps({&planned, 1}, wants, {.join_adjacent = true})) {
     cursor.run(step, {.threads = settings.threads, .keep_from = end}, take, call);
   }
   catch_up_to(end);
-  vouched.input().bytes->check_unchanged(call);
+  index->input().bytes->check_unchanged(call);
 }
 
 }  // namespace surereel::detail

@@ -1,17 +1,19 @@
-#include "stream/format_1.h"
+#include "stream/old_formats.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "index/table_builder.h"
 #include "stream/tables.h"
 
 namespace surereel::detail {
+namespace {
 
-bool format_1_holds(const FrameTable& table, av::Demuxer& demuxer, const VideoParameters& video,
+bool format_1_holds(const SavedTable& saved, av::Demuxer& demuxer, const VideoParameters& video,
                     Call& call) {
   // A sample table is cheap to make again, and a decode may now give more pictures.
-  if (table.kind != TableKind::Scanned) return false;
+  if (saved.method != SavedTable::Method::Scan) return false;
   // Options can change an MP4's packets and a bare stream's times, in ways that would not show.
   const av::Container& container = demuxer.container();
   if (!demuxer.input().demuxer_options.empty() || container.is_mp4() ||
@@ -20,9 +22,26 @@ bool format_1_holds(const FrameTable& table, av::Demuxer& demuxer, const VideoPa
   }
   if (video.first_state.grain || video.first_state.transfer != 0) return false;
   const AVPacket* first = demuxer.peek(call);
-  PacketEntry listed = table.packets.front();
+  PacketEntry listed = saved.table.packets.front();
   listed.frame = kNoFrame;
   return first != nullptr && entry_of(*first) == listed;
+}
+
+}  // namespace
+
+bool bring_up_to_date(SavedTable& saved, av::Demuxer& demuxer, const VideoParameters& video,
+                      Call& call) {
+  FrameTable& table = saved.table;
+  if (saved.format == 1) {
+    if (!format_1_holds(saved, demuxer, video, call)) return false;
+    set_end_time(table, table.end_time - table.times.back(), false);
+  }
+  // Format 2 took a join of transport streams for damage, and missed the end of a still picture.
+  if (std::ranges::count(table.digests, kDamagedDigest) > 0 || video.syntax == Syntax::Theora) {
+    return false;
+  }
+  if (saved.method == SavedTable::Method::SampleTable) note_what_is_unchecked(table, video);
+  return true;
 }
 
 bool has_same_packets(const FrameTable& old, const FrameTable& table) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "bitstream/bit_reader.h"
+#include "bitstream/box_walk.h"
 
 namespace surereel::detail {
 
@@ -17,21 +17,9 @@ struct TrackTiming {
   bool has_sync_table = false;
 };
 
-struct BoxHeader {
-  std::uint32_t type = 0;
-  std::size_t header_size = 0;
-  /// With the header.
-  std::uint64_t size = 0;
-};
-
-inline constexpr std::size_t kLongestBoxHeader = 16;
-
-/// `room` is what is left of the file or of the enclosing box. Empty if the box does not fit.
-[[nodiscard]] std::optional<BoxHeader> read_box_header(ByteSpan start, std::uint64_t room);
-
 /// Reads one track from the body of a moov box. Empty unless the track is a plain one: not
 /// fragmented, with one sample description, at most one edit, and exactly `samples` samples.
-[[nodiscard]] std::optional<TrackTiming> read_track_timing(ByteSpan moov, std::uint32_t track_id,
+[[nodiscard]] std::optional<TrackTiming> read_track_timing(BoxWalk moov, std::uint32_t track_id,
                                                            std::size_t samples);
 
 }  // namespace surereel::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/byte_extent.h"
+#include "bitstream/bit_reader.h"
+
+namespace surereel::detail {
+
+/// A run of the boxes of ISO/IEC 14496-12, or the body of one, which is consumed from the front.
+/// It reads only what is near, and is safe on any bytes. What is not there is empty, or 0.
+class BoxWalk {
+ public:
+  /// Fills the buffer from an offset, or as much as there is, and returns the count.
+  using Read = std::function<std::size_t(std::int64_t, std::span<std::uint8_t>)>;
+
+  BoxWalk(Read read, ByteExtent extent);
+  /// The bytes must outlive it.
+  explicit BoxWalk(ByteSpan bytes);
+
+  [[nodiscard]] std::int64_t left() const { return end_ - at_; }
+  [[nodiscard]] ByteExtent extent() const { return {at_, end_}; }
+  /// That of the box whose body it is; empty for one that was not found.
+  [[nodiscard]] std::string_view type() const { return type_; }
+
+  /// The body of the next box.
+  BoxWalk next();
+  /// The body of the next box of a type that starts before `limit`.
+  BoxWalk box(std::string_view type, std::int64_t limit = INT64_MAX);
+  /// In a moov box, the body of the next track with this ID.
+  BoxWalk track(std::int64_t id);
+
+  std::uint64_t number(int bytes);
+  BoxWalk& skip(std::int64_t bytes);
+  /// Reads a box's version, and gives the bytes that each of its times takes.
+  int time_width() { return number(4) >> 24U == 1 ? 8 : 4; }
+  /// The field after the two dates: mvhd's time scale, or tkhd's track ID.
+  std::uint64_t field_after_dates();
+  /// All that is left, or nothing if that is more than `most`.
+  [[nodiscard]] std::string rest(std::int64_t most) const;
+
+ private:
+  ByteSpan peek(std::int64_t count);
+
+  std::shared_ptr<const Read> read_;
+  std::int64_t at_;
+  std::int64_t end_;
+  std::string type_;
+  std::array<std::uint8_t, 512> near_{};
+  ByteExtent near_extent_;
+};
+
+}  // namespace surereel::detail
