@@ -170,7 +170,9 @@ class Splice:
         paths = [self.path, *(part.path for part in self.parts)]
         found = self._planes_in(paths) or [[], *self._planes_in(paths[1:])]
         whole, *alone = found
-        assert [len(each) for each in alone] == [part.frames for part in self.parts]
+        # FFmpeg does not flush Xvid's encoder, which so keeps its last B-pictures.
+        counts = [part.frames for part in self.parts]
+        assert [len(each) for each in alone] == counts or self.codec is xvid
         if self.codec is av1 and self.path.suffix == ".mp4" and whole:
             # ffmpeg's dav1d also gives the pictures that an edit list hides.
             whole = whole[-sum(not packet["hidden"] for packet in packets_of(self.path)) :]
@@ -196,7 +198,8 @@ class Splice:
         all_planes = [planes for each in alone for planes in each]
         if self.thinned or not whole or whole != all_planes[-len(whole) :]:
             return None
-        return [(part, i) for part in self.parts for i in range(part.frames)][-len(whole) :]
+        places = [(part, i) for part, each in zip(self.parts, alone) for i in range(len(each))]
+        return places[-len(whole) :]
 
     def intact_planes(self, keyframes_of):
         """Those of the parts' GOPs that the ffmpeg program finds whole in the result."""
@@ -204,7 +207,7 @@ class Splice:
         found = " ".join(whole)
         intact = []
         for part, planes in zip(self.parts, alone):
-            for first, end in itertools.pairwise([*keyframes_of(part.path), part.frames]):
+            for first, end in itertools.pairwise([*keyframes_of(part.path), len(planes)]):
                 if " ".join(planes[first:end]) in found:
                     intact += planes[first:end]
         return intact
