@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "bitstream/stated_length.h"
 
@@ -29,6 +30,9 @@ void IoContext::free_context(AVIOContext* context) {
 }
 
 int IoContext::read(std::uint8_t* buffer, int size) {
+  // A demuxer that hops from header to header wants only a little at each.
+  constexpr int kFirstReadAfterSeek = 4 << 10;
+  if (std::exchange(moved_, false)) size = std::min(size, kFirstReadAfterSeek);
   return guard_.callback([&](detail::Call& call) {
     const std::span into(buffer, static_cast<std::size_t>(size));
     const std::size_t count = bytes_->read(offset_, std::as_writable_bytes(into), call);
@@ -49,6 +53,7 @@ std::int64_t IoContext::seek(std::int64_t offset, int whence) {
   const std::int64_t base = whence == SEEK_CUR ? offset_ : whence == SEEK_END ? size : 0;
   std::int64_t target = 0;
   if (__builtin_add_overflow(base, offset, &target) || target < 0) return AVERROR(EINVAL);
+  moved_ = target != offset_ && target > 0;
   return offset_ = target;
 }
 

@@ -34,6 +34,7 @@ class IoContext {
   detail::StorePtr bytes_;
   CallbackGuard& guard_;
   std::int64_t offset_ = 0;
+  bool moved_ = false;
   std::vector<std::uint8_t> head_;
   Handle<AVIOContext, free_context> context_;
 };
