@@ -86,8 +86,9 @@ TEST(Formats, EveryOneWithPlainSamplesIsReadExactly) {
 
 TEST(Formats, EveryOneIsConvertedOrRefusedCleanly) {
   for (const AVPixelFormat format : software_formats()) {
-    const bool readable =
-        detail::has_plain_samples(detail::describe(format)) || sws_isSupportedInput(format) != 0;
+    const AVPixFmtDescriptor& descriptor = detail::describe(format);
+    const bool readable = detail::has_plain_samples(descriptor) || detail::has_floats(descriptor) ||
+                          sws_isSupportedInput(format) != 0;
     for (const Size size : kAwkwardSizes) {
       const av::FramePtr frame = blank_frame(format, size);
       if (readable) {
@@ -109,7 +110,7 @@ TEST(Formats, FloatGreyLosesItsAlpha) {
   const std::array<float, 2> greys{row[0], row[2]};
   std::memcpy(opaque->data[0], greys.data(), sizeof greys);
   EXPECT_EQ(converted(*frame).pixels, converted(*opaque).pixels);
-  EXPECT_LT(converted(*frame).pixels[0][0], converted(*frame).pixels[1][0]);
+  EXPECT_EQ(converted(*frame).pixels[0][0], 0.2);
 }
 
 TEST(Formats, APaletteIsLookedUp) {

@@ -39,9 +39,10 @@ PictureOptions consume_picture_options(FuzzedDataProvider& input) {
   if (input.ConsumeBool()) options.max_size = consume_side(input);
   options.size = consume_extent(input);
   options.center_crop = consume_extent(input);
-  for (bool* flag : {&options.rotate, &options.flip, &options.borrow, &options.tone_map}) {
+  for (bool* flag : {&options.rotate, &options.flip, &options.borrow}) {
     *flag = input.ConsumeBool();
   }
+  if (input.ConsumeBool()) options.tone_map = input.ConsumeBool();
   options.pixels = static_cast<Pixels>(input.ConsumeIntegralInRange(0, 3));
   options.dtype = static_cast<DType>(input.ConsumeIntegralInRange(0, 4));
   options.mean = consume_floats(input);
@@ -56,7 +57,10 @@ bool lies_within(detail::Interval interval, int length) {
 /// The kernels trust the geometry to stay inside the picture.
 void check_picture_options(FuzzedDataProvider& input) {
   const av::PictureFormat format{{consume_side(input), consume_side(input)},
-                                 {input.ConsumeIntegralInRange(0, 3), input.ConsumeBool()}};
+                                 {input.ConsumeIntegralInRange(0, 3), input.ConsumeBool()},
+                                 -1,
+                                 {},
+                                 {input.ConsumeIntegral<int>(), input.ConsumeIntegral<int>()}};
   const PictureOptions options = consume_picture_options(input);
   detail::validate(options);
   const detail::Geometry geometry = detail::plan_geometry(options, format);

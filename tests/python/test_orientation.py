@@ -107,6 +107,26 @@ def test_an_sei_flips_and_then_turns(tmp_path, codec, container, degrees, across
     assert_info_turns(path, stored[0], shown)
 
 
+@pytest.mark.parametrize("container", ["ts", "mp4"])
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+def test_each_message_turns_its_own_pictures(tmp_path, codec, container):
+    plain = encoded(tmp_path / f"plain.{codec}", f"{TENS[codec]}:bframes=0", frames=30)
+    data, turns = plain.read_bytes(), [2] * 10 + [0] * 10 + [1] * 4 + [2] * 6
+    for start in (0, 20, 24):
+        bits = f"000{turns[start] << 14:016b}" + ("010 0" if codec == "h264" else "1")
+        data = with_sei(data, codec, 47, bits, lambda number, _, start=start: number == start)
+    (bare := tmp_path / f"bare.{codec}").write_bytes(data)
+    path = remux(remux(bare, tmp_path / "timed.mp4"), tmp_path / f"clip.{container}")
+    # A square of the picture's own scale shows each turn with no stretching.
+    options = {"size": 96, "center_crop": 96, "layout": "HWC"}
+    squares = stored_pictures(plain)[:, :, 32:128]
+    wanted = [digest_of(np.rot90(*each)) for each in zip(squares, turns, strict=True)]
+    assert digests_of(path, **options) == wanted
+    video = surereel.Video(path, output="numpy", **options)
+    assert [digest_of(video[index]) for index in range(30)[::-1]] == wanted[::-1]
+    assert surereel.Video(path)[:].shape == (30, 3, 96, 160)
+
+
 EXIF = {
     1: lambda picture: picture,
     2: np.fliplr,

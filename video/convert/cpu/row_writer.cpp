@@ -43,6 +43,10 @@ RowWriter::RowWriter(const PictureOptions& options, const PlanarFormat& format, 
                             : packed   ? Arrangement::Packed
                                        : Arrangement::Planar;
   store_ = kernels_->store.row.at(static_cast<int>(options.dtype))[static_cast<int>(shape)];
+  if (tone_map_ && !gray && options.dtype == DType::UInt8) {
+    narrow_ = kernels_->tone.narrow[packed ? 1 : 0];
+    blue_first_ = options.pixels == Pixels::Bgr;
+  }
   input_count_ = luma_alone ? 1 : format.plane_count();
   if (gray && !luma_alone) unwanted_ = spare_.bytes(size_of(options.dtype) * width_);
 }
@@ -67,6 +71,12 @@ void RowWriter::write(const std::int16_t* first, const std::int16_t* second,
     third = mapped(2);
   }
   std::byte* row = out.row(y);
+  if (narrow_ != nullptr) {
+    if (blue_first_) std::swap(first, third);
+    auto* bytes = reinterpret_cast<std::uint8_t*>(row);
+    return narrow_({first, second, third}, width_,
+                   {bytes, bytes + out.channel_stride, bytes + 2 * out.channel_stride});
+  }
   std::byte* others = unwanted_ != nullptr ? unwanted_ : row + out.channel_stride;
   store_({first, second, third}, mixers_, width_, {row, others, others + out.channel_stride});
 }

@@ -28,6 +28,9 @@ class RowWriter {
   kernels::StoreKernels::Row store_ = nullptr;
   kernels::Three<kernels::Mixer> mixers_;
   std::optional<kernels::ToneMap> tone_map_;
+  /// Set where mapped rows need only to become bytes.
+  kernels::ToneKernels::Narrow narrow_ = nullptr;
+  bool blue_first_ = false;
   int input_count_ = 3;
   int width_;
   Scratch mapped_;

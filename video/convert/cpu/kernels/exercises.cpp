@@ -153,19 +153,26 @@ Call store(Workspace& space, Area area) {
                     reinterpret_cast<std::byte*>(c)});
 }
 
+template <bool Hlg, bool Sparse>
 Call tone(Workspace& space, Area area) {
-  auto* curves = space.input<ToneCurves>(1);
-  for (Curve* curve :
-       {&curves->decode, &curves->display_gain, &curves->compression, &curves->encode}) {
-    for (float& sample : curve->samples) {
-      sample = static_cast<float>(std::bit_cast<std::uint32_t>(sample) >> 8) / (1 << 24);
-    }
+  ToneMap map{Hlg, mixers(space, 32768, 0, 1)};
+  for (int c = 0; c < 3; ++c) {
+    map.luminance[c] = space.real(0, 1);
+    map.gamut[c] = {space.real(-0.6F, 0.1F), space.real(-0.6F, 0.1F)};
+    if (Sparse) map.signal[c].gain[0] = map.signal[0].gain[0];
   }
-  const ToneMap map{mixers(space, 32768, 0, 1), mixer(space, 1, 0, 1), mixers(space, 1, 0, 1),
-                    curves};
+  if (Sparse) map.signal[0].gain[1] = map.signal[2].gain[2] = 0;
   const auto in = three_rows(space, area.width);
   const auto out = channels<int16_t>(space, area.width, Arrangement::Planar);
   return [=](const Kernels& k) { k.tone.row(in, map, area.width, out); };
+}
+
+template <Arrangement Shape>
+Call narrow(Workspace& space, Area area) {
+  const auto in = three_rows(space, area.width);
+  const auto out = channels<uint8_t>(space, area.width, Shape);
+  return
+      [=](const Kernels& k) { k.tone.narrow[Shape == Arrangement::Packed](in, area.width, out); };
 }
 
 using enum Arrangement;
@@ -207,7 +214,12 @@ constexpr auto kExercises = std::to_array<Exercise>({
     {"store/bfloat16_planar", store<BFloat16, Planar>},
     {"store/bfloat16_packed", store<BFloat16, Packed>},
     {"store/bfloat16_single", store<BFloat16, Single>},
-    {"tone/row", tone},
+    {"tone/pq", tone<false, true>},
+    {"tone/hlg", tone<true, true>},
+    {"tone/pq_any_matrix", tone<false, false>},
+    {"tone/hlg_any_matrix", tone<true, false>},
+    {"tone/narrow_planar", narrow<Planar>},
+    {"tone/narrow_packed", narrow<Packed>},
 });
 
 }  // namespace

@@ -100,6 +100,9 @@ struct ToneKernels {
   /// Gives R'G'B' from 0 to `kToneWhite`.
   void (*row)(Three<const std::int16_t*> in, const ToneMap& map, int width,
               Three<std::int16_t*> out);
+  using Narrow = void (*)(Three<const std::int16_t*> in, int width, Three<std::uint8_t*> out);
+  /// From such rows to 8 bits. By whether the output is packed.
+  std::array<Narrow, 2> narrow;
 };
 
 /// Each member is a family, whose instruction set is chosen on its own.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "convert/cpu/kernels/elements.h"
@@ -147,26 +148,54 @@ constexpr std::array kStoreRows{&store_row<Type, Arrangement::Planar>,
                                 &store_row<Type, Arrangement::Packed>,
                                 &store_row<Type, Arrangement::Single>};
 
-float look_up(const Curve& curve, float argument) {
-  constexpr int kSteps = 1 << Curve::kFractionBits;
-  const int place = std::bit_cast<std::int32_t>(argument + Curve::kShift) - Curve::kFirstBits;
-  const float* sample = &curve.samples[place / kSteps];
-  return sample[0] + (sample[1] - sample[0]) * (static_cast<float>(place % kSteps) / kSteps);
+using F32 = float;
+using I16 = int;
+auto splat(auto value) { return value; }
+auto greater(auto a, auto b) { return a > b ? a : b; }
+I16 lesser(I16 a, I16 b) { return std::min(a, b); }
+I16 times(I16 a, I16 b) { return (a * b + (1 << 14)) >> 15; }
+I16 saturated_sum(I16 a, I16 b) { return saturated(a + b); }
+I16 zero_if_equal(I16 a, I16 b, I16 value) { return a == b ? 0 : value; }
+template <int Bits>
+I16 shifted_left(I16 value) {
+  return static_cast<std::int16_t>(value << Bits);
+}
+
+#define SUREREEL_CURVE inline
+#include "convert/cpu/kernels/tone_curves-inl.h"
+#undef SUREREEL_CURVE
+
+template <bool Hlg>
+Three<I16> map_tone(Three<float> rgb, const ToneMap& map) {
+  const auto rough_log = [](float light) {
+    return saturated((std::bit_cast<std::int32_t>(light) >> LogScale<Hlg>::kShift) -
+                     LogScale<Hlg>::kBias);
+  };
+  for (float& channel : rgb) channel = Hlg ? decode_hlg(channel) : decode_pq(std::sqrt(channel));
+  const I16 gain = sdr_gain<Hlg>(rough_log(weigh(map.luminance, rgb[0], rgb[1], rgb[2])),
+                                 rough_log(std::ranges::max(rgb)));
+  Three<I16> sdr{};
+  for (int c = 0; c < 3; ++c) {
+    const float light = regamut(map.gamut[c], rgb[c], rgb[(c + 1) % 3], rgb[(c + 2) % 3]);
+    sdr[c] = encode_sdr(rough_log(light), gain);
+  }
+  return sdr;
 }
 
 void tone_row(Three<const std::int16_t*> in, const ToneMap& map, int width,
               Three<std::int16_t*> out) {
-  const ToneCurves& curves = *map.curves;
   for (int x = 0; x < width; ++x) {
-    Three<float> light = mix(pixel(in, x), map.signal);
-    for (float& channel : light) channel = look_up(curves.decode, channel);
-    const float shown = look_up(curves.display_gain, mix(light, map.luminance));
-    const float peak = std::min(std::max({light[0], light[1], light[2]}) * shown, 1.0F);
-    const float gain = look_up(curves.compression, peak) * shown;
-    for (float& channel : light) channel *= gain;
+    const Three<I16> sdr =
+        (map.hlg ? map_tone<true> : map_tone<false>)(mix(pixel(in, x), map.signal), map);
+    for (int c = 0; c < 3; ++c) out[c][x] = static_cast<std::int16_t>(sdr[c]);
+  }
+}
+
+template <bool Packed>
+void narrow_row(Three<const std::int16_t*> in, int width, Three<std::uint8_t*> out) {
+  for (int x = 0; x < width; ++x) {
     for (int c = 0; c < 3; ++c) {
-      const float signal = look_up(curves.encode, mix(light, map.gamut[c]));
-      out[c][x] = static_cast<std::int16_t>(to_element<DType::UInt16>(signal * kToneWhite));
+      (Packed ? out[0][3 * x + c] : out[c][x]) = std::max(times(in[c][x], 255), 0);
     }
   }
 }
@@ -185,7 +214,7 @@ constinit const Kernels kReference{
                {widen<std::uint16_t, 1>, widen<std::uint16_t, 2>}}}},
     .store = {{kStoreRows<DType::UInt8>, kStoreRows<DType::UInt16>, kStoreRows<DType::Float32>,
                kStoreRows<DType::Float16>, kStoreRows<DType::BFloat16>}},
-    .tone = {tone_row},
+    .tone = {tone_row, {narrow_row<false>, narrow_row<true>}},
 };
 
 }  // namespace surereel::kernels

@@ -1,85 +1,127 @@
 namespace surereel::kernels::HWY_NAMESPACE {
 namespace {
 
-/// Two adjacent samples for each index. Hardware gathers take three times as long on Zen 3.
-template <class D>
-HWY_INLINE hn::Vec<D> load_neighbours(D d, const float* samples, const std::int32_t* index) {
-  if constexpr (hn::MaxLanes(D()) == 2) {
-    return hn::LoadU(d, samples + *index);
-  } else {
-    const hn::Half<D> half;
-    return hn::Combine(d, load_neighbours(half, samples, index + hn::MaxLanes(half) / 2),
-                       load_neighbours(half, samples, index));
-  }
+HWY_INLINE F32 splat(float value) { return hn::Set(kF32, value); }
+HWY_INLINE I16 splat(int value) { return hn::Set(kI16, static_cast<std::int16_t>(value)); }
+HWY_INLINE F32 greater(F32 a, F32 b) { return hn::Max(a, b); }
+HWY_INLINE I16 greater(I16 a, I16 b) { return hn::Max(a, b); }
+HWY_INLINE I16 lesser(I16 a, I16 b) { return hn::Min(a, b); }
+HWY_INLINE I16 times(I16 a, I16 b) { return hn::MulFixedPoint15(a, b); }
+HWY_INLINE I16 saturated_sum(I16 a, I16 b) { return hn::SaturatedAdd(a, b); }
+HWY_INLINE I16 zero_if_equal(I16 a, I16 b, I16 value) { return hn::IfThenZeroElse(a == b, value); }
+template <int Bits>
+HWY_INLINE I16 shifted_left(I16 value) {
+  return hn::ShiftLeft<Bits>(value);
 }
+
+#define SUREREEL_CURVE HWY_INLINE
+#include "convert/cpu/kernels/tone_curves-inl.h"
+#undef SUREREEL_CURVE
 
 constexpr int kFloats = kBytes / 4;
-/// Pixels go through each step in batches. One vector at a time would wait on every look-up.
-constexpr int kBatch = 32;
+constexpr int kWords = kBytes / 2;
+constexpr int kBatch = 256;
 
-/// Replaces each value with the curve's.
-HWY_NOINLINE void look_up(const Curve& curve, float* values, int count) {
-  constexpr int kSteps = 1 << Curve::kFractionBits;
-  const auto place = [&](int i) HWY_ATTR {
-    return hn::BitCast(kI32, load(kF32, values + i) + hn::Set(kF32, Curve::kShift)) -
-           hn::Set(kI32, Curve::kFirstBits);
+/// A pixel's steps are one long chain, and a CPU looks too few instructions ahead to overlap such
+/// chains. So each step is a pass over a batch. `count` is a multiple of `kWords`.
+///
+/// `Sparse` is for the usual matrices, in which red has no Cb, blue no Cr, and luma one gain.
+template <bool Hlg, bool Sparse>
+HWY_INLINE void tone_batch(const Three<const std::int16_t*> in, const ToneMap map, const int count,
+                           const Three<std::int16_t*> out) {
+  HWY_ALIGN Three<std::array<float, kBatch>> light;
+  // Red, green and blue; then luminance, which becomes the gain; and the brightest.
+  HWY_ALIGN std::array<std::array<std::int16_t, kBatch>, 5> logs;
+  const auto light_at = [&](int i) HWY_ATTR {
+    return Pixels{load(kF32, &light[0][i]), load(kF32, &light[1][i]), load(kF32, &light[2][i])};
   };
-  HWY_ALIGN std::array<std::int32_t, 3 * kBatch> index;
+
   for (int i = 0; i < count; i += kFloats) {
-    store(hn::ShiftRight<Curve::kFractionBits>(place(i)), &index[i]);
+    const Pixels codes = load_pixels(in, i);
+#pragma GCC unroll 3
+    for (int c = 0; c < 3; ++c) {
+      const Mixer& mixer = map.signal[c];
+      const F32 luma = codes.a * splat(map.signal[Sparse ? 0 : c].gain[0]) + splat(mixer.bias);
+      const F32 cb = codes.b * splat(mixer.gain[1]);
+      const F32 cr = codes.c * splat(mixer.gain[2]);
+      const F32 sum = luma + (Sparse && c == 0 ? cr : Sparse && c == 2 ? cb : cb + cr);
+      const F32 signal = hn::Min(hn::Max(sum, splat(0.0F)), splat(1.0F));
+      store(Hlg ? signal : hn::Sqrt(signal), &light[c][i]);
+    }
   }
-  for (int i = 0; i < count; i += kFloats) {
-    const F32 fraction =
-        hn::ConvertTo(kF32, place(i) & hn::Set(kI32, kSteps - 1)) * hn::Set(kF32, 1.0F / kSteps);
-    const F32 lower = load_neighbours(kF32, curve.samples.data(), &index[i]);
-    const F32 upper = load_neighbours(kF32, curve.samples.data(), &index[i + kFloats / 2]);
-    const F32 below = hn::ConcatEven(kF32, upper, lower);
-    store(below + (hn::ConcatOdd(kF32, upper, lower) - below) * fraction, values + i);
+  for (auto& channel : light) {
+    for (int i = 0; i < count; i += kFloats) {
+      const F32 signal = load(kF32, &channel[i]);
+      store(Hlg ? decode_hlg(signal) : decode_pq(signal), &channel[i]);
+    }
+  }
+  for (int i = 0; i < count; i += kWords) {
+    const Pixels lower = light_at(i);
+    const Pixels upper = light_at(i + kFloats);
+    const auto store_log = [&](int row, const auto& light_of) HWY_ATTR {
+      const auto rough = [&](const Pixels& p) HWY_ATTR {
+        return hn::ShiftRight<LogScale<Hlg>::kShift>(hn::BitCast(kI32, light_of(p))) -
+               hn::Set(kI32, LogScale<Hlg>::kBias);
+      };
+      store(narrow_in_order(rough(lower), rough(upper)), &logs[row][i]);
+    };
+    store_log(0, [&](const Pixels& p) HWY_ATTR { return regamut(map.gamut[0], p.a, p.b, p.c); });
+    store_log(1, [&](const Pixels& p) HWY_ATTR { return regamut(map.gamut[1], p.b, p.c, p.a); });
+    store_log(2, [&](const Pixels& p) HWY_ATTR { return regamut(map.gamut[2], p.c, p.a, p.b); });
+    store_log(3, [&](const Pixels& p)
+                     HWY_ATTR { return Hlg ? weigh(map.luminance, p.a, p.b, p.c) : splat(0.0F); });
+    store_log(4, [&](const Pixels& p) HWY_ATTR { return greater(greater(p.a, p.b), p.c); });
+  }
+  for (int i = 0; i < count; i += kWords) {
+    store(sdr_gain<Hlg>(load(kI16, &logs[3][i]), load(kI16, &logs[4][i])), &logs[3][i]);
+  }
+  for (int c = 0; c < 3; ++c) {
+    for (int i = 0; i < count; i += kWords) {
+      store(encode_sdr(load(kI16, &logs[c][i]), load(kI16, &logs[3][i])), out[c] + i);
+    }
   }
 }
 
-void tone_batch(const Three<const std::int16_t*>& in, const ToneMap& map, std::ptrdiff_t x,
-                const Three<std::int16_t*>& out) {
-  HWY_ALIGN std::array<float, 3 * kBatch> rgb;
-  HWY_ALIGN std::array<float, kBatch> shown;
-  HWY_ALIGN std::array<float, kBatch> compression;
-  const auto rgb_at = [&](int i) HWY_ATTR {
-    return Pixels{load(kF32, &rgb[i]), load(kF32, &rgb[kBatch + i]),
-                  load(kF32, &rgb[2 * kBatch + i])};
-  };
-  const auto mix_into_rgb = [&](const Pixels& pixels, const Three<Mixer>& mixers, int i) HWY_ATTR {
-    for (int c = 0; c < 3; ++c) store(VectorMixer(mixers[c])(pixels), &rgb[c * kBatch + i]);
-  };
-
-  for (int i = 0; i < kBatch; i += kFloats) mix_into_rgb(load_pixels(in, x + i), map.signal, i);
-  look_up(map.curves->decode, rgb.data(), 3 * kBatch);
-  for (int i = 0; i < kBatch; i += kFloats) store(VectorMixer(map.luminance)(rgb_at(i)), &shown[i]);
-  look_up(map.curves->display_gain, shown.data(), kBatch);
-  for (int i = 0; i < kBatch; i += kFloats) {
-    const Pixels light = rgb_at(i);
-    const F32 peak = hn::Max(hn::Max(light.a, light.b), light.c) * load(kF32, &shown[i]);
-    store(hn::Min(peak, hn::Set(kF32, 1)), &compression[i]);
-  }
-  look_up(map.curves->compression, compression.data(), kBatch);
-  for (int i = 0; i < kBatch; i += kFloats) {
-    const Pixels light = rgb_at(i);
-    const F32 gain = load(kF32, &compression[i]) * load(kF32, &shown[i]);
-    mix_into_rgb({light.a * gain, light.b * gain, light.c * gain}, map.gamut, i);
-  }
-  look_up(map.curves->encode, rgb.data(), 3 * kBatch);
-  for (int i = 0; i < 3 * kBatch; i += kFloats) {
-    store(to_elements<DType::UInt16>(load(kF32, &rgb[i]) * hn::Set(kF32, kToneWhite)),
-          out[i / kBatch] + x + i % kBatch);
+template <bool Hlg, bool Sparse>
+void tone_batches(const Three<const std::int16_t*>& in, const ToneMap& map, int width,
+                  const Three<std::int16_t*>& out) {
+  for (int done = 0; done < width;) {
+    const int x = std::min(done, width - kWords);
+    const int count = std::min(kBatch, (width - x) / kWords * kWords);
+    tone_batch<Hlg, Sparse>({in[0] + x, in[1] + x, in[2] + x}, map, count,
+                            {out[0] + x, out[1] + x, out[2] + x});
+    done = x + count;
   }
 }
 
 void tone_row(Three<const std::int16_t*> in, const ToneMap& map, int width,
               Three<std::int16_t*> out) {
-  if (width < kBatch) return kReference.tone.row(in, map, width, out);
-  for (int x = 0; x < width; x += kBatch) tone_batch(in, map, std::min(x, width - kBatch), out);
+  if (width < kWords) return kReference.tone.row(in, map, width, out);
+  const auto& [red, green, blue] = map.signal;
+  if (red.gain[1] == 0 && blue.gain[2] == 0 && red.gain[0] == green.gain[0] &&
+      red.gain[0] == blue.gain[0]) {
+    return (map.hlg ? tone_batches<true, true> : tone_batches<false, true>)(in, map, width, out);
+  }
+  (map.hlg ? tone_batches<true, false> : tone_batches<false, false>)(in, map, width, out);
 }
 
-constexpr ToneKernels kTone{tone_row};
+template <bool Packed>
+void narrow_row(Three<const std::int16_t*> in, int width, Three<std::uint8_t*> out) {
+  if (width < kBytes / 2) return kReference.tone.narrow[Packed](in, width, out);
+  const hn::Half<hn::ScalableTag<std::uint8_t>> half;
+  cover<kBytes / 2>(width, [&](std::ptrdiff_t x) HWY_ATTR {
+    const auto channel = [&](int c) HWY_ATTR {
+      return hn::DemoteTo(half, hn::MulFixedPoint15(load(kI16, in[c] + x), hn::Set(kI16, 255)));
+    };
+    if constexpr (Packed) {
+      hn::StoreInterleaved3(channel(0), channel(1), channel(2), half, out[0] + 3 * x);
+    } else {
+      for (int c = 0; c < 3; ++c) store(channel(c), out[c] + x);
+    }
+  });
+}
+
+constexpr ToneKernels kTone{tone_row, {narrow_row<false>, narrow_row<true>}};
 
 }  // namespace
 }  // namespace surereel::kernels::HWY_NAMESPACE
