@@ -103,9 +103,8 @@ Affine to_gray(const PlanarFormat& format) {
 
 std::optional<kernels::Rgb8Matrix> rgb8_matrix(const PlanarFormat& format, bool blue_first) {
   // Both shifts count, since a quarter turn swaps them.
-  if (format.depth != 8 || format.colour.model != Colour::Model::Yuv ||
-      format.colour.matrix == AVCOL_SPC_YCGCO || format.chroma_rows.shift > 1 ||
-      format.chroma_columns.shift > 1) {
+  if (format.colour.model != Colour::Model::Yuv || format.colour.matrix == AVCOL_SPC_YCGCO ||
+      format.chroma_rows.shift > 1 || format.chroma_columns.shift > 1) {
     return std::nullopt;
   }
   const auto fixed = [](double value, int bits) {
@@ -113,16 +112,18 @@ std::optional<kernels::Rgb8Matrix> rgb8_matrix(const PlanarFormat& format, bool 
   };
   const Affine luma = luma_of(format);
   const auto [red, green, blue] = to_rgb(format);
+  const int unit = 1 << (format.depth - 8);
   // A matrix that is derived from unusual primaries may not fit in 16 bits.
   for (const double gain : {red.gain[2], green.gain[1], green.gain[2], blue.gain[1]}) {
-    if (std::abs(gain) * 255 > 2.2) return std::nullopt;
+    if (std::abs(gain) * unit * 255 > 2.2) return std::nullopt;
   }
-  kernels::Rgb8Matrix matrix{static_cast<std::uint16_t>(fixed(luma.gain[0], 14)),
+  kernels::Rgb8Matrix matrix{static_cast<std::uint16_t>(fixed(luma.gain[0] * unit, 14)),
                              fixed(luma.bias + 0.5 / 255, 6),
-                             fixed(red.gain[2], 13),
-                             fixed(green.gain[1], 13),
-                             fixed(green.gain[2], 13),
-                             fixed(blue.gain[1], 13)};
+                             fixed(red.gain[2] * unit, 13),
+                             fixed(green.gain[1] * unit, 13),
+                             fixed(green.gain[2] * unit, 13),
+                             fixed(blue.gain[1] * unit, 13),
+                             format.depth};
   if (blue_first) {
     std::swap(matrix.red_cr, matrix.blue_cb);
     std::swap(matrix.green_cb, matrix.green_cr);

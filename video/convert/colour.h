@@ -33,8 +33,8 @@ inline constexpr Triple kBt601{0.299, 1 - 0.299 - 0.114, 0.114};
 /// From a picture's samples to luma. For RGB pictures that is BT.601's, as in torchvision.
 [[nodiscard]] Affine to_gray(const PlanarFormat& format);
 
-/// The matrix for the 8-bit kernels, if they can take this format. With `blue_first` they must be
-/// given Cr before Cb.
+/// The matrix for the kernels that give 8 bits, if they can take this format. With `blue_first`
+/// they must be given Cr before Cb.
 [[nodiscard]] std::optional<kernels::Rgb8Matrix> rgb8_matrix(const PlanarFormat& format,
                                                              bool blue_first);
 

@@ -28,8 +28,11 @@ class NativePass {
 
   /// The samples of a plane under each output pixel.
   [[nodiscard]] Plane pick(Plane stored, int plane);
-  void write_rgb8(std::array<Plane, 3> planes, OutputRows tensor) const;
-  void write_any(const std::array<Plane, 3>& planes, OutputRows tensor);
+  // These take upright planes, and write so many rows.
+  void write(std::array<Plane, 3> planes, int height, OutputRows tensor);
+  void write_rgb8(const std::array<Plane, 3>& planes, int height, OutputRows tensor) const;
+  void write_copy(const std::array<Plane, 3>& planes, int height, OutputRows tensor) const;
+  void write_any(const std::array<Plane, 3>& planes, int height, OutputRows tensor);
 
   Geometry geometry_;
   PlanarFormat format_;
@@ -41,7 +44,9 @@ class NativePass {
   std::vector<int> picked_columns_;
   bool packed_;
   bool blue_first_;
-  /// Set when the 8-bit kernels apply.
+  /// Its samples are the very bytes that are wanted.
+  bool copies_ = false;
+  /// Set when the kernels that give 8 bits apply.
   std::optional<kernels::Rgb8Matrix> matrix_;
   RowWriter writer_;
   std::array<Scratch, 3> upright_;

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "av/picture_notes.h"
+#include "convert/cpu/kernels/dispatch.h"
 #include "convert/cpu/kernels/elements.h"
 #include "convert/cpu/nonlinear_matrix.h"
 #include "convert/pixel_format.h"
@@ -97,6 +98,22 @@ Plane Unpacker::plane_of(const AVFrame& picture, int component, Size size, int s
   return {rows.data, rows.stride};
 }
 
+void Unpacker::split_packed(const AVFrame& picture, PlanarPicture& result) {
+  const AVPixFmtDescriptor& descriptor = describe(picture.format);
+  const auto split = kernels::dispatch().kernels.move.split.at(descriptor.comp[0].step - 3);
+  std::uint8_t* const unwanted = planes_[kAlpha].rows(1, picture.width).row<std::uint8_t>(0);
+  std::array<ScratchRows, 3> rows;
+  for (int c = 0; c < 3; ++c) {
+    rows[c] = planes_[c].rows(picture.height, picture.width);
+    result.planes[c] = {rows[c].data, rows[c].stride};
+  }
+  std::array out{unwanted, unwanted, unwanted, unwanted};
+  for (std::ptrdiff_t y = 0; y < picture.height; ++y) {
+    for (int c = 0; c < 3; ++c) out.at(descriptor.comp[c].offset) = rows[c].row<std::uint8_t>(y);
+    split(picture.data[0] + y * picture.linesize[0], picture.width, out);
+  }
+}
+
 PlanarPicture Unpacker::unpack(const AVFrame& picture) {
   const AVPixFmtDescriptor& descriptor = describe(picture.format);
   if (!has_plain_samples(descriptor) && !has_floats(descriptor)) {
@@ -104,6 +121,11 @@ PlanarPicture Unpacker::unpack(const AVFrame& picture) {
   }
   PlanarPicture result{planar_format(picture)};
   if (has_floats(descriptor)) result.format.depth = 32;
+  if (result.format.colour.model == Colour::Model::Rgb && result.format.depth == 8 &&
+      descriptor.comp[0].step >= 3) {
+    split_packed(picture, result);
+    return result;
+  }
   for (int component = 0; component < result.format.plane_count(); ++component) {
     result.planes[component] = plane_of(picture, component, result.format.size_of_plane(component),
                                         result.format.sample_size());

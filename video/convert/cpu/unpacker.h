@@ -21,6 +21,8 @@ class Unpacker {
 
  private:
   [[nodiscard]] Plane plane_of(const AVFrame& picture, int component, Size size, int sample_size);
+  /// For RGB whose pixels are 3 or 4 bytes.
+  void split_packed(const AVFrame& picture, PlanarPicture& result);
   void repeat_chroma_by_field(PlanarPicture& picture);
 
   std::array<Scratch, 4> planes_;

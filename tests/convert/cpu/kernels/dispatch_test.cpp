@@ -19,9 +19,9 @@ std::vector<Target> targets_with(const Kernels& avx2) {
 }
 
 template <int Place>
-void spoil_a_byte(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width,
+void spoil_a_byte(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
                   Three<std::uint8_t*> out) {
-  kReference.rgb8.row[1][0](in, matrix, width, out);
+  kReference.rgb8.row[0][1][0](in, matrix, width, out);
   out[2][Place < 0 ? Place : width - 1 + Place] ^= 1;
 }
 
@@ -39,9 +39,9 @@ TEST(Dispatch, DropsABrokenKernelsTargetForItsFamilyAlone) {
   // A wrong last pixel, a write past the end, and a write before the start.
   for (const auto fault : {spoil_a_byte<0>, spoil_a_byte<1>, spoil_a_byte<-1>}) {
     Kernels broken = kReference;
-    broken.rgb8.row[1][0] = fault;
+    broken.rgb8.row[0][1][0] = fault;
     const Dispatch chosen = choose(targets_with(broken), kCpu, "");
-    EXPECT_EQ(chosen.kernels.rgb8.row[1][0], kReference.rgb8.row[1][0]);
+    EXPECT_EQ(chosen.kernels.rgb8.row[0][1][0], kReference.rgb8.row[0][1][0]);
     const FamilyReport& family = chosen.families[0];
     EXPECT_EQ(family.target, "ssse3");
     ASSERT_EQ(family.dropped.size(), 1);

@@ -59,11 +59,13 @@ Three<T*> channels(Workspace& space, int width, Arrangement shape) {
   return {space.output<T>(width), space.output<T>(width), space.output<T>(width)};
 }
 
-template <bool HalfChroma, bool Packed>
+template <class T, bool HalfChroma, bool Packed>
 Call rgb8(Workspace& space, Area area) {
   const int chroma = HalfChroma ? (area.width + 1) / 2 : area.width;
-  const Three<const uint8_t*> in{space.input<uint8_t>(area.width), space.input<uint8_t>(chroma),
-                                 space.input<uint8_t>(chroma)};
+  const auto row = [&](int width) {
+    return reinterpret_cast<const std::byte*>(space.input<T>(width));
+  };
+  const Three<const std::byte*> in{row(area.width), row(chroma), row(chroma)};
   const auto pick = [&](int low, int high) {
     return static_cast<int16_t>(space.number(low, high));
   };
@@ -72,10 +74,13 @@ Call rgb8(Workspace& space, Area area) {
                           pick(11000, 18000),
                           pick(-7000, -1300),
                           pick(-7000, -1300),
-                          pick(11000, 18000)};
+                          pick(11000, 18000),
+                          sizeof(T) == 1 ? 8 : space.number(9, 16)};
   const auto out =
       channels<uint8_t>(space, area.width, Packed ? Arrangement::Packed : Arrangement::Planar);
-  return [=](const Kernels& k) { k.rgb8.row[HalfChroma][Packed](in, matrix, area.width, out); };
+  return [=](const Kernels& k) {
+    k.rgb8.row[sizeof(T) - 1][HalfChroma][Packed](in, matrix, area.width, out);
+  };
 }
 
 template <class T, bool Quickly>
@@ -133,6 +138,21 @@ Call widen(Workspace& space, Area area) {
   };
 }
 
+template <int Step>
+Call split(Workspace& space, Area area) {
+  const auto* in = space.input<uint8_t>(Step * area.width);
+  std::array<uint8_t*, 4> out{};
+  for (int c = 0; c < Step; ++c) out[c] = space.output<uint8_t>(area.width);
+  return [=](const Kernels& k) { k.move.split[Step - 3](in, area.width, out); };
+}
+
+Call interleave(Workspace& space, Area area) {
+  Three<const uint8_t*> in{};
+  for (auto& row : in) row = space.input<uint8_t>(area.width);
+  auto* out = space.output<uint8_t>(3 * area.width);
+  return [=](const Kernels& k) { k.move.interleave(in, area.width, out); };
+}
+
 Call store_row(Workspace& space, Area area, DType type, Arrangement shape, Three<std::byte*> out) {
   const auto in = three_rows(space, area.width);
   // From float16's subnormals to beyond its greatest value.
@@ -179,10 +199,14 @@ using enum Arrangement;
 using enum DType;
 
 constexpr auto kExercises = std::to_array<Exercise>({
-    {"rgb8/444_planar", rgb8<false, false>},
-    {"rgb8/444_packed", rgb8<false, true>},
-    {"rgb8/420_planar", rgb8<true, false>},
-    {"rgb8/420_packed", rgb8<true, true>},
+    {"rgb8/444_planar", rgb8<uint8_t, false, false>},
+    {"rgb8/444_packed", rgb8<uint8_t, false, true>},
+    {"rgb8/420_planar", rgb8<uint8_t, true, false>},
+    {"rgb8/420_packed", rgb8<uint8_t, true, true>},
+    {"rgb8/444_planar_deep", rgb8<uint16_t, false, false>},
+    {"rgb8/444_packed_deep", rgb8<uint16_t, false, true>},
+    {"rgb8/420_planar_deep", rgb8<uint16_t, true, false>},
+    {"rgb8/420_packed_deep", rgb8<uint16_t, true, true>},
     {"resize/blend_rows_8", blend_rows<uint8_t, false>},
     {"resize/blend_rows_16", blend_rows<uint16_t, false>},
     {"resize/blend_rows_quickly", blend_rows<uint8_t, true>},
@@ -199,6 +223,9 @@ constexpr auto kExercises = std::to_array<Exercise>({
     {"move/widen_8_twice", widen<uint8_t, 2>},
     {"move/widen_16", widen<uint16_t, 1>},
     {"move/widen_16_twice", widen<uint16_t, 2>},
+    {"move/split_3", split<3>},
+    {"move/split_4", split<4>},
+    {"move/interleave", interleave},
     {"store/uint8_planar", store<UInt8, Planar>},
     {"store/uint8_packed", store<UInt8, Packed>},
     {"store/uint8_single", store<UInt8, Single>},

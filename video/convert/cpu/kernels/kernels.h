@@ -11,7 +11,8 @@ namespace surereel::kernels {
 template <class T>
 using Three = std::array<T, 3>;
 
-/// 8-bit Y'CbCr to R'G'B' in 16-bit fixed point, with 6 fractional bits in each term.
+/// Y'CbCr to 8-bit R'G'B' in 16-bit fixed point, with 6 fractional bits in each term. The gains are
+/// for samples of 8 bits, of which deeper ones have fractions.
 struct Rgb8Matrix {
   /// Times 2^14.
   std::uint16_t luma_gain = 0;
@@ -19,6 +20,7 @@ struct Rgb8Matrix {
   std::int16_t offset = 0;
   /// Times 2^13.
   std::int16_t red_cr = 0, green_cb = 0, green_cr = 0, blue_cb = 0;
+  int depth = 8;
 };
 
 /// One output channel: a weighted sum of three inputs, clamped.
@@ -58,10 +60,11 @@ struct ColumnBlend {
 struct ToneMap;
 
 struct Rgb8Kernels {
-  using Row = void (*)(Three<const std::uint8_t*> ycbcr, const Rgb8Matrix& matrix, int width,
+  using Row = void (*)(Three<const std::byte*> ycbcr, const Rgb8Matrix& matrix, int width,
                        Three<std::uint8_t*> out);
-  /// By whether chroma has half the width, and then whether the output is packed.
-  std::array<std::array<Row, 2>, 2> row;
+  /// By the size of a sample less one, whether chroma has half the width, and whether the output is
+  /// packed.
+  std::array<std::array<std::array<Row, 2>, 2>, 2> row;
 };
 
 struct ResizeKernels {
@@ -87,6 +90,10 @@ struct MoveKernels {
   std::array<Mirror, 2> mirror;
   /// Subtracts `bias`. By the size of a sample less one, and then whether each is written twice.
   std::array<std::array<Widen, 2>, 2> widen;
+  using Split = void (*)(const std::uint8_t* in, int count, std::array<std::uint8_t*, 4> out);
+  /// From pixels of 3 bytes, and of 4, to so many planes.
+  std::array<Split, 2> split;
+  void (*interleave)(Three<const std::uint8_t*> in, int count, std::uint8_t* out);
 };
 
 struct StoreKernels {

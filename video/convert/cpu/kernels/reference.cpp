@@ -24,14 +24,17 @@ void write(std::byte* row, std::ptrdiff_t index, T value) {
 
 std::int16_t saturated(int value) { return std::clamp(value, -32768, 32767); }
 
-template <bool HalfChroma, bool Packed>
-void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width,
+template <class T, bool HalfChroma, bool Packed>
+void rgb8_row(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
               Three<std::uint8_t*> out) {
-  const auto term = [](int chroma, int gain) { return ((chroma - 128) * gain + 64) >> 7; };
+  const auto sample = [&](int plane, int x) -> int {
+    return static_cast<std::uint16_t>(read<T>(in[plane], x) << (16 - matrix.depth));
+  };
+  const auto term = [](int chroma, int gain) { return ((chroma - 0x8000) * gain + 0x4000) >> 15; };
   for (int x = 0; x < width; ++x) {
-    const int luma = ((in[0][x] * matrix.luma_gain) >> 8) + matrix.offset;
-    const int cb = in[1][HalfChroma ? x / 2 : x];
-    const int cr = in[2][HalfChroma ? x / 2 : x];
+    const int luma = ((sample(0, x) * matrix.luma_gain) >> 16) + matrix.offset;
+    const int cb = sample(1, HalfChroma ? x / 2 : x);
+    const int cr = sample(2, HalfChroma ? x / 2 : x);
     const Three<int> rgb{luma + term(cr, matrix.red_cr),
                          luma + term(cb, matrix.green_cb) + term(cr, matrix.green_cr),
                          luma + term(cb, matrix.blue_cb)};
@@ -40,6 +43,10 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
     }
   }
 }
+
+template <class T>
+constexpr std::array kRgb8Rows{std::array{&rgb8_row<T, false, false>, &rgb8_row<T, false, true>},
+                               std::array{&rgb8_row<T, true, false>, &rgb8_row<T, true, true>}};
 
 template <class T>
 void blend_rows(const RowBlend& blend, int width, std::int16_t* out) {
@@ -105,6 +112,15 @@ void widen(const std::byte* in, int count, std::uint16_t bias, std::int16_t* out
   for (int x = 0; x < count * Copies; ++x) {
     out[x] = static_cast<std::int16_t>(read<T>(in, x / Copies) - bias);
   }
+}
+
+template <int Step>
+void split(const std::uint8_t* in, int count, std::array<std::uint8_t*, 4> out) {
+  for (int i = 0; i < count * Step; ++i) out[i % Step][i / Step] = in[i];
+}
+
+void interleave(Three<const std::uint8_t*> in, int count, std::uint8_t* out) {
+  for (int i = 0; i < count * 3; ++i) out[i] = in[i % 3][i / 3];
 }
 
 float clamped(float value, const Mixer& mixer) {
@@ -203,15 +219,16 @@ void narrow_row(Three<const std::int16_t*> in, int width, Three<std::uint8_t*> o
 }  // namespace
 
 constinit const Kernels kReference{
-    .rgb8 = {{{{rgb8_row<false, false>, rgb8_row<false, true>},
-               {rgb8_row<true, false>, rgb8_row<true, true>}}}},
+    .rgb8 = {{kRgb8Rows<std::uint8_t>, kRgb8Rows<std::uint16_t>}},
     .resize = {{blend_rows<std::uint8_t>, blend_rows<std::uint16_t>},
                blend_rows_quickly,
                blend_columns},
     .move = {{transpose<std::uint8_t>, transpose<std::uint16_t>, transpose<std::uint32_t>},
              {mirror<std::uint8_t>, mirror<std::uint16_t>},
              {{{widen<std::uint8_t, 1>, widen<std::uint8_t, 2>},
-               {widen<std::uint16_t, 1>, widen<std::uint16_t, 2>}}}},
+               {widen<std::uint16_t, 1>, widen<std::uint16_t, 2>}}},
+             {split<3>, split<4>},
+             interleave},
     .store = {{kStoreRows<DType::UInt8>, kStoreRows<DType::UInt16>, kStoreRows<DType::Float32>,
                kStoreRows<DType::Float16>, kStoreRows<DType::BFloat16>}},
     .tone = {tone_row, {narrow_row<false>, narrow_row<true>}},

@@ -89,11 +89,38 @@ void widen(const std::byte* in, int count, std::uint16_t bias, std::int16_t* out
   });
 }
 
+template <int Step>
+void split(const std::uint8_t* in, int count, std::array<std::uint8_t*, 4> out) {
+  if (count < kBytes) return kReference.move.split[Step - 3](in, count, out);
+  cover<kBytes>(count, [&](std::ptrdiff_t x) HWY_ATTR {
+    U8 a = hn::Zero(kU8), b = a, c = a, d = a;
+    if constexpr (Step == 3) {
+      hn::LoadInterleaved3(kU8, in + Step * x, a, b, c);
+    } else {
+      hn::LoadInterleaved4(kU8, in + Step * x, a, b, c, d);
+      store(d, out[3] + x);
+    }
+    store(a, out[0] + x);
+    store(b, out[1] + x);
+    store(c, out[2] + x);
+  });
+}
+
+void interleave(Three<const std::uint8_t*> in, int count, std::uint8_t* out) {
+  if (count < kBytes) return kReference.move.interleave(in, count, out);
+  cover<kBytes>(count, [&](std::ptrdiff_t x) HWY_ATTR {
+    hn::StoreInterleaved3(load(kU8, in[0] + x), load(kU8, in[1] + x), load(kU8, in[2] + x), kU8,
+                          out + 3 * x);
+  });
+}
+
 constexpr MoveKernels kMove{
     {transpose<std::uint8_t>, transpose<std::uint16_t>, transpose<std::uint32_t>},
     {mirror<std::uint8_t>, mirror<std::uint16_t>},
     {{{widen<std::uint8_t, 1>, widen<std::uint8_t, 2>},
-      {widen<std::uint16_t, 1>, widen<std::uint16_t, 2>}}}};
+      {widen<std::uint16_t, 1>, widen<std::uint16_t, 2>}}},
+    {split<3>, split<4>},
+    interleave};
 
 }  // namespace
 }  // namespace surereel::kernels::HWY_NAMESPACE

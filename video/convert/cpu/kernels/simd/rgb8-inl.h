@@ -6,11 +6,29 @@ struct ChromaTerms {
   I16 red, green, blue;
 };
 
+/// Samples, moved up to the highest bits of their lanes.
+struct EvenAndOdd {
+  U16 even, odd;
+};
+
+template <class T>
+HWY_INLINE EvenAndOdd load_even_and_odd(const std::byte* from, int spare_bits) {
+  const U16 first = load(kU16, from);
+  if constexpr (sizeof(T) == 1) {
+    return {hn::ShiftLeft<8>(first), first & hn::Set(kU16, 0xFF00)};
+  } else {
+    const U16 second = load(kU16, from + kBytes);
+    return {hn::ShiftLeftSame(hn::ConcatEven(kU16, second, first), spare_bits),
+            hn::ShiftLeftSame(hn::ConcatOdd(kU16, second, first), spare_bits)};
+  }
+}
+
 // Even and odd pixels take a vector each, so one chroma vector serves both with no shuffle.
-template <bool HalfChroma, bool Packed>
-void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width,
+template <class T, bool HalfChroma, bool Packed>
+void rgb8_row(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
               Three<std::uint8_t*> out) {
-  const auto reference = kReference.rgb8.row[HalfChroma][Packed];
+  constexpr int kSize = sizeof(T);
+  const auto reference = kReference.rgb8.row[kSize - 1][HalfChroma][Packed];
   if (width < kBytes) return reference(in, matrix, width, out);
 
   const U16 luma_gain = hn::Set(kU16, matrix.luma_gain);
@@ -19,7 +37,7 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
   const I16 green_cb = hn::Set(kI16, matrix.green_cb);
   const I16 green_cr = hn::Set(kI16, matrix.green_cr);
   const I16 blue_cb = hn::Set(kI16, matrix.blue_cb);
-  const U16 high_byte = hn::Set(kU16, 0xFF00);
+  const int spare_bits = kSize == 1 ? 8 : 16 - matrix.depth;
   const U16 middle = hn::Set(kU16, 0x8000);
 
   // A picture this wide overflows the L2 cache. Writing past the cache saves reading the lines that
@@ -31,7 +49,6 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
   const bool streams = kBytes == 64 && !Packed && width >= kLeastStreamedWidth &&
                        (address(0) | address(1) | address(2) | width) % 64 == 0;
 
-  // The samples are in the high bytes.
   const auto chroma_terms = [&](U16 raw_cb, U16 raw_cr) HWY_ATTR {
     const I16 cb = hn::BitCast(kI16, raw_cb ^ middle);
     const I16 cr = hn::BitCast(kI16, raw_cr ^ middle);
@@ -45,18 +62,18 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
     ChromaTerms even{offset, offset, offset};
     ChromaTerms odd = even;
     if constexpr (HalfChroma) {
-      even = chroma_terms(hn::ShiftLeft<8>(load_samples<std::uint8_t>(in[1] + x / 2)),
-                          hn::ShiftLeft<8>(load_samples<std::uint8_t>(in[2] + x / 2)));
+      even = chroma_terms(hn::ShiftLeftSame(load_samples<T>(in[1] + x / 2 * kSize), spare_bits),
+                          hn::ShiftLeftSame(load_samples<T>(in[2] + x / 2 * kSize), spare_bits));
       odd = even;
     } else {
-      const U16 cb = load(kU16, in[1] + x);
-      const U16 cr = load(kU16, in[2] + x);
-      even = chroma_terms(hn::ShiftLeft<8>(cb), hn::ShiftLeft<8>(cr));
-      odd = chroma_terms(cb & high_byte, cr & high_byte);
+      const EvenAndOdd cb = load_even_and_odd<T>(in[1] + x * kSize, spare_bits);
+      const EvenAndOdd cr = load_even_and_odd<T>(in[2] + x * kSize, spare_bits);
+      even = chroma_terms(cb.even, cr.even);
+      odd = chroma_terms(cb.odd, cr.odd);
     }
-    const U16 luma = load(kU16, in[0] + x);
-    const I16 even_luma = hn::BitCast(kI16, hn::MulHigh(hn::ShiftLeft<8>(luma), luma_gain));
-    const I16 odd_luma = hn::BitCast(kI16, hn::MulHigh(luma & high_byte, luma_gain));
+    const EvenAndOdd luma = load_even_and_odd<T>(in[0] + x * kSize, spare_bits);
+    const I16 even_luma = hn::BitCast(kI16, hn::MulHigh(luma.even, luma_gain));
+    const I16 odd_luma = hn::BitCast(kI16, hn::MulHigh(luma.odd, luma_gain));
     const auto channel = [&](I16 even_term, I16 odd_term) HWY_ATTR {
       return weave_bytes(hn::ShiftRight<6>(hn::SaturatedAdd(even_luma, even_term)),
                          hn::ShiftRight<6>(hn::SaturatedAdd(odd_luma, odd_term)));
@@ -80,14 +97,17 @@ void rgb8_row(Three<const std::uint8_t*> in, const Rgb8Matrix& matrix, int width
   if (width % 2 != 0) {
     const int x = width - 1;
     const int chroma_x = HalfChroma ? x / 2 : x;
-    reference({in[0] + x, in[1] + chroma_x, in[2] + chroma_x}, matrix, 1,
+    reference({in[0] + x * kSize, in[1] + chroma_x * kSize, in[2] + chroma_x * kSize}, matrix, 1,
               Packed ? Three<std::uint8_t*>{out[0] + 3 * x}
                      : Three<std::uint8_t*>{out[0] + x, out[1] + x, out[2] + x});
   }
 }
 
-constexpr Rgb8Kernels kRgb8{{{{rgb8_row<false, false>, rgb8_row<false, true>},
-                              {rgb8_row<true, false>, rgb8_row<true, true>}}}};
+template <class T>
+constexpr std::array kRgb8Rows{std::array{&rgb8_row<T, false, false>, &rgb8_row<T, false, true>},
+                               std::array{&rgb8_row<T, true, false>, &rgb8_row<T, true, true>}};
+
+constexpr Rgb8Kernels kRgb8{{kRgb8Rows<std::uint8_t>, kRgb8Rows<std::uint16_t>}};
 
 }  // namespace
 }  // namespace surereel::kernels::HWY_NAMESPACE
