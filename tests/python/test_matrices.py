@@ -99,7 +99,7 @@ def test_it_is_refused_but_gives_its_codes(tmp_path, tags):
 def test_the_identity_is_rgb_unless_chroma_is_subsampled(tmp_path):
     rgb = (RGB * 255).astype(np.uint8)
     planes = rgb.transpose(2, 0, 1)[[1, 2, 0]].tobytes()
-    how = "-c:v ffv1 -colorspace rgb -color_range pc"
+    how = "-vf setparams=colorspace=gbr:range=pc -c:v ffv1 -colorspace rgb -color_range pc"
     ffmpeg("-f rawvideo -pix_fmt yuv444p -s 16x16 -i -", how, tmp_path / "a.mkv", stdin=planes)
     assert np.array_equal(surereel.Video(tmp_path / "a.mkv", **HWC)[0], rgb)
     plain = encoded(tmp_path / "plain.mp4", TENS["h264"])

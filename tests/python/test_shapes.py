@@ -19,7 +19,7 @@ def square_in(path, stored, aspect, options):
     width, height = stored
     box = round(48 / aspect)
     scene = f"color=black:s={width}x{height},drawbox=(iw-{box})/2:(ih-48)/2:{box}:48:white:fill"
-    ffmpeg(f"-f lavfi -i '{scene},setsar={aspect}' -frames:v 2 {options}", path)
+    ffmpeg(f"-f lavfi -i '{scene},setsar={aspect}' -frames:v 10 {options}", path)
     return path
 
 
@@ -107,7 +107,7 @@ def test_options_that_fit_any_shape_keep_each_pictures_own(tmp_path, options):
     parts = [square_in(tmp_path / f"{n}.ts", *each, TENS["h264"]) for n, each in enumerate(shapes)]
     video = surereel.Video(join(parts, tmp_path / "all.ts"), **options, **HWC)
     for index, part in enumerate(parts):
-        assert np.array_equal(video[2 * index], surereel.Video(part, **options, **HWC)[0])
+        assert np.array_equal(video[10 * index], surereel.Video(part, **options, **HWC)[0])
 
 
 @pytest.mark.parametrize("name", ["h264_plain.mp4", "rotated_90.mp4", "hevc_10bit.mp4"])
