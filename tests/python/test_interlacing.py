@@ -60,3 +60,9 @@ def test_a_field_may_lack_its_last_chroma_row(tmp_path):
 def test_progressive_video_is_not_called_interlaced():
     assert not surereel.Video(CASES / "h264_plain.mp4").info.interlaced
     assert not surereel.info(CASES / "mpeg2.mpg").interlaced
+
+
+def test_an_interlaced_png_has_no_fields(tmp_path):
+    ffmpeg("-f lavfi -i testsrc=s=16x16 -frames:v 1 -flags +ildct", path := tmp_path / "a.png")
+    assert path.read_bytes()[28] == 1
+    assert not surereel.audit(path).findings

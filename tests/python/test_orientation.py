@@ -11,7 +11,7 @@ import surereel
 from clips import ffmpeg
 from routes import assert_routes_agree, digest_of, digests_of
 from splices import BT709
-from surgery import TENS, encoded, remux, version_of, with_box, with_sei
+from surgery import TENS, encoded, patched, remux, with_box, with_sei
 
 CROP = (8, 24, 64, 128)  # top, left, height and width, in 160 x 96
 
@@ -43,10 +43,7 @@ def assert_info_turns(src, picture, shown):
 
 
 def cropped(picture):
-    """FFmpeg reports a container's crop from libavformat 61.7 on."""
     top, left, height, width = CROP
-    if version_of("avformat") < (61, 7):
-        return picture
     return picture[top : top + height, left : left + width]
 
 
@@ -77,6 +74,7 @@ def test_the_pixel_crop_of_matroska_is_cut_out(tmp_path):
     spare = end - start - len(crop) - 2
     data = data[:start] + crop + bytes([0xEC, 0x80 + spare]) + bytes(spare) + data[end:]
     assert_shown(data, stored_pictures(path), cropped)
+    assert surereel.info(data).pixel_aspect in (1, None)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +123,17 @@ def test_each_message_turns_its_own_pictures(tmp_path, codec, container):
     video = surereel.Video(path, output="numpy", **options)
     assert [digest_of(video[index]) for index in range(30)[::-1]] == wanted[::-1]
     assert surereel.Video(path)[:].shape == (30, 3, 96, 160)
+
+
+def test_a_slanted_picture_is_refused_unless_it_is_wanted_as_stored(tmp_path):
+    plain = encoded(tmp_path / "plain.h264", f"{TENS['h264']}:bframes=0", frames=24)
+    by_message = with_sei(plain.read_bytes(), "h264", 47, f"000{65536 // 12:016b}010 0")
+    data = remux(plain, tmp_path / "plain.mp4").read_bytes()
+    matrix = struct.pack(">5i", 56756, 32768, 0, -32768, 56756)
+    for slanted in by_message, patched(data, data.rindex(b"tkhd") + 44, matrix):
+        with pytest.raises(surereel.UnsupportedError, match="rotate=False"):
+            surereel.Video(slanted)[0]
+        assert np.array_equal(surereel.Video(slanted, rotate=False)[0], surereel.Video(plain)[0])
 
 
 EXIF = {

@@ -80,13 +80,14 @@ def test_an_animation_is_whole_or_refused_and_in_images_is_its_first_picture(tmp
 @pytest.mark.parametrize("order", "<>")
 def test_float_grey_keeps_its_values(tmp_path, source, order):
     values = np.tile(np.float32([-3.5, 0.2, 1, 4321.125, np.inf, np.nan]), (4, 1))
+    values[0, :4] *= 2  # the top row, which is stored last
     header = b"Pf\n6 4\n" + (b"-1.0\n" if order == "<" else b"1.0\n")
-    (path := tmp_path / "a.pfm").write_bytes(header + values.astype(f"{order}f4").tobytes())
+    (path := tmp_path / "a.pfm").write_bytes(header + values[::-1].astype(f"{order}f4").tobytes())
     video = surereel.Video(source(path), pixels="gray", dtype="float32", **HWC)
     np.testing.assert_array_equal(video[0][..., 0], values)
     halves = video.with_options(dtype="float16", flip=True)[0][..., 0]
     np.testing.assert_array_equal(halves, values.astype(np.float16)[:, ::-1])
-    assert video.with_options(dtype="uint8")[0][0, :, 0].tolist() == [0, 51, 255, 255, 255, 0]
+    assert video.with_options(dtype="uint8")[0][1, :, 0].tolist() == [0, 51, 255, 255, 255, 0]
 
 
 @pytest.mark.parametrize(
@@ -106,3 +107,11 @@ def test_floats_go_through_the_options_as_integers_do(tmp_path, options):
         for name in ("a.exr", "a.png")
     )
     np.testing.assert_allclose(floats, integers, atol=0.005)
+
+
+def test_an_exr_with_layers_alone_is_refused(tmp_path):
+    ffmpeg("-f lavfi -i color=s=8x8 -frames:v 1 -pix_fmt grayf32le", path := tmp_path / "a.exr")
+    assert surereel.Video(path)[0].shape == (3, 8, 8)
+    path.write_bytes(path.read_bytes().replace(b"\0Y\0", b"\0Z\0", 1))
+    with pytest.raises(surereel.UnsupportedError, match="no channel R or Y"):
+        surereel.Video(path)[0]

@@ -30,19 +30,26 @@ ColourTags colr_tags(std::string_view description) {
 
 }  // namespace
 
+std::vector<std::string> sample_descriptions(const Demuxer& demuxer, detail::Call& call) {
+  constexpr std::int64_t kVersionAndCount = 8;
+  constexpr std::int64_t kMostBytes = 1 << 20;
+  std::vector<std::string> found;
+  if (!demuxer.input().seekable()) return found;
+  BoxWalk track = boxes_of(*demuxer.input().bytes, call).box("moov").track(demuxer.stream().id);
+  BoxWalk list = track.box("mdia").box("minf").box("stbl").box("stsd").skip(kVersionAndCount);
+  while (list.left() > 0 && list.left() <= kMostBytes) {
+    std::string description = list.next().rest(kMostBytes);
+    if (!description.empty()) found.push_back(std::move(description));
+  }
+  return found;
+}
+
 std::vector<ColourDescription> colour_descriptions(const Demuxer& demuxer, detail::Call& call) {
   const ColourTags last = demuxer.container().claims_of(demuxer.stream()).tags;
   if (!demuxer.container().is_mp4() || last == ColourTags{}) return {};
-  constexpr std::int64_t kVersionAndCount = 8;
-  constexpr std::int64_t kMostBytes = 1 << 20;
   std::vector<ColourDescription> found;
-  if (demuxer.input().seekable()) {
-    BoxWalk track = boxes_of(*demuxer.input().bytes, call).box("moov").track(demuxer.stream().id);
-    BoxWalk list = track.box("mdia").box("minf").box("stbl").box("stsd").skip(kVersionAndCount);
-    while (list.left() > 0 && list.left() <= kMostBytes) {
-      const std::string description = list.next().rest(kMostBytes);
-      if (!description.empty()) found.push_back({description, colr_tags(description)});
-    }
+  for (const std::string& description : sample_descriptions(demuxer, call)) {
+    found.push_back({description, colr_tags(description)});
   }
   if (found.empty()) {  // as from a pipe, whose header has gone by
     const AVCodecParameters& codec = *demuxer.stream().codecpar;

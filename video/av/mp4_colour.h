@@ -8,6 +8,10 @@
 
 namespace surereel::av {
 
+/// The bodies of an MP4 track's sample descriptions. Empty unless it can seek.
+[[nodiscard]] std::vector<std::string> sample_descriptions(const Demuxer& demuxer,
+                                                           detail::Call& call);
+
 /// One of an MP4 track's sample descriptions, and what its `colr` box says.
 struct ColourDescription {
   /// They hold the codec's record, and so its parameter sets.

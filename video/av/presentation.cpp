@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "av/compat.h"
+#include "av/container_crop.h"
 #include "av/picture_notes.h"
+#include "av/still_picture.h"
 
 namespace surereel::detail {
 namespace {
@@ -37,8 +39,12 @@ Orientation orientation_in(const StreamPresentation& stream, const StreamState& 
 
 bool is_woven(const AVFrame& frame, Syntax syntax, const Presentation& picture) {
   // Each HEVC picture is one field. For H.264's other pictures, FFmpeg repeats its last answer.
-  return av::is_interlaced(frame) && syntax != Syntax::Hevc &&
-         (syntax != Syntax::H264 || picture.field_coded);
+  if (!av::is_interlaced(frame) || syntax == Syntax::Hevc) return false;
+  if (syntax == Syntax::H264) return picture.field_coded;
+  // An interlaced PNG has no fields, and is never YUV.
+  const AVPixFmtDescriptor* pixels = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  return pixels != nullptr && pixels->nb_components >= 3 &&
+         (pixels->flags & AV_PIX_FMT_FLAG_RGB) == 0;
 }
 
 }  // namespace
@@ -47,10 +53,13 @@ StreamPresentation::StreamPresentation(const av::Demuxer& demuxer, Syntax coded_
     : syntax(coded_as),
       tags(demuxer.container().claims_of(demuxer.stream()).tags),
       orientation(av::picture_format_of(demuxer.stream()).orientation),
-      pixel_aspect{demuxer.stream().sample_aspect_ratio.num,
-                   demuxer.stream().sample_aspect_ratio.den},
       dolby_ipt(is_dolby_ipt(demuxer.stream())),
       first_orientation(orientation) {
+  const std::string_view codec = avcodec_get_name(demuxer.stream().codecpar->codec_id);
+  is_pfm = codec == "pfm" || codec == "phm";
+  const av::StatedShape shape = av::stated_shape(demuxer, call);
+  margins = shape.margins;
+  pixel_aspect = shape.pixel_aspect;
   if (syntax == Syntax::H264 || syntax == Syntax::Hevc || syntax == Syntax::Av1) {
     descriptions = av::colour_descriptions(demuxer, call);
   }
@@ -111,6 +120,7 @@ void present(AVFrame& frame, const StreamPresentation& stream, const Presentatio
              stream.syntax != Syntax::Mpeg4) {
     frame.sample_aspect_ratio = {0, 1};
   }
+  if (stream.is_pfm) av::put_top_row_first(frame);
   av::PictureNotes notes = av::notes_of(frame);
   if (!notes.orientation && picture.orientation != stream.first_orientation) {
     notes.orientation = picture.orientation;

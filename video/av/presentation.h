@@ -26,10 +26,12 @@ struct StreamPresentation {
   av::ColourTags tags;
   std::vector<av::ColourDescription> descriptions;
   Orientation orientation;
+  av::Margins margins;
   /// Where it is known it wins over the bitstream's, as in players.
   PixelAspect pixel_aspect;
   /// Its samples are Dolby Vision's IPT, which only each picture's RPU can turn into colours.
   bool dolby_ipt = false;
+  bool is_pfm = false;
   /// The identity of the first picture's sequence header, and the orientation of that picture.
   std::size_t first_sequence = 0;
   Orientation first_orientation;

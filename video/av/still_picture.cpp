@@ -59,6 +59,19 @@ PacketPtr first_picture_of(detail::ByteSpan webp, const std::string& file) {
 
 }  // namespace
 
+void put_top_row_first(AVFrame& frame) {
+  const AVPixFmtDescriptor* pixels = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  // The versions that know, of which the first came before 7, make the rows run backwards.
+  if (pixels == nullptr || (pixels->flags & AV_PIX_FMT_FLAG_FLOAT) == 0 || frame.linesize[0] < 0 ||
+      avcodec_version() >= AV_VERSION_INT(61, 0, 0)) {
+    return;
+  }
+  for (int plane = 0; plane < pixels->nb_components; ++plane) {
+    frame.data[plane] += std::ptrdiff_t{frame.height - 1} * frame.linesize[plane];
+    frame.linesize[plane] = -frame.linesize[plane];
+  }
+}
+
 void refuse_partial_picture(detail::ByteStore& source, detail::Call& call) {
   const auto size = static_cast<std::uint64_t>(source.size().value_or(0));
   const auto read = [&](std::uint64_t offset, std::size_t count) {
@@ -108,6 +121,7 @@ StillPicture decode_still(const AVPacket& contents, const std::string& file,
     throw DamageError(file, fmt::format("it does not decode as {} ({}); replace it or leave it out",
                                         avcodec_get_name(still.codec), error_text(status)));
   }
+  if (still.codec == AV_CODEC_ID_PPM) put_top_row_first(*still.frame);
   set_notes(*still.frame, {detail::read_exif_orientation(bytes)});
   // Picture viewers ignore a file's density, which is often nonsense.
   still.frame->sample_aspect_ratio = {0, 1};

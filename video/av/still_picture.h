@@ -19,6 +19,9 @@ struct StillPicture {
 [[nodiscard]] StillPicture decode_still(const AVPacket& contents, const std::string& file,
                                         std::int64_t pixel_limit);
 
+/// For a Netpbm picture. Those of floats are stored from the bottom up, which old FFmpegs overlook.
+void put_top_row_first(AVFrame& frame);
+
 /// Throws UnsupportedError if the source is a picture file that FFmpeg would not read whole.
 void refuse_partial_picture(detail::ByteStore& source, detail::Call& call);
 

@@ -17,8 +17,9 @@ Orientation orientation_of(const AVStream& stream) {
   const double b = matrix[1];
   const bool mirrored = a * matrix[4] - b * matrix[3] < 0;
   if (mirrored) a = -a;
-  const long clockwise_quarters = std::lround(std::atan2(b, a) / M_PI_2);
-  return {static_cast<int>((4 - clockwise_quarters) % 4), mirrored};
+  const double clockwise_quarters = std::atan2(b, a) / M_PI_2;
+  return {static_cast<int>((4 - std::lround(clockwise_quarters)) % 4), mirrored,
+          std::abs(clockwise_quarters - std::round(clockwise_quarters)) > detail::kMostSlant};
 }
 
 Margins margins_of(const AVStream& stream) {

@@ -32,7 +32,10 @@ Info describe_video(const av::Demuxer& probed, const VideoParameters& video) {
   if (const PixelAspect aspect = format.upright_pixel_aspect(); aspect.is_known()) {
     info.pixel_aspect = 1.0 * aspect.width / aspect.height;
   }
-  info.interlaced = codec.field_order > AV_FIELD_PROGRESSIVE || video.first_state.field_coded;
+  // Of DV's formats only 720p is progressive, and its containers seldom say.
+  const bool dv = codec.codec_id == AV_CODEC_ID_DVVIDEO && codec.field_order == AV_FIELD_UNKNOWN;
+  info.interlaced = codec.field_order > AV_FIELD_PROGRESSIVE || video.first_state.field_coded ||
+                    (dv && codec.height != 720);
   return info;
 }
 

@@ -68,6 +68,7 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
   if (picture_files) presentation.orientation = picture_files->orientation();
   presentation.first_orientation = presentation.orientation;
   first_presentation = {presentation, inspector};
+  first_format.margins = presentation.margins;
   presentation.first_sequence = first_state.sequence.identity;
   first_format.orientation = presentation.first_orientation = first_presentation.orientation;
   // These codecs' headers are read whether or not the file was probed, so all readers agree.

@@ -41,6 +41,10 @@ void Mpeg4Reader::read_layer(const Unit& layer) {
   const bool rectangular = bits.read(2) == 0 && bits.flag();
   const std::uint64_t ticks = bits.read(16);
   time_bits_ = rectangular && ticks > 0 ? std::max<int>(std::bit_width(ticks - 1), 1) : 0;
+  constexpr std::size_t kSizeFields = 29;
+  bits.skip(1);
+  bits.skip((bits.flag() ? time_bits_ : 0) + kSizeFields);  // a fixed rate comes first
+  interlaced_ = time_bits_ > 0 && bits.flag();
 }
 
 Mpeg4Reader::Vop Mpeg4Reader::read_vop(const Unit& unit) const {
@@ -91,6 +95,7 @@ PacketFacts Mpeg4Reader::read(std::span<const Unit> units, StreamState& state) {
       state.sequence.shape = hash_of(without_padding(unit.body));
     }
   }
+  state.field_coded = interlaced_;
   if (facts.has_headers) state.keep({HeaderKind::Sequence, 0}, bytes_of(sequence), facts);
   if (!signature.empty()) state.keep({HeaderKind::Signature, 0}, bytes_of(signature), facts);
   if (packed_) facts.payload = unpack(vops, units.empty() ? nullptr : units[0].framed.data());

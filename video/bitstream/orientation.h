@@ -4,11 +4,16 @@
 
 namespace surereel::detail {
 
+/// Two degrees, in quarter turns.
+inline constexpr double kMostSlant = 2.0 / 90;
+
 /// What makes a stored picture upright: a turn, and then a mirroring from left to right.
 struct Orientation {
   /// Counter-clockwise, 0 to 3.
   int quarter_turns = 0;
   bool mirrored = false;
+  /// The turn is more than `kMostSlant` from those quarters.
+  bool slanted = false;
 
   bool operator==(const Orientation&) const = default;
 };

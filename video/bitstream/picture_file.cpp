@@ -49,6 +49,28 @@ std::string_view webp_chunk(std::string_view webp, std::string_view type) {
   return {};
 }
 
+std::optional<std::string> why_exr_is_not_read_whole(const ReadAt& read) {
+  constexpr unsigned kMultipart = 0x10;
+  constexpr std::string_view kList = "channels\0chlist\0"sv;
+  constexpr std::size_t kChannelFields = 16;
+  const std::string head = read(0, 1 << 16);
+  if (head.size() > 5 && (bytes_of(head)[5] & kMultipart) != 0) {
+    return "it is an EXR of several parts, and FFmpeg gives only one; save each as a file";
+  }
+  const std::size_t list = head.find(kList);
+  if (list == std::string::npos) return std::nullopt;
+  for (std::size_t at = list + kList.size() + 4; at < head.size();) {
+    const std::string_view name = &head[at];
+    if (name.empty()) {
+      return "it is an EXR with layers or data but no channel R or Y, and FFmpeg reads only those; "
+             "save one layer as a file";
+    }
+    if (name.size() == 1 && "RYXUryxu"sv.find(name[0]) != std::string_view::npos) break;
+    at += name.size() + 1 + kChannelFields;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 ReadAt reading_from(ByteSpan file) {
@@ -59,7 +81,6 @@ ReadAt reading_from(ByteSpan file) {
 
 std::optional<std::string> why_not_read_whole(const ReadAt& read, PictureSupport support) {
   constexpr std::size_t kLongestSignature = 24;
-  constexpr unsigned kExrMultipart = 0x10;
   const std::string head = read(0, kLongestSignature);
   if (head.size() < kLongestSignature) return std::nullopt;
   if (is_tiff(head)) return why_tiff_is_not_read_whole(read);
@@ -67,9 +88,7 @@ std::optional<std::string> why_not_read_whole(const ReadAt& read, PictureSupport
   if (is_animated_webp(head) && !support.animated_webp) {
     return "it is an animated WebP, which this FFmpeg cannot play; convert it to a video";
   }
-  if (head.starts_with("v/1\x01") && (bytes_of(head)[5] & kExrMultipart) != 0) {
-    return "it is an EXR of several parts, and FFmpeg gives only one; save each as a file";
-  }
+  if (head.starts_with("v/1\x01")) return why_exr_is_not_read_whole(read);
   return std::nullopt;
 }
 

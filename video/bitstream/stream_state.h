@@ -42,7 +42,7 @@ struct StreamState {
   bool grain = false;
   /// That of the last orientation message or EXIF. Empty if none has come since an open entry.
   std::optional<Orientation> orientation;
-  /// The last picture is H.264's, and is coded as fields, wholly or by macroblock.
+  /// The last picture is coded as fields, wholly or by macroblock. Read for H.264 and MPEG-4.
   bool field_coded = false;
 };
 

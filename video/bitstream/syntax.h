@@ -96,6 +96,7 @@ class Mpeg4Reader {
   int time_bits_ = 0;
   bool denies_reordering_ = false;
   bool packed_ = false;
+  bool interlaced_ = false;
   /// The B-picture that waits for its turn, and the one whose turn it is.
   std::string waiting_;
   std::string due_;

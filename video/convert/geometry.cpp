@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "surereel/error.h"
+
 namespace surereel::detail {
 namespace {
 
@@ -154,6 +156,11 @@ Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& f
   }
   const bool turns = options.rotate && !options.borrow;
   const av::Orientation orientation = turns ? first.orientation : av::Orientation{};
+  if (orientation.slanted) {
+    throw UnsupportedError("",
+                           "it is to be turned by an angle that is not a multiple of 90 degrees; "
+                           "rotate=False gives it as stored");
+  }
   const Size upright = turns ? first.upright_size() : first.size;
   const Crop crop = checked_crop(options, upright);
   const DisplayedSize displayed{

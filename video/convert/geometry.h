@@ -82,7 +82,8 @@ struct Geometry {
 [[nodiscard]] bool keeps_aspect(const PictureOptions& options);
 
 /// `window` is a part of the result to keep, in place of a centre crop.
-/// Throws std::invalid_argument, naming the option, if the options do not fit the picture.
+/// Throws std::invalid_argument, naming the option, if the options do not fit the picture, and
+/// UnsupportedError for a slanted one.
 [[nodiscard]] Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first,
                                      const std::optional<Crop>& window = {});
 
