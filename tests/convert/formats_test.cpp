@@ -46,6 +46,8 @@ TEST(Formats, EveryOneThatSwscaleWritesKeepsItsColourToTheEdges) {
     if (sws_isSupportedOutput(format) == 0 || !readable) continue;
     // FFmpeg 4.4 would paint the test's own picture four times too dark.
     if (std::string_view(descriptor.name) == "x2rgb10le" && swscale_version() >> 16U < 6) continue;
+    // swscale would write it in limited range.
+    if (detail::has_floats(descriptor) && descriptor.nb_components < 3) continue;
     const int depth =
         std::min(descriptor.comp[0].depth, descriptor.comp[descriptor.nb_components - 1].depth);
     // Shallow formats are dithered, unless each channel is fully on or off.

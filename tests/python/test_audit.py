@@ -49,7 +49,7 @@ def test_what_the_index_shows(path, ok, code, quick):
 
 
 def test_lost_frames_are_those_that_a_video_refuses():
-    video, lost = surereel.Video(ODD / "joined_undecodable.mp4"), []
+    video, lost = surereel.Video(ODD / "joined_undecodable.mp4", on_damage="warn"), []
     for index in range(len(video)):
         try:
             video[index]
@@ -63,7 +63,7 @@ def test_damaged_frames_are_those_that_a_video_flags(tmp_path, threads):
     path = encode(tmp_path / "a.mp4", size=(320, 192))
     key = [packet for packet in packets_of(path) if packet["key"]][1]
     data = patched(path.read_bytes(), key["pos"] + key["size"] // 2, bytes(key["size"] // 2))
-    frames = surereel.Video(data).frames(range(60))
+    frames = surereel.Video(data, on_damage="warn").frames(range(60))
     flagged = frames.index[frames.damaged].tolist()
     assert flagged and found(data, num_threads=threads) == {"damaged": flagged}
     assert not audit(data, on_damage="raise").ok and audit(data, quick=True).ok
