@@ -12,7 +12,7 @@
 
 namespace surereel {
 
-/// B clips of T frames. A clip that is not valid has zeros for pixels, -1 for indices and NaN for
+/// B clips of T frames. A clip that was skipped has zeros for pixels, -1 for indices and NaN for
 /// times.
 struct Batch {
   /// (B, T, C, H, W), (B, T, H, W, C) or (B, C, T, H, W). Undefined with `Pixels::Yuv`.
@@ -27,31 +27,26 @@ struct Batch {
   std::vector<bool> damaged;
 
   // One entry a clip.
-  /// The number of its row, or -1 for padding.
+  /// The number of its row.
   std::vector<std::int64_t> source;
-  /// False for padding and for a clip that was skipped.
+  /// False for a clip that was skipped, and for padding, which repeats a real row.
   std::vector<bool> valid;
   /// Which of its source's views it is: clip * crops + crop.
   std::vector<std::int64_t> view;
-  /// The `crop` and `flip` that it was converted with, random or not.
+  /// The region of the upright picture that its first frame shows, and its flip, random or not.
   std::vector<Crop> crop;
   std::vector<bool> flipped;
-
-  [[nodiscard]] std::size_t size() const noexcept { return source.size(); }
-};
-
-/// A batch with its labels and its sound.
-struct ClipBatch : Batch {
-  /// Empty ones for padding.
   std::vector<std::any> labels;
   /// With `ClipOptions::audio`: (B, channels, samples) float32, from each clip's first frame to
   /// the end of its last, padded with zeros.
   Tensor audio;
   /// Each clip's samples; 0 if its file has no sound.
   std::vector<std::int64_t> audio_length;
+
+  [[nodiscard]] std::size_t size() const noexcept { return source.size(); }
 };
 
 /// A batch for each name of its rows.
-using NamedBatch = std::map<std::string, ClipBatch>;
+using NamedBatch = std::map<std::string, Batch>;
 
 }  // namespace surereel

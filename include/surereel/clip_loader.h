@@ -23,6 +23,10 @@
 
 namespace surereel {
 
+namespace detail::loader {
+class Consumer;
+}  // namespace detail::loader
+
 /// A row that lost one or more of its clips under `OnError::Skip` or `OnShort::Skip`.
 struct SkippedSource {
   std::int64_t source = 0;
@@ -49,12 +53,16 @@ struct LoaderState {
   std::int64_t step = 0;
   /// The settings that decide which sources a step holds. A loader with others refuses the state.
   std::string schedule;
+  /// The epoch has no more batches.
+  bool finished = false;
+  /// For a Python iterator, which cannot start again: the views that earlier passes took from it.
+  std::int64_t offset = 0;
 
   bool operator==(const LoaderState&) const = default;
 };
 
 /// Batches of clips for training and evaluation, decoded ahead by native threads. They depend on
-/// the seed and the epoch alone. A copyable handle.
+/// the seed and the epoch alone, and each pass is of the next epoch. A copyable handle.
 class SUREREEL_API ClipLoader {
  public:
   class Pass;
@@ -62,10 +70,11 @@ class SUREREEL_API ClipLoader {
 
   /// Opens nothing. `options.timeout` is allowed for opening a file and again for reading a clip.
   ClipLoader(SourceList sources, const ClipOptions& clips, Options options = {});
-  template <class Item>
-  requires std::same_as<Item, Clip> || std::same_as<Item, Row> ClipLoader(std::vector<Item> rows,
-                                                                          const ClipOptions& clips,
-                                                                          Options options = {})
+  template <std::same_as<Clip> Item>
+  ClipLoader(std::vector<Item> rows, const ClipOptions& clips, Options options = {})
+      : ClipLoader(from_table(std::move(rows), clips, std::move(options))) {}
+  template <std::same_as<Row> Item>
+  ClipLoader(std::vector<Item> rows, const ClipOptions& clips, Options options = {})
       : ClipLoader(from_table(std::move(rows), clips, std::move(options))) {}
   /// `get` is asked for a row only when its turn nears, on the thread that iterates. What it throws
   /// comes when that row's batch is due.
@@ -79,17 +88,21 @@ class SUREREEL_API ClipLoader {
   /// Batches in an epoch, the same on every rank. Throws std::logic_error if it depends on a
   /// sequence with no `size`.
   [[nodiscard]] std::int64_t size() const;
-  /// It never advances by itself.
+  /// That of the latest pass, or the one set since.
+  [[nodiscard]] std::int64_t epoch() const;
+  /// Of the next pass. Otherwise a pass that has delivered a batch is followed by the next epoch;
+  /// with several ranks it takes two batches, since one rank may peek alone.
   void set_epoch(std::int64_t epoch);
   [[nodiscard]] LoaderState state() const;
-  /// The next pass goes on from there, unless `set_epoch` first picks another epoch.
+  /// The next pass goes on from there, unless `set_epoch` first picks another epoch. After a
+  /// finished pass it is of the next epoch, unless `set_epoch` names the finished one.
   void restore(const LoaderState& state);
   /// What the latest pass has skipped in the batches that it has delivered.
   [[nodiscard]] std::vector<SkippedSource> skipped() const;
   /// Of the latest pass, so far.
   [[nodiscard]] LoaderStats stats() const;
 
-  /// Starts the threads on the current epoch.
+  /// It takes its epoch, and starts its threads, when its first batch is asked for.
   [[nodiscard]] Pass start();
   /// The iterator owns a pass, so leaving a loop stops the threads.
   [[nodiscard]] Iterator begin();
@@ -97,20 +110,9 @@ class SUREREEL_API ClipLoader {
 
  private:
   struct State;
-  ClipLoader() = default;
-
-  template <class Item>
-  static ClipLoader from_table(std::vector<Item> rows, const ClipOptions& clips, Options options) {
-    const auto table = std::make_shared<const std::vector<Item>>(std::move(rows));
-    const auto get = [table](std::int64_t number) -> Row {
-      if constexpr (std::same_as<Item, Row>) {
-        return (*table)[number];
-      } else {
-        return {{"", (*table)[number]}};
-      }
-    };
-    return from_dataset(std::ssize(*table), get, clips, std::move(options));
-  }
+  explicit ClipLoader(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  static ClipLoader from_table(std::vector<Clip> rows, const ClipOptions& clips, Options options);
+  static ClipLoader from_table(std::vector<Row> rows, const ClipOptions& clips, Options options);
 
   std::shared_ptr<State> state_;
 };
@@ -119,16 +121,13 @@ class SUREREEL_API ClipLoader {
 /// inherited through a fork throws in the child.
 class SUREREEL_API ClipLoader::Pass {
  public:
-  Pass(Pass&&) noexcept;
-  Pass& operator=(Pass&&) noexcept;
-  ~Pass();
+  Pass(Pass&&) noexcept = default;
+  Pass& operator=(Pass&&) noexcept = default;
 
   /// Empty only at the end. A file's error comes when its batch is due, and closes the pass. After
   /// `stop` has ended a wait, the pass can go on.
   [[nodiscard]] std::optional<Batch> next(const Stop& stop = {});
-  /// The same, with labels and sound.
-  [[nodiscard]] std::optional<ClipBatch> next_clips(const Stop& stop = {});
-  /// The same for any rows. The other two throw std::invalid_argument on rows of several clips.
+  /// The same for any rows. `next` throws std::invalid_argument on rows of several clips.
   [[nodiscard]] std::optional<NamedBatch> next_named(const Stop& stop = {});
   /// Returns when the threads have ended, as the destructor does. On a loader's own thread, as in
   /// an allocator or a source's callback, both tell them to end and return at once.
@@ -136,9 +135,9 @@ class SUREREEL_API ClipLoader::Pass {
 
  private:
   friend class ClipLoader;
-  class Run;
-  explicit Pass(std::unique_ptr<Run> run);
-  std::unique_ptr<Run> run_;
+  explicit Pass(std::shared_ptr<detail::loader::Consumer> consumer)
+      : consumer_(std::move(consumer)) {}
+  std::shared_ptr<detail::loader::Consumer> consumer_;
 };
 
 class ClipLoader::Iterator {

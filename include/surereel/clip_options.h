@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "surereel/picture.h"
 #include "surereel/sequence.h"
 
 namespace surereel {
@@ -23,7 +26,7 @@ enum class OnError { Raise, Skip };
 struct RandomResizedCrop {
   /// The least and the most of the picture's area.
   std::pair<double, double> scale{0.08, 1.0};
-  /// The least and the most width over height.
+  /// The least and the most width over height, as it is displayed.
   std::pair<double, double> ratio{3.0 / 4, 4.0 / 3};
 };
 
@@ -31,6 +34,14 @@ struct RandomResizedCrop {
 struct ClipAudio {
   int sample_rate = 0;
   int channels = 0;
+};
+
+/// How the clips of one name differ from the others of their rows.
+struct NameOptions {
+  /// In place of all the loader's.
+  PictureOptions picture{};
+  /// Gives it a random crop and flip of its own.
+  std::optional<std::uint64_t> seed{};
 };
 
 /// What a ClipLoader takes beyond the `Options` of every reader. Fields are only added at the end.
@@ -62,7 +73,7 @@ struct ClipOptions {
   OnError on_error = OnError::Raise;
   int rank = 0;
   int world_size = 1;
-  /// Batches decoded ahead of the caller. It is raised if that many would leave threads idle.
+  /// Batches decoded ahead of the caller. One more is begun while the caller waits.
   int prefetch = 1;
 
   /// A time of a Clip that is further than this many seconds from any frame makes a bad clip.
@@ -74,6 +85,9 @@ struct ClipOptions {
   /// Row numbers, one at a time or a batch at a time. The loader then neither shuffles nor shards.
   Sequence<std::int64_t> sampler{};
   Sequence<std::vector<std::int64_t>> batch_sampler{};
+  std::map<std::string, NameOptions> per_name{};
+  /// Decoded pictures are kept from pass to pass, before any crop or resize, until they fill this.
+  std::int64_t keep_bytes = 0;
 };
 
 }  // namespace surereel

@@ -142,6 +142,21 @@ def test_a_table_of_clips(source, folder):
         source.read_videos([long, *table])
 
 
+@pytest.mark.parametrize("layout", ["CTHW", "HWC"])
+def test_a_clips_crops_and_size_give_a_loaders_pixels(source, folder, layout):
+    path, boxes = folder / "d.mp4", [(0, 0, 40, 64), (8, 16, 48, 80)]
+    fields = [{"crop": boxes}, {"crop": (0, 0, 999, 9)}, {"crop": boxes[1]}, {}]
+    table = [surereel.Clip(path, indices=[2, 0], size=(24, 32), **own) for own in fields]
+    options = {"layout": layout, "interpolation": "nearest", "max_pixels": 999, "output": "numpy"}
+    log = source.SkipLog()
+    rows = source.read_videos(table, on_error="skip", skip_log=log, **options).take_all()
+    assert sorted(row["row"] for row in rows) == [0, 2, 3]
+    assert "outside the picture" in log.entries()[0].error
+    for row in rows:
+        (batch,) = surereel.ClipLoader([table[row["row"]]], **options)
+        assert np.array_equal(row["data"], batch.data[0])
+
+
 def test_it_reads_through_file_systems(source, folder, tmp_path):
     store = pyarrow.fs.SubTreeFileSystem(str(folder.parent), pyarrow.fs.LocalFileSystem())
     rows = source.read_videos(folder.name, filesystem=store, frames_per_task=200).take_all()

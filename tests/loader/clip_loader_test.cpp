@@ -93,37 +93,67 @@ TEST(ClipLoader, ResumesAtEveryStepOnAnyNumberOfThreads) {
   for (const LoaderState& state : states) {
     ClipLoader resumed = make(4);
     resumed.restore(state);
+    resumed.set_epoch(state.epoch);
     std::int64_t step = state.step;
     for (const Batch& batch : resumed) EXPECT_TRUE(pixels_of(batch.data) == batches.at(step++));
     EXPECT_EQ(step, 5);
   }
 }
 
-TEST(ClipLoader, DecodesOnlySoFarAheadAndStopsWhenTheLoopIsLeft) {
-  LoaderGate gate{.open = true};
-  ClipLoader loader(copies_of_video(400), {.frames = 1, .batch_size = 4, .prefetch = 3},
-                    {.num_threads = 2, .allocator = gate.allocator()});
-  for ([[maybe_unused]] const Batch& batch : loader) {
-    EXPECT_TRUE(comes_true([&] { return gate.calls >= 4 && loader_threads() == 2; }));
-    std::this_thread::sleep_for(100ms);
-    break;
-  }
-  EXPECT_EQ(gate.calls, 4);
-  EXPECT_TRUE(comes_true([] { return loader_threads() == 0; }));
+TEST(ClipLoader, MakesEachPassOfTheNextEpoch) {
+  const auto starts = [](ClipLoader::Pass pass) {
+    std::vector<std::int64_t> all;
+    while (const auto batch = pass.next()) all.push_back(batch->index[0]);
+    return all;
+  };
+  ClipLoader loader(copies_of_video(6), {.frames = 1}, {.picture = {.size = 8}});
+  const auto first = starts(loader.start());
+  const LoaderState finished = loader.state();
+  const auto second = starts(loader.start());
+  EXPECT_NE(first, second);
+  EXPECT_EQ(loader.epoch(), 1);
+  ClipLoader::Pass early = loader.start();
+  loader.set_epoch(0);
+  EXPECT_EQ(starts(std::move(early)), first);
+  loader.restore(finished);
+  EXPECT_EQ(starts(loader.start()), second);
 }
 
-TEST(ClipLoader, KeepsOneBatchAheadWhenThatFeedsEveryThread) {
-  for (const auto& [batch_size, ahead] : {std::pair{8, 1}, {4, 2}}) {
+TEST(ClipLoader, DecodesOnlySoFarAheadAndStopsWhenTheLoopIsLeft) {
+  for (const auto& [clips, ahead] : {std::pair<ClipOptions, int>{{.frames = 1, .batch_size = 4}, 1},
+                                     {{.frames = 1, .batch_size = 4, .prefetch = 3}, 3},
+                                     {{.frames = 1}, 2}}) {
     LoaderGate gate{.open = true};
-    ClipLoader loader(copies_of_video(400), {.frames = 1, .batch_size = batch_size},
+    ClipLoader loader(copies_of_video(400), clips,
                       {.num_threads = 2, .allocator = gate.allocator()});
-    ClipLoader::Pass pass = loader.start();
-    ASSERT_TRUE(pass.next());
     const int wanted = 1 + ahead;
-    EXPECT_TRUE(comes_true([&] { return gate.calls >= wanted; }));
-    std::this_thread::sleep_for(100ms);
+    for ([[maybe_unused]] const Batch& batch : loader) {
+      EXPECT_TRUE(comes_true([&] { return gate.calls >= wanted && loader_threads() >= 2; }));
+      std::this_thread::sleep_for(100ms);
+      break;
+    }
     EXPECT_EQ(gate.calls, wanted);
+    EXPECT_TRUE(comes_true([] { return loader_threads() == 0; }));
   }
+}
+
+TEST(ClipLoader, BeginsTheNextBatchWhileOneClipHoldsUpTheConsumer) {
+  std::ifstream file(kLoaderVideo);
+  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  LoaderGate gate{.open = true};
+  std::size_t at = 0;
+  const auto read = [&](std::span<std::byte> into) {
+    EXPECT_TRUE(comes_true([&] { return gate.calls == 2; }));
+    const std::size_t count = bytes.copy(reinterpret_cast<char*>(into.data()), into.size(), at);
+    at += count;
+    return count;
+  };
+  SourceList sources{Source::reader(
+      {read, [&](std::int64_t offset) { at = offset; }, [&] { return std::ssize(bytes); }})};
+  for (int row = 1; row < 16; ++row) sources.add(kLoaderVideo);
+  ClipLoader loader(sources, {.frames = 1, .batch_size = 8},
+                    {.num_threads = 2, .allocator = gate.allocator()});
+  EXPECT_THAT(loader.begin()->valid, testing::Each(true));
 }
 
 TEST(ClipLoader, GoesOnAfterAWaitIsStopped) {
@@ -216,9 +246,10 @@ TEST(ClipLoader, APassMayBeClosedByTheDeleterOfABatchThatClosingFrees) {
     });
   };
   pass = ClipLoader(copies_of_video(2), {.frames = 1}, {.allocator = allocator}).start();
-  ASSERT_TRUE(comes_true([&] { return held > 0; }));
+  const std::optional<Batch> first = pass->next();
+  ASSERT_TRUE(comes_true([&] { return held == 2; }));
   pass->close();
-  EXPECT_EQ(held, 0);
+  EXPECT_EQ(held, 1);
 }
 
 TEST(ClipLoader, NeverSkipsAFailureThatIsNotTheFiles) {

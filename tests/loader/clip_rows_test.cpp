@@ -30,8 +30,8 @@ TEST(ClipRows, TakeSegmentsTimesAndIndices) {
   const std::vector<Clip> rows{{.source = kRowsVideo, .start = pts[7], .stop = pts[9], .label = 1},
                                {.source = kRowsVideo, .times = std::vector{pts[30], pts[3]}},
                                {.source = kRowsVideo, .indices = std::vector<std::int64_t>{5, 5}}};
-  const ClipBatch batch =
-      ClipLoader(rows, {.frames = 2, .batch_size = 3}).start().next_clips().value_or(ClipBatch());
+  const Batch batch =
+      ClipLoader(rows, {.frames = 2, .batch_size = 3}).start().next().value_or(Batch());
   EXPECT_THAT(batch.index, ElementsAre(7, 8, 30, 3, 5, 5));
   EXPECT_TRUE(shows_its_indices(batch));
   EXPECT_EQ(std::any_cast<int>(batch.labels.at(0)), 1);
@@ -47,6 +47,30 @@ TEST(ClipRows, ComeBackByName) {
   EXPECT_EQ(loader.stats().files_opened, 1);
   EXPECT_THAT([&] { std::ignore = loader.start().next(); },
               ThrowsMessage<std::invalid_argument>(HasSubstr("next_named")));
+}
+
+TEST(ClipRows, ShareADrawAcrossFilesAndKeepTheirPictures) {
+  const std::vector<Row> rows(
+      24, Row{{"rgb", {kRowsVideo}}, {"mask", {SUREREEL_CASES_DIR "/./h264_b_pyramid.mp4"}}});
+  const NameOptions mask{{.size = 8, .pixels = Pixels::Gray}};
+  ClipLoader loader(rows,
+                    {.frames = 2,
+                     .batch_size = 4,
+                     .random_resized_crop = RandomResizedCrop(),
+                     .per_name = {{"mask", mask}},
+                     .keep_bytes = 1 << 24},
+                    {.num_threads = 4, .picture = {.size = 16}});
+  for (const bool decodes : {true, false}) {
+    loader.set_epoch(0);
+    ClipLoader::Pass pass = loader.start();
+    while (const auto batch = pass.next_named()) {
+      EXPECT_EQ(batch->at("mask").data.shape(), (Shape{4, 2, 1, 8, 8}));
+      EXPECT_EQ(batch->at("mask").index, batch->at("rgb").index);
+      EXPECT_EQ(batch->at("mask").crop, batch->at("rgb").crop);
+    }
+    EXPECT_EQ(loader.stats().frames_decoded > 0, decodes);
+    EXPECT_EQ(loader.stats().frames_delivered, 96);
+  }
 }
 
 TEST(ClipRows, AreAskedForInASamplersOrder) {

@@ -27,8 +27,7 @@ TEST(LoaderSchedule, GivesEveryViewToOneRank) {
         const Schedule schedule(sources, clips, 1, 2);
         EXPECT_EQ(schedule.slots(), (sources + ranks - 1) / ranks * 6);
         for (std::int64_t slot = 0; slot < schedule.slots(); ++slot) {
-          if (schedule.source(slot) != kPadding)
-            ++seen[{schedule.source(slot), schedule.view(slot)}];
+          if (!schedule.is_padding(slot)) ++seen[{schedule.source(slot), slot % 6}];
         }
       }
       EXPECT_EQ(seen.size(), sources * 6);
@@ -40,7 +39,12 @@ TEST(LoaderSchedule, GivesEveryViewToOneRank) {
 TEST(LoaderSchedule, DropsPaddingAndPartBatches) {
   const ClipOptions clips{.batch_size = 2, .drop_last = true, .rank = 1, .world_size = 2};
   EXPECT_THAT(sources_in(Schedule(11, clips, 0, 0)), testing::ElementsAre(1, 3, 5, 7));
-  EXPECT_EQ(step_count(11, clips), 2);
+}
+
+TEST(LoaderSchedule, PadsWithTheEpochsFirstRows) {
+  EXPECT_THAT(sources_in(Schedule(4, {.rank = 2, .world_size = 3}, 0, 0)),
+              testing::ElementsAre(2, 1));
+  EXPECT_THAT(sources_in(Schedule(2, {.rank = 6, .world_size = 7}, 0, 0)), testing::ElementsAre(0));
 }
 
 TEST(LoaderSchedule, ShufflesEvenly) {
@@ -81,6 +85,17 @@ TEST(LoaderCrop, FallsBackToTheCentre) {
   Dice dice{1};
   EXPECT_EQ(choose_crop({0, 0, 30, 1000}, {.scale = {0.9, 1}}, dice), (Crop{0, 480, 30, 40}));
   EXPECT_EQ(choose_crop({0, 0, 1000, 30}, {.scale = {0.9, 1}}, dice), (Crop{480, 0, 40, 30}));
+}
+
+TEST(LoaderCrop, KeepsItsRatioAsDisplayed) {
+  Dice dice{1};
+  const Crop crop = choose_crop({0, 0, 400, 400}, {.scale = {0.2, 0.2}, .ratio = {1, 1}}, dice, 2);
+  EXPECT_NEAR(2.0 * crop.width / crop.height, 1, 0.01);
+}
+
+TEST(LoaderCrop, IsTheSamePartOfAnotherPicture) {
+  EXPECT_EQ(same_part({20, 40, 30, 60}, {10, 20, 100, 200}, {1, 2, 50, 20}), (Crop{6, 4, 15, 6}));
+  EXPECT_EQ(same_part({99, 99, 1, 1}, {0, 0, 100, 100}, {0, 0, 4, 4}), (Crop{3, 3, 1, 1}));
 }
 
 TEST(SourceList, NeverTurnsAPathIntoAUrl) {

@@ -9,6 +9,8 @@ import pytest
 
 from surereel import Clip, ClipLoader, UnsupportedError
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*is skipped")
+
 
 def loader_threads():
     names = (task / "comm" for task in Path("/proc/self/task").iterdir())
@@ -65,6 +67,7 @@ def test_a_batch_whose_shapes_disagree_names_both_rows(clip, odd):
         ({"times": [1], "indices": [1]}, ValueError),
         ({"times": [1], "start": 0}, ValueError),
         ({"times": []}, ValueError),
+        ({"indices": range(10**30)}, ValueError),
         ({"frames": 0}, ValueError),
         ({"size": -1}, ValueError),
         ({"start": float("nan")}, ValueError),

@@ -86,7 +86,7 @@ def test_random_starts_reach_both_ends(videos):
 def test_crops_slide_along_the_longer_side(videos, layout):
     picture = {"size": 48, "layout": layout, "dtype": "float32"}
     loader = ClipLoader(videos, frames=2, start="spread", clips=2, crops=3, batch_size=4, **picture)
-    views = [view for batch in loader for view in zip(*batch)]
+    views = [view for batch in loader for view in zip(*batch[:11])]
     assert len(views) == 18
     for place, view in enumerate(surereel.Batch(*fields) for fields in views):
         assert (view.source, view.view) == divmod(place, 6)
@@ -110,7 +110,7 @@ def test_planes_come_as_a_tuple(videos):
     assert [plane.shape for plane in batch.data] == [(3, 2, 96, 160), *[(3, 2, 48, 80)] * 2]
     alone = Video(videos[2], pixels="yuv", output="numpy")[batch.index[2]]
     assert all(np.array_equal(plane[2], wanted) for plane, wanted in zip(batch.data, alone))
-    assert all(isinstance(field, np.ndarray) for field in batch[1:])
+    assert all(isinstance(field, np.ndarray) for field in batch[1:10])
 
 
 def test_sources_may_be_of_every_kind(videos, tmp_path):

@@ -24,6 +24,7 @@ def run_example(monkeypatch):
     return run
 
 
+@pytest.mark.filterwarnings("ignore:.*is skipped")
 @pytest.mark.parametrize("write", [pyarrow.csv.write_csv, pyarrow.parquet.write_table])
 def test_captioned_segments(run_example, tmp_path, write, capsys):
     encode_from(0, 200, tmp_path / "a.mp4")

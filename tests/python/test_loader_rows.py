@@ -9,7 +9,7 @@ import torch
 
 from clips import numbers_of
 from numbered import APART, numbered_videos
-from surereel import Batch, Clip, ClipBatch, ClipLoader
+from surereel import Batch, Clip, ClipLoader
 
 LENGTH, FPS = 60, 25
 
@@ -41,12 +41,9 @@ def checked(batches):
     """Holds each slot to its label, and gives (row, name, frames) for it."""
     found = []
     for name, part in (named for batch in batches for named in batch.items()):
-        for row, label, data, index in zip(
-            part.source, part.labels, part.data, part.index.tolist()
+        for row, label, data, index, valid in zip(
+            part.source, part.labels, part.data, part.index.tolist(), part.valid
         ):
-            if row < 0:
-                assert label is None
-                continue
             video, wanted = label
             assert numbers_of(data) == [video * APART + n for n in index]
             if isinstance(wanted, range):
@@ -54,7 +51,7 @@ def checked(batches):
                 assert set(index) <= set(wanted)
             else:
                 assert index == wanted
-            found.append((int(row), name, index))
+            found += [(int(row), name, index)] * bool(valid)
     return found
 
 
@@ -90,7 +87,7 @@ def test_every_slot_is_right_on_any_threads_across_ranks_and_after_a_resume(vide
         resumed = make(lazy, rank=rank, world_size=2, num_threads=1, **options)
         resumed.load_state_dict(loader.state_dict())
         after = checked(resumed)
-        assert not set(lazy.asked) & {row for row, _, _ in before}
+        assert len(lazy.asked) == 19 - 8
         together += before + after
     assert sorted(together) == sorted(alone)
 
@@ -151,9 +148,13 @@ def test_an_iterator_loses_no_row_between_two_loops(videos):
     assert labels + [batch.labels[0] for batch in loader] == list(range(20))
 
 
-def test_the_kind_of_batch_follows_the_rows(videos):
-    assert type(next(iter(make(videos)))) is Batch
-    assert type(next(iter(make([videos[0], Clip(videos[1])])))) is ClipBatch
+def test_a_batch_has_one_type_whatever_the_rows(videos):
+    for rows, labels in [
+        (videos, [None, None]),
+        ([videos[0], Clip(videos[1], label=7)], [None, 7]),
+    ]:
+        batch = next(iter(make(rows)))
+        assert (type(batch), batch.labels, batch.audio) == (Batch, labels, None)
     assert list(next(iter(make([{"z": videos[0], "a": videos[1]}])))) == ["z", "a"]
 
 

@@ -42,6 +42,7 @@ def test_only_the_clips_part_of_the_sound_is_read(tmp_path):
     assert loader.stats.bytes_read < path.stat().st_size / 5
 
 
+@pytest.mark.filterwarnings("ignore:.*is skipped")
 def test_shorter_silent_and_skipped_clips_are_padded(tmp_path):
     loud, silent = film(tmp_path / "loud.mp4"), encode(tmp_path / "silent.mp4")
     rows = [Clip(loud, indices=[10, 34]), Clip(loud, indices=[14, 10]), silent, tmp_path / "gone"]

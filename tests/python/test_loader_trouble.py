@@ -17,6 +17,7 @@ from clips import CASES, numbers_of
 from surereel import ClipLoader
 
 VIDEO = CASES / "h264_plain.mp4"  # 60 frames of 160 x 96
+pytestmark = pytest.mark.filterwarnings("ignore:.*is skipped")
 
 
 def test_a_bad_video_raises_with_its_name_when_its_batch_is_due():
@@ -43,8 +44,10 @@ def test_a_skipped_video_keeps_its_slot_and_is_recorded(tmp_path):
     assert loader.skipped[2].error.errno == errno.EISDIR
 
 
-def test_a_batch_with_no_valid_clip_has_the_shape_of_the_others():
-    batches = list(ClipLoader(["missing.mp4", VIDEO], frames=2, size=48, on_error="skip"))
+@pytest.mark.parametrize(("bad", "good"), [(1, 1), (99, 1), (3000, 1000)])
+def test_a_batch_with_no_valid_clip_has_the_shape_of_the_others(bad, good):
+    rows = ["missing.mp4"] * bad + [VIDEO] * good
+    batches = list(ClipLoader(rows, sampler=[0, bad], frames=2, size=48, on_error="skip"))
     assert [batch.data.shape for batch in batches] == [(1, 2, 3, 48, 80)] * 2
 
 
@@ -139,6 +142,7 @@ def test_a_forked_child_starts_its_own_pass():
             with pytest.raises(surereel.UnsupportedError):
                 next(batches)
             del batches
+            loader.set_epoch(0)
             status = int(next(iter(loader)).data.numpy().tobytes() != first.data.numpy().tobytes())
         finally:
             os._exit(status)

@@ -26,7 +26,14 @@ def test_the_readers_declare_every_option_and_no_other():
 
 
 def test_the_loader_declares_every_clip_option_and_no_other():
-    others = {"pin_memory", "sampler", "batch_sampler", *named_arguments(surereel.Video)}
+    others = {
+        "pin_memory",
+        "sampler",
+        "batch_sampler",
+        "per_name",
+        "transform",
+        *named_arguments(surereel.Video),
+    }
     assert set(_native.CLIP_OPTIONS) == named_arguments(surereel.ClipLoader) - others | {"frames"}
 
 

@@ -31,7 +31,8 @@ def objects(store, count, data):
 
 def test_files_are_opened_side_by_side_with_one_decoding_thread(store):
     store.fault = lambda request: Answer(stall=True)
-    batches = iter(surereel.ClipLoader(objects(store, 30, CLIP), num_threads=1, **SMALL))
+    batches = iter(surereel.ClipLoader([CLIP, *objects(store, 30, CLIP)], num_threads=1, **SMALL))
+    next(batches)
     wait_until(lambda: len(store.requests) == 16)
     batches.close()
 
@@ -48,10 +49,11 @@ def test_coming_rows_are_fetched_but_only_prefetch_batches_are_decoded(store):
     options = {"batch_size": 4, "num_threads": 1, "prefetch": 2, "start": "center"}
     loader = surereel.ClipLoader.from_stream(rows, **options, **SMALL)
     batches = iter(loader)
+    next(batches)
     # Each has a head, a moov and a clip.
-    wait_until(lambda: len(store.ranges) == 3 * 48 and loader.stats.frames_delivered >= 16)
+    wait_until(lambda: len(store.ranges) == 3 * 52 and loader.stats.frames_delivered >= 24)
     time.sleep(0.1)
-    assert (len(taken), loader.stats.frames_delivered) == (48, 16)
+    assert (len(taken), loader.stats.frames_delivered) == (52, 24)
     store.fault = lambda request: Answer(404)
     assert all(batch.valid.all() for batch in itertools.islice(batches, 12))
 
@@ -84,6 +86,7 @@ def test_a_flaky_server_among_local_files_gives_the_batches_of_a_disk(store, tmp
         assert ours.data.equal(theirs.data)
 
 
+@pytest.mark.filterwarnings("ignore:.*is skipped")
 def test_storage_options_reach_every_row_and_a_missing_object_is_skipped(store):
     store.put("bucket/clip.mp4", CLIP)
     access = {"endpoint_url": store.url, "key": "KEY", "secret": "SECRET"}

@@ -26,6 +26,7 @@ def test_a_loader_and_a_batch_of_format_1():
     again = next(iter(loader))
     for field in ("index", "pts", "source", "crop", "flipped", "valid"):
         assert np.array_equal(getattr(again, field), getattr(batch, field))
+    assert (batch.labels, batch.audio) == ([None], None)
     assert again.data.shape == batch.data.shape == (1, 2, 48, 80, 3)
     assert [number_of(frame) for frame in batch.data[0]] == batch.index[0].tolist()
 
@@ -37,6 +38,16 @@ def test_a_loader_of_format_2_and_a_clip_and_its_batch_of_format_1():
     again = next(iter(loader))
     assert again.index.tolist() == batch.index.tolist()
     assert [[number_of(frame) for frame in clip] for clip in batch.data] == batch.index.tolist()
+
+
+def test_a_used_iterator_of_format_2_and_the_states_of_samplers(monkeypatch):
+    monkeypatch.chdir(CASES)
+    loader, states = load("loader_orders_2.pickle")
+    assert [batch.labels[0] for batch in loader] == list(range(2, 9))
+    for order, state, rest in states.values():
+        resumed = surereel.ClipLoader(["h264_plain.mp4"] * 9, frames=1, **order)
+        resumed.load_state_dict(state)
+        assert [batch.index.tolist() for batch in resumed] == rest
 
 
 def test_audio_of_format_1():

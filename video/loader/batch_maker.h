@@ -21,11 +21,12 @@ class BatchMaker {
 
  private:
   /// Checks a row's clip too.
-  [[nodiscard]] std::shared_ptr<const Framing> framing_of(const Clip& clip, std::int64_t row);
+  [[nodiscard]] std::shared_ptr<const Framing> framing_of(const std::string& name, const Clip& clip,
+                                                          std::int64_t row);
 
   const Settings& settings_;
-  /// By the size that rows give, so that those of one size can share a recipe.
-  std::map<std::tuple<std::size_t, int, int>, std::shared_ptr<const Framing>> framings_;
+  /// By the options of a name and the size that a row gives, so that rows can share a recipe.
+  std::map<std::tuple<const PictureOptions*, int, int>, std::shared_ptr<const Framing>> framings_;
 };
 
 }  // namespace surereel::detail::loader

@@ -10,13 +10,19 @@ namespace surereel::detail::loader {
 
 FrameSpecs blank_specs(const Settings& settings, const std::string& name, const PendingPart& part,
                        const Stop& stop) {
-  constexpr std::int64_t kMostRowsTried = 1000;
-  for (std::int64_t number = 0; number < std::min(settings.rows.count, kMostRowsTried); ++number) {
+  constexpr std::int64_t kHalf = 50;
+  const std::int64_t count = settings.rows.count;
+  const std::int64_t tries = std::min(count, 2 * kHalf);
+  const PictureOptions& picture = part.framing()->picture;
+  for (std::int64_t at = 0; at < tries; ++at) {
+    const std::int64_t number =
+        at < kHalf ? at : kHalf + (at - kHalf) * (count - kHalf) / (tries - kHalf);
     if (stop.poll) stop.poll();
     const Row row = settings.rows.get(number);
-    if (!row.contains(name)) continue;
+    const auto named = std::ranges::find(row, name, &Row::value_type::first);
+    if (named == row.end()) continue;
     try {
-      SharedVideo video(settings, row.at(name).source);
+      SharedVideo video(settings, named->second.source, picture);
       std::ignore = video.open(stop);
       FrameSpecs specs = video.recipe(part.framing())->specs();
       check_batch_bytes(settings, specs, std::ssize(part.slots) * part.frames(), video.name());
@@ -26,7 +32,6 @@ FrameSpecs blank_specs(const Settings& settings, const std::string& name, const 
         throw;  // Otherwise its own batch reports it.
     }
   }
-  const PictureOptions& picture = settings.picture;
   if (picture.pixels == Pixels::Yuv) return FrameSpecs(3, {picture.dtype, {0, 0}});
   const int channels = channel_count(picture);
   return {{picture.dtype,

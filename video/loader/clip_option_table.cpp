@@ -24,6 +24,7 @@ std::vector<ClipOption> clip_option_table(ClipOptions& clips) {
       {"within", &clips.within},
       {"tolerance", &clips.tolerance},
       {"audio", &clips.audio},
+      {"keep_bytes", &clips.keep_bytes},
   };
   if (clips.random_resized_crop) {
     table.push_back({"random_resized_crop", &clips.random_resized_crop->scale});

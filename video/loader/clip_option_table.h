@@ -8,8 +8,8 @@ namespace surereel::detail {
 /// As `ReaderOption`, for the loader's own.
 struct ClipOption {
   std::string_view name;
-  std::variant<OptionChoice, bool*, int*, std::uint64_t*, double*, std::optional<double>*,
-               std::pair<double, double>*, std::optional<ClipAudio>*>
+  std::variant<OptionChoice, bool*, int*, std::int64_t*, std::uint64_t*, double*,
+               std::optional<double>*, std::pair<double, double>*, std::optional<ClipAudio>*>
       field;
 };
 

@@ -20,10 +20,10 @@ std::int64_t offset_before(const FrameTable& table, double seconds) {
 }  // namespace
 
 struct ClipSound::Reader {
-  Reader(const av::Input& input, std::unique_ptr<av::Container> probed, const Options& options,
+  Reader(const StreamIndex& pictures, std::unique_ptr<av::Container> probed, const Options& options,
          Call& call)
-      : demuxer(input, std::move(probed), {"audio"}, options.pixel_limit, call.source()),
-        ranges(demuxer, options, call) {}
+      : demuxer(pictures.input(), std::move(probed), {"audio"}, options.pixel_limit, call.source()),
+        ranges(demuxer, options, call, pictures.origin()) {}
 
   av::Demuxer demuxer;
   AudioRangeReader ranges;
@@ -38,7 +38,7 @@ std::optional<Audio> ClipSound::cut(const StreamIndex& pictures, const Options& 
     container->probe_streams(options.pixel_limit, call);
     silent_ = av::find_stream(*container, {"audio"}) == nullptr;
     if (silent_) return std::nullopt;
-    reader = std::make_shared<Reader>(pictures.input(), std::move(container), options, call);
+    reader = std::make_shared<Reader>(pictures, std::move(container), options, call);
   }
   const FrameTable& table = pictures.table();
   Audio audio =

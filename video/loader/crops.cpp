@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace surereel::detail::loader {
 namespace {
@@ -10,8 +11,10 @@ int to_even(double value) { return static_cast<int>(std::nearbyint(std::min(valu
 
 }  // namespace
 
-Crop choose_crop(const Crop& within, const RandomResizedCrop& range, Dice& dice) {
-  const auto [narrowest, widest] = range.ratio;
+Crop choose_crop(const Crop& within, const RandomResizedCrop& range, Dice& dice,
+                 double pixel_aspect) {
+  const double narrowest = range.ratio.first / pixel_aspect;
+  const double widest = range.ratio.second / pixel_aspect;
   constexpr int kAttempts = 10;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     const double area =
@@ -28,6 +31,16 @@ Crop choose_crop(const Crop& within, const RandomResizedCrop& range, Dice& dice)
   const int width = std::clamp(to_even(within.height * widest), 1, within.width);
   return {within.top + (within.height - height) / 2, within.left + (within.width - width) / 2,
           height, width};
+}
+
+Crop same_part(const Crop& part, const Crop& whole, const Crop& other) {
+  const auto scaled = [](int start, int length, double from, int to) {
+    const int first = std::min(to_even(start / from * to), to - 1);
+    return std::pair(first, std::max(to_even((start + length) / from * to) - first, 1));
+  };
+  const auto [top, height] = scaled(part.top - whole.top, part.height, whole.height, other.height);
+  const auto [left, width] = scaled(part.left - whole.left, part.width, whole.width, other.width);
+  return {other.top + top, other.left + left, height, width};
 }
 
 Crop place_window(Size picture, Size window, int crop, int crops) {

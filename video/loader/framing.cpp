@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "convert/cpu/converter.h"
+#include "convert/geometry.h"
 #include "loader/insist.h"
 
 namespace surereel::detail::loader {
@@ -17,7 +18,8 @@ std::optional<Size> both_sides(const Extent& extent) {
 /// The specs of options that give one shape whatever the video, and otherwise none.
 FrameSpecs specs_from_options(const PictureOptions& picture) {
   if (picture.pixels == Pixels::Yuv) return {};
-  if (const auto& crop = picture.crop) {
+  // A size that keeps the aspect depends on the shape of the file's pixels.
+  if (const auto& crop = picture.crop; crop && !keeps_aspect(picture)) {
     PictureOptions at_origin = picture;
     at_origin.crop.reset();
     return output_specs(at_origin, {.size = {crop->height, crop->width}, .orientation = {}});

@@ -34,9 +34,9 @@ std::vector<Tensor> PendingPart::claim(std::int64_t slot) {
 
 void PendingPart::allocate(const FrameSpecs& specs) {
   std::vector<Tensor> tensors;
-  for (TensorSpec& spec : stacked(specs, frames_, settings_.picture)) {
+  for (TensorSpec& spec : stacked(specs, frames_, framing_->picture)) {
     spec.shape.insert(spec.shape.begin(), std::ssize(slots));
-    tensors.push_back(Tensor::empty(spec.dtype, spec.shape, settings_.reading.allocator));
+    tensors.push_back(Tensor::empty(spec.dtype, spec.shape, settings_.options.allocator));
   }
   specs_ = specs;
   tensors_ = std::move(tensors);
@@ -56,45 +56,46 @@ void PendingPart::check_shapes() const {
   }
 }
 
-ClipBatch PendingPart::assemble(const std::vector<bool>& valid) const {
+Batch PendingPart::assemble(const std::vector<bool>& read) const {
   constexpr double kNoTime = std::numeric_limits<double>::quiet_NaN();
   const Slot blank;
-  ClipBatch batch;
-  batch.valid = valid;
+  Batch batch;
   for (std::int64_t entry = 0; entry < std::ssize(slots); ++entry) {
     const Slot& slot = slots[entry];
-    const Slot& read = valid[entry] ? slot : blank;
+    const Slot& shown = read[entry] ? slot : blank;
     for (const Tensor& tensor : tensors_) {
-      if (!valid[entry]) std::memset(tensor[entry].data(), 0, tensor[entry].byte_count());
+      if (!read[entry]) std::memset(tensor[entry].data(), 0, tensor[entry].byte_count());
     }
-    append_clip(batch.pts, read.frames.pts, frames_, kNoTime);
-    append_clip(batch.duration, read.frames.duration, frames_, kNoTime);
-    append_clip(batch.index, read.frames.index, frames_, std::int64_t{-1});
-    append_clip(batch.damaged, read.frames.damaged, frames_, false);
-    batch.crop.push_back(read.crop);
-    batch.flipped.push_back(read.flipped);
+    append_clip(batch.pts, shown.frames.pts, frames_, kNoTime);
+    append_clip(batch.duration, shown.frames.duration, frames_, kNoTime);
+    append_clip(batch.index, shown.frames.index, frames_, std::int64_t{-1});
+    append_clip(batch.damaged, shown.frames.damaged, frames_, false);
+    batch.crop.push_back(shown.crop);
+    batch.flipped.push_back(shown.flipped);
     batch.source.push_back(slot.source);
+    batch.valid.push_back(read[entry] && !slot.padding);
     batch.view.push_back(slot.view);
     batch.labels.push_back(slot.label);
   }
-  if (settings_.picture.pixels == Pixels::Yuv) {
+  if (framing_->picture.pixels == Pixels::Yuv) {
     batch.planes = tensors_;
   } else {
     batch.data = tensors_.front();
   }
-  if (settings_.clips.audio) add_sound(batch, *settings_.clips.audio);
+  if (settings_.clips.audio) add_sound(batch, read, *settings_.clips.audio);
   return batch;
 }
 
-void PendingPart::add_sound(ClipBatch& batch, const ClipAudio& format) const {
+void PendingPart::add_sound(Batch& batch, const std::vector<bool>& read,
+                            const ClipAudio& format) const {
   for (std::size_t entry = 0; entry < slots.size(); ++entry) {
     const Slot& slot = slots[entry];
-    const bool heard = batch.valid[entry] && slot.sound.defined();
+    const bool heard = read[entry] && slot.sound.defined();
     batch.audio_length.push_back(heard ? slot.sound_offset + slot.sound.shape()[1] : 0);
   }
   const Shape shape{std::ssize(slots), format.channels, std::ranges::max(batch.audio_length)};
-  check_byte_limit("", bytes_in({{DType::Float32, shape}}), settings_.reading.byte_limit);
-  batch.audio = Tensor::empty(DType::Float32, shape, settings_.reading.allocator);
+  check_byte_limit("", bytes_in({{DType::Float32, shape}}), settings_.options.byte_limit);
+  batch.audio = Tensor::empty(DType::Float32, shape, settings_.options.allocator);
   auto* out = batch.audio.data_as<float>();
   std::fill_n(out, batch.audio.byte_count() / sizeof(float), 0.0F);
   for (std::size_t entry = 0; entry < slots.size(); ++entry) {
@@ -118,21 +119,18 @@ void PendingBatch::check() const {
   }
 }
 
-std::weak_ptr<void> PendingBatch::reusable_memory() const {
-  constexpr std::size_t kWorthAWait = std::size_t{8} << 20;
-  const Tensor& pixels = parts.begin()->second.pixels();
-  return pixels.byte_count() >= kWorthAWait ? pixels.owner() : nullptr;
+const SkippedSource* PendingBatch::skip_of(std::int64_t entry) const {
+  for (const auto& [name, part] : parts) {
+    if (const auto& skipped = part.slots[entry].skipped) return &*skipped;
+  }
+  return nullptr;
 }
 
 NamedBatch PendingBatch::assemble() const {
-  std::vector<bool> valid(size, true);
-  for (const auto& [name, part] : parts) {
-    for (std::int64_t entry = 0; entry < size; ++entry) {
-      if (part.slots[entry].frames.size() == 0) valid[entry] = false;
-    }
-  }
+  std::vector<bool> read(size);
+  for (std::int64_t entry = 0; entry < size; ++entry) read[entry] = skip_of(entry) == nullptr;
   NamedBatch named;
-  for (const auto& [name, part] : parts) named.emplace(name, part.assemble(valid));
+  for (const auto& [name, part] : parts) named.emplace(name, part.assemble(read));
   return named;
 }
 

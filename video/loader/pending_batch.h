@@ -22,21 +22,22 @@ namespace surereel::detail::loader {
 struct Slot {
   std::int64_t source = 0;
   std::int64_t view = 0;
-  std::string name;
-  std::any label;
+  bool padding = false;
+  std::string name{};
+  std::any label{};
   /// Empty if its video did not get as far as telling.
-  FrameSpecs specs;
-  /// Without the pixels. Empty unless the clip is valid.
-  Frames frames;
-  Crop crop;
+  FrameSpecs specs{};
+  /// Without the pixels. Empty unless the clip was read.
+  Frames frames{};
+  Crop crop{};
   bool flipped = false;
   /// (channels, samples), and the samples of silence before it.
-  Tensor sound;
+  Tensor sound{};
   std::int64_t sound_offset = 0;
-  std::optional<SkippedSource> skipped;
+  std::optional<SkippedSource> skipped{};
   /// For the caller to meet when the batch is due.
-  std::exception_ptr failure;
-  std::shared_ptr<WarningBox> warnings;
+  std::exception_ptr failure{};
+  std::shared_ptr<WarningBox> warnings{};
 };
 
 /// The clips of one name in a batch, while threads fill it, each in a slot of its own.
@@ -58,14 +59,12 @@ class PendingPart {
   [[nodiscard]] const FrameSpecs& specs() const { return specs_; }
   void allocate(const FrameSpecs& specs);
   void check_shapes() const;
-  [[nodiscard]] ClipBatch assemble(const std::vector<bool>& valid) const;
-  /// The first plane of every slot.
-  [[nodiscard]] const Tensor& pixels() const { return tensors_.front(); }
+  [[nodiscard]] Batch assemble(const std::vector<bool>& read) const;
 
   std::vector<Slot> slots;
 
  private:
-  void add_sound(ClipBatch& batch, const ClipAudio& format) const;
+  void add_sound(Batch& batch, const std::vector<bool>& read, const ClipAudio& format) const;
 
   const Settings& settings_;
   const int frames_;
@@ -79,13 +78,19 @@ struct PendingBatch {
   /// Throws the failure of the first row that has one.
   void check() const;
   [[nodiscard]] NamedBatch assemble() const;
-  /// Expires when the caller drops the batch. Empty if it is too small to be worth waiting for.
-  [[nodiscard]] std::weak_ptr<void> reusable_memory() const;
+  /// Why an entry was skipped, if it was.
+  [[nodiscard]] const SkippedSource* skip_of(std::int64_t entry) const;
+  /// Each name's slot of an entry says the same of its row.
+  [[nodiscard]] const Slot& row_of(std::int64_t entry) const {
+    return parts.begin()->second.slots[entry];
+  }
 
   std::int64_t size = 0;
   std::map<std::string, PendingPart> parts;
   /// From the rows themselves, in which case it has no jobs.
   std::exception_ptr failure;
+  /// As `Feed::position`, after its rows.
+  std::int64_t position = 0;
   /// Its jobs that have not ended. The Prefetcher's lock guards it.
   std::int64_t unfinished = 0;
   /// The pass's jobs that were submitted with it or before.

@@ -27,33 +27,35 @@ void read_together(const Settings& settings, SharedVideo& video, std::span<ClipJ
   for (const ClipJob* job : jobs) {
     const std::vector<Tensor> parts = job->part->claim(job->entry);
     if (parts.empty()) continue;
-    view.ask(job->numbers, *job->recipe, parts, requests);
+    view.ask(job->drawn->numbers, *job->recipes.front(), parts, requests);
+    for (std::size_t back = 1; back < job->recipes.size(); ++back) {
+      requests[requests.size() - back].recipe = job->recipes[job->recipes.size() - back].get();
+    }
     asked.push_back(job);
   }
   Stop for_all = stop;
-  if (const auto& timeout = settings.reading.timeout) for_all.timeout = *timeout * jobs.size();
+  if (const auto& timeout = settings.options.timeout) for_all.timeout = *timeout * jobs.size();
   const Forecast forecast = std::ranges::max(jobs, {}, &ClipJob::serial)->forecast;
-  const std::vector<Outcome> outcomes =
-      video.run(for_all, [&](Call& call) { return fetch(requests, threads, call, forecast); });
+  const std::vector<Outcome> outcomes = video.meet(requests, threads, forecast, for_all);
   std::span<const Outcome> left = outcomes;
   for (const ClipJob* job : asked) {
     attempt(settings, *job, [&] {
       job->slot().frames = video.run(stop, [&](Call& call) {
-        Frames frames = view.report(job->numbers, left, call);
+        Frames frames = view.report(job->drawn->numbers, left, call);
         if (const auto& format = settings.clips.audio) {
           add_sound(*format, frames, video, job->slot(), call);
         }
         return frames;
       });
     });
-    left = left.subspan(job->numbers.size());
+    left = left.subspan(job->drawn->numbers.size());
   }
 }
 
 }  // namespace
 
-void read_jobs(const Settings& settings, SharedVideo& video, ClipJobs& jobs, int threads,
-               const Stop& stop) {
+void read_jobs(const Settings& settings, ClipJobs& jobs, int threads, const Stop& stop) {
+  SharedVideo& video = *jobs.front().video;
   std::vector<ClipJob*> all;
   for (ClipJob& job : jobs) all.push_back(&job);
   std::ranges::sort(all, {}, &ClipJob::serial);

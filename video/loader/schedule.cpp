@@ -1,7 +1,5 @@
 #include "loader/schedule.h"
 
-#include <fmt/core.h>
-
 #include <numeric>
 #include <utility>
 
@@ -14,16 +12,6 @@ std::int64_t slot_count(std::int64_t sources, const ClipOptions& clips) {
       (sources + (clips.drop_last ? 0 : clips.world_size - 1)) / clips.world_size;
   const std::int64_t slots = share * clips.clips * clips.crops;
   return clips.drop_last ? slots - slots % clips.batch_size : slots;
-}
-
-std::int64_t step_count(std::int64_t sources, const ClipOptions& clips) {
-  return (slot_count(sources, clips) + clips.batch_size - 1) / clips.batch_size;
-}
-
-std::string describe_schedule(std::int64_t sources, const ClipOptions& clips) {
-  return fmt::format(
-      "sources={} clips={} crops={} batch_size={} world_size={} shuffle={} drop_last={}", sources,
-      clips.clips, clips.crops, clips.batch_size, clips.world_size, clips.shuffle, clips.drop_last);
 }
 
 Schedule::Schedule(std::int64_t sources, const ClipOptions& clips, std::uint64_t seed,
@@ -43,8 +31,7 @@ Schedule::Schedule(std::int64_t sources, const ClipOptions& clips, std::uint64_t
 }
 
 std::int64_t Schedule::source(std::int64_t slot) const {
-  const std::int64_t place = slot / views_ * world_size_ + rank_;
-  if (place >= sources_) return kPadding;
+  const std::int64_t place = place_of(slot) % sources_;
   return order_.empty() ? place : order_[place];
 }
 

@@ -1,20 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "surereel/clip_options.h"
 
 namespace surereel::detail::loader {
 
-inline constexpr std::int64_t kPadding = -1;
-
 /// The slots that each rank fills in an epoch, one view a slot.
 [[nodiscard]] std::int64_t slot_count(std::int64_t sources, const ClipOptions& clips);
-[[nodiscard]] std::int64_t step_count(std::int64_t sources, const ClipOptions& clips);
-/// The settings that decide which sources a step holds, as text.
-[[nodiscard]] std::string describe_schedule(std::int64_t sources, const ClipOptions& clips);
 
 /// What one rank does in one epoch. Slots are numbered through the epoch, so slot s is entry
 /// s % batch_size of step s / batch_size. All the views of a source go to one rank.
@@ -23,11 +17,15 @@ class Schedule {
   Schedule(std::int64_t sources, const ClipOptions& clips, std::uint64_t seed, std::int64_t epoch);
 
   [[nodiscard]] std::int64_t slots() const { return slots_; }
-  /// The number of a row, or `kPadding`.
+  /// The number of a row. Padding, which evens out the ranks, starts on the epoch's rows again.
   [[nodiscard]] std::int64_t source(std::int64_t slot) const;
-  [[nodiscard]] std::int64_t view(std::int64_t slot) const { return slot % views_; }
+  [[nodiscard]] bool is_padding(std::int64_t slot) const { return place_of(slot) >= sources_; }
 
  private:
+  [[nodiscard]] std::int64_t place_of(std::int64_t slot) const {
+    return slot / views_ * world_size_ + rank_;
+  }
+
   std::int64_t sources_;
   std::int64_t rank_;
   std::int64_t world_size_;

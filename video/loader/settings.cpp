@@ -44,6 +44,7 @@ void check_choices(const ClipOptions& clips) {
   insist(clips.random_flip >= 0 && clips.random_flip <= 1, "random_flip must be from 0 to 1");
   insist(clips.within.value_or(0) >= 0, "within must not be negative");
   insist(clips.tolerance >= 0, "tolerance must not be negative");
+  insist(clips.keep_bytes >= 0, "keep_bytes must not be negative");
   if (!clips.random_resized_crop) return;
   const auto& [scale, ratio] = *clips.random_resized_crop;
   insist(scale.first > 0 && scale.first <= scale.second && scale.second <= 1,
@@ -67,48 +68,67 @@ void check_order(const Rows& rows, const ClipOptions& clips) {
          "shuffle takes under 2^32 rows; use a sampler");
 }
 
-}  // namespace
-
-Settings::Settings(Rows all_rows, ClipOptions clip_options, Options options)
-    : rows(std::move(all_rows)),
-      clips(std::move(clip_options)),
-      reading(std::move(options)),
-      picture(reading.picture),
-      requested_threads(reading.num_threads) {
-  validate_shared(reading);
-  check_counts(clips, rows.whole_files ? 1 : 0);
-  check_choices(clips);
-  check_order(rows, clips);
-  insist(!reading.timeout || reading.timeout->count() > 0, "timeout must be positive");
-
+void check_picture(const Settings& settings, const PictureOptions& picture) {
+  const ClipOptions& clips = settings.clips;
+  const Rows& rows = settings.rows;
   const bool needs_size = picture.fit != Fit::Stretch || clips.random_resized_crop;
   if (!rows.whole_files && needs_size && std::holds_alternative<std::monostate>(picture.size)) {
     // The rows may give it. The other options can be checked without them.
     constexpr Size kStandIn{8192, 8192};
     std::ignore = Framing(with_size(picture, kStandIn), clips);
-  } else {
-    const Framing framing(picture, clips);
-    const std::int64_t slots =
-        std::min<std::int64_t>(clips.batch_size, slot_count(rows.count, clips));
-    if (rows.whole_files) check_batch_bytes(*this, framing.fixed_specs, slots * clips.frames, "");
+    return;
   }
-  reading.num_threads = 1;
-  reading.picture = {.pixels = picture.pixels, .dtype = picture.dtype};
-  reading.picture.tone_map = picture.tone_map;
+  const Framing framing(picture, clips);
+  const auto slots = std::min<std::int64_t>(clips.batch_size, slot_count(rows.count, clips));
+  if (rows.whole_files) check_batch_bytes(settings, framing.fixed_specs, slots * clips.frames, "");
 }
 
-void check_clip(const Clip& clip) {
+}  // namespace
+
+Rows rows_of(SourceList sources) {
+  const auto list = std::make_shared<const SourceList>(std::move(sources));
+  const auto get = [list](std::int64_t number) { return Row{{"", Clip{(*list)[number]}}}; };
+  return {.count = list->size(), .get = get, .whole_files = true, .listed = true};
+}
+
+Settings::Settings(Rows all_rows, ClipOptions clip_options, Options reader_options)
+    : rows(std::move(all_rows)),
+      clips(std::move(clip_options)),
+      options(std::move(reader_options)) {
+  validate_shared(options);
+  check_counts(clips, rows.whole_files ? 1 : 0);
+  check_choices(clips);
+  check_order(rows, clips);
+  insist(!options.timeout || options.timeout->count() > 0, "timeout must be positive");
+  check_picture(*this, options.picture);
+  for (const auto& [name, own] : clips.per_name) {
+    try {
+      check_picture(*this, own.picture);
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(fmt::format("for '{}' in per_name, {}", name, error.what()));
+    }
+  }
+}
+
+void check_clip(const Clip& clip, const ClipOptions& clips) {
   insist(!(clip.times && clip.indices), "give only one of times and indices");
   const bool exact = clip.times || clip.indices;
   insist(!exact || !(clip.start || clip.stop || clip.frames),
          "times and indices name exact frames, so they take no start, stop or frames");
-  insist(!exact || frames_in(clip, {}) > 0, "times and indices must not be empty");
+  insist(!exact || frames_in(clip, clips) > 0, "times and indices must not be empty");
   const auto is_nan = [](double seconds) { return std::isnan(seconds); };
   insist(!is_nan(clip.start.value_or(0)) && !is_nan(clip.stop.value_or(0)) &&
              !(clip.times && std::ranges::any_of(*clip.times, is_nan)),
          "start, stop and times must be numbers, not NaN");
   if (clip.frames) insist_within("frames", *clip.frames, 1, kMostFramesInBatch);
-  validate(with_size({}, clip.size));
+  if (!std::holds_alternative<std::monostate>(clip.size)) validate({.size = clip.size});
+  for (const Crop& crop : clip.crop) validate({.crop = crop});
+  const std::int64_t frames = frames_in(clip, clips);
+  if (clip.crop.size() > 1 && frames > 0 && std::ssize(clip.crop) != frames) {
+    throw std::invalid_argument(
+        fmt::format("crop has {} regions for {} frames; give one, or one for each frame",
+                    clip.crop.size(), frames));
+  }
 }
 
 std::int64_t frames_in(const Clip& clip, const ClipOptions& clips) {
@@ -119,7 +139,7 @@ std::int64_t frames_in(const Clip& clip, const ClipOptions& clips) {
 void check_batch_bytes(const Settings& settings, const FrameSpecs& specs, std::int64_t frames,
                        const std::string& source) {
   check_byte_limit(source, bytes_in(specs) * static_cast<double>(frames),
-                   settings.reading.byte_limit);
+                   settings.options.byte_limit);
 }
 
 }  // namespace surereel::detail::loader

@@ -6,6 +6,7 @@
 #include "surereel/clip.h"
 #include "surereel/clip_options.h"
 #include "surereel/options.h"
+#include "surereel/source_list.h"
 
 namespace surereel::detail::loader {
 
@@ -18,28 +19,37 @@ struct Rows {
   Sequence<Row> stream{};
   /// They are known to be bare sources, so the options must say all the rest.
   bool whole_files = false;
+  /// They were all given at the start, so no function of the caller's makes their files on the way.
+  bool listed = false;
+  /// Set if the order's items can be had only once, as a Python iterator's. The order starts with
+  /// those that were drawn before and not dropped. This drops the oldest, once it is delivered.
+  std::function<void()> drop_item{};
 };
 
-/// A loader's arguments, checked and restated for its threads. They never change.
+[[nodiscard]] Rows rows_of(SourceList sources);
+
+/// A loader's arguments, checked. They never change.
 struct Settings {
   /// Throws std::invalid_argument, naming the option.
-  Settings(Rows all_rows, ClipOptions clip_options, Options options);
+  Settings(Rows all_rows, ClipOptions clip_options, Options reader_options);
 
   /// Whether it is the loader that shuffles and shards.
   [[nodiscard]] bool has_own_order() const {
     return !rows.stream && !clips.sampler && !clips.batch_sampler;
   }
+  [[nodiscard]] std::int64_t views() const { return std::int64_t{clips.clips} * clips.crops; }
+  [[nodiscard]] const PictureOptions& picture_of(const std::string& name) const {
+    const auto own = clips.per_name.find(name);
+    return own != clips.per_name.end() ? own->second.picture : options.picture;
+  }
 
   Rows rows;
   ClipOptions clips;
-  /// For each file. Its picture options neither cut nor size, which is for each clip's Framing.
-  Options reading;
-  PictureOptions picture;
-  int requested_threads;
+  Options options;
 };
 
 /// Throws std::invalid_argument if its fields do not go together.
-void check_clip(const Clip& clip);
+void check_clip(const Clip& clip, const ClipOptions& clips);
 /// 0 if neither says.
 [[nodiscard]] std::int64_t frames_in(const Clip& clip, const ClipOptions& clips);
 /// Throws LimitError.

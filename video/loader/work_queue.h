@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -13,12 +12,16 @@
 namespace surereel::detail::loader {
 
 /// Decides what a thread does next: jobs of one file are planned together, and those that want the
-/// same GOPs are read together. It also keeps the set of open files. The caller locks it.
+/// same GOPs are read together. It also bounds the open files. The caller locks it.
+///
+/// A job goes from its file's plan task, by way of `parked_` while its row's other files are opened
+/// and `early_` while its batch is not due, to a read task. The task with the oldest job goes
+/// first.
 class WorkQueue {
  public:
   struct File;
   /// Openers plan the jobs of remote files, which is mostly waiting. Decoders do all the rest.
-  enum class Crew : std::uint8_t { Decoders, Openers };
+  enum class Role : std::uint8_t { Decoder, Opener };
   /// GOPs by their places in the table, both ends included.
   struct Gops {
     std::size_t first = 0;
@@ -26,9 +29,8 @@ class WorkQueue {
 
     bool operator==(const Gops&) const = default;
   };
-  struct Errand {
+  struct Task {
     File* file = nullptr;
-    SharedVideo* video = nullptr;
     ClipJobs jobs{};
     /// What it reads. With none, it plans.
     std::optional<Gops> gops{};
@@ -36,38 +38,35 @@ class WorkQueue {
     bool follows = false;
   };
   struct File {
-    std::string identity;
-    std::unique_ptr<SharedVideo> video;
-    bool remote = false;
-    /// Its errands that wait, by their serials: at most one plan, and reads by their first GOPs.
+    std::shared_ptr<SharedVideo> video;
+    /// Its tasks that wait, by their serials: at most one plan, and reads by their first GOPs.
     std::optional<std::int64_t> plan{};
     std::map<std::size_t, std::int64_t> reads{};
-    /// Its errands in hand.
+    /// Its tasks in hand.
     bool planning = false;
     std::vector<Gops> reading{};
-    /// Its jobs that are planned but not yet due.
-    int early = 0;
+    /// Its jobs that are parked or early.
+    int held = 0;
     /// It counts among the files in use.
     bool in_use = false;
   };
   /// What has ended, for the caller to free once it has let go of its lock.
   struct Ended {
     ClipJobs jobs;
-    std::vector<std::unique_ptr<SharedVideo>> videos;
+    std::vector<std::shared_ptr<SharedVideo>> videos;
   };
 
-  WorkQueue(const Settings& settings, Commons commons, int threads)
-      : settings_(settings), commons_(std::move(commons)), most_in_use_(kSpareFiles + threads) {}
+  explicit WorkQueue(int threads) : most_in_use_(kSpareFiles + threads) {}
 
   void add(ClipJob job);
   /// Lets so many jobs, counting from the first that was added, be read. The rest are only planned.
   void make_due(std::int64_t jobs);
-  /// The crew's most urgent errand that can start now.
-  [[nodiscard]] std::optional<Errand> take(Crew crew);
-  [[nodiscard]] Ended finish(Errand errand);
-  /// Whether no errand waits, and none in hand can lead to another.
+  /// The role's most urgent task that can start now.
+  [[nodiscard]] std::optional<Task> take(Role role);
+  [[nodiscard]] Ended finish(Task task);
+  /// Whether no task waits, and none in hand can lead to another.
   [[nodiscard]] bool is_drained() const {
-    return waiting_.empty() && early_.empty() && plans_in_hand_ == 0;
+    return waiting_.empty() && parked_.empty() && early_.empty() && plans_in_hand_ == 0;
   }
 
  private:
@@ -75,18 +74,18 @@ class WorkQueue {
   static constexpr int kSpareFiles = 32;
   static constexpr std::size_t kMostIdleBytes = std::size_t{128} << 20;
 
-  [[nodiscard]] bool can_start(const Errand& errand, Crew crew) const;
-  void queue_read(File& file, ClipJobs job);
-  void rest(File& file, Ended& ended);
+  [[nodiscard]] bool can_start(const Task& task, Role role) const;
+  void queue_plan(File& file, ClipJob job);
+  void queue_read(File& file, ClipJob job);
+  void retire(File& file, Ended& ended);
 
-  const Settings& settings_;
-  const Commons commons_;
   const int most_in_use_;
-  std::unordered_map<std::string, File> files_;
+  std::unordered_map<const SharedVideo*, File> files_;
   /// By the serial of the first job of each.
-  std::map<std::int64_t, Errand> waiting_;
-  /// Planned jobs that are not yet due, by their serials.
-  std::map<std::int64_t, std::pair<File*, ClipJobs>> early_;
+  std::map<std::int64_t, Task> waiting_;
+  ClipJobs parked_;
+  /// By their serials.
+  std::map<std::int64_t, ClipJob> early_;
   /// Open files with no jobs, and their bytes, oldest first.
   std::list<std::pair<File*, std::size_t>> idle_;
   std::int64_t serials_ = 0;

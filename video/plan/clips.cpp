@@ -78,6 +78,43 @@ Segment segment_between(const FrameTable& table, std::optional<double> start,
                                       table.end_time));
 }
 
+std::vector<FrameNumber> exact_frames(const FrameTable& table,
+                                      const std::optional<std::vector<double>>& times,
+                                      const std::optional<std::vector<std::int64_t>>& indices,
+                                      std::optional<double> within) {
+  std::vector<FrameNumber> frames;
+  if (times) {
+    for (const double time : *times) {
+      frames.push_back(frame_at_time(table, time, {.match = Match::Nearest, .within = within}));
+    }
+  } else if (indices) {
+    for (const std::int64_t index : *indices) frames.push_back(frame_at_index(table, index));
+  }
+  return frames;
+}
+
+double AlignedSegment::seconds() const { return end_of(*table, segment) - origin; }
+
+Segment AlignedSegment::cut_to(double length) const {
+  if (length >= seconds()) return segment;
+  const FrameNumber end = frames_between(*table, {}, origin + length).count;
+  return {segment.first, std::clamp(end - segment.first, 1, segment.count)};
+}
+
+std::vector<FrameNumber> AlignedSegment::frames_with(const AlignedSegment& other,
+                                                     std::vector<FrameNumber> frames) const {
+  const std::vector<double>& times = table->times;
+  for (FrameNumber& frame : frames) {
+    const double time = std::clamp(origin + (other.table->times[frame] - other.origin),
+                                   times[segment.first], times[segment.last()]);
+    // Frames may share a time, and then only their order tells them apart.
+    frame = std::min(segment.first + (frame - other.segment.first), segment.last());
+    if (std::abs(times[frame] - time) <= kTimeEpsilon) continue;
+    frame = std::min(frame_at_time(*table, time), segment.last());
+  }
+  return frames;
+}
+
 ClipChooser::ClipChooser(const FrameTable& table, Segment segment, const ClipOptions& clips,
                          int frames)
     : table_(table), segment_(segment), clips_(clips), frames_(frames) {
@@ -148,6 +185,10 @@ std::vector<FrameNumber> ClipChooser::starting_at(FrameNumber first) const {
 
 std::vector<std::int64_t> tile_clips(const FrameTable& table, const Tiling& tiling,
                                      const std::string& source) {
+  if (tiling.times || tiling.indices) {
+    const auto frames = exact_frames(table, tiling.times, tiling.indices, tiling.within);
+    return {frames.begin(), frames.end()};
+  }
   if (tiling.frames < 1 || tiling.stride < 1 || tiling.step < 1 ||
       (tiling.fps && !(std::isnormal(*tiling.fps) && *tiling.fps > 0))) {
     throw std::invalid_argument("frames, stride, step and fps must be positive");

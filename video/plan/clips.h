@@ -18,6 +18,25 @@ namespace surereel::detail {
 [[nodiscard]] std::string describe_segment(const FrameTable& table, std::optional<double> start,
                                            std::optional<double> stop);
 
+/// Those that a Clip's `times` or `indices` name. Throws std::out_of_range.
+[[nodiscard]] std::vector<FrameNumber> exact_frames(
+    const FrameTable& table, const std::optional<std::vector<double>>& times,
+    const std::optional<std::vector<std::int64_t>>& indices, std::optional<double> within);
+
+/// A segment that plays beside others, with the time from which its moments count.
+struct AlignedSegment {
+  const FrameTable* table = nullptr;
+  Segment segment;
+  double origin = 0;
+
+  [[nodiscard]] double seconds() const;
+  /// The frames of its first so many seconds, and one at least.
+  [[nodiscard]] Segment cut_to(double length) const;
+  /// Its frames that are on screen when these of another's come on.
+  [[nodiscard]] std::vector<FrameNumber> frames_with(const AlignedSegment& other,
+                                                     std::vector<FrameNumber> frames) const;
+};
+
 /// Cuts a loader's clips from a segment, which must hold a frame. It owns nothing.
 class ClipChooser {
  public:

@@ -1,18 +1,19 @@
 #include <fmt/core.h>
 
+#include "loader/consumer.h"
 #include "loader/may_block_loaders.h"
-#include "loader/settings.h"
 #include "python/arguments.h"
 #include "python/bindings.h"
 #include "python/clip_options.h"
 #include "python/errors.h"
 #include "python/results.h"
 #include "python/rows.h"
-#include "surereel/clip_loader.h"
+#include "surereel/video.h"
 
 namespace surereel::python {
 namespace {
 
+namespace loader = detail::loader;
 using py::literals::operator""_a;
 
 /// `allocate(bytes)` gives an object that owns the memory, and the memory's address.
@@ -26,34 +27,56 @@ Allocator allocator_from(const py::object& allocate) {
   };
 }
 
-/// Calls a loader without the GIL, while this Feed answers it.
+/// A ClipLoader whose rows, order and rank are those of whichever Feed it is given, since a data
+/// set may grow, and a process group start, after it is made.
+struct FedLoader {
+  /// `sources` is a tuple of bare sources, or None. `per_name` holds (Options, seed) by name.
+  FedLoader(const py::object& sources, const py::function& open_source, const py::dict& choices,
+            Options reading, const py::dict& per_name, const py::object& allocate, py::handle epoch,
+            py::handle next_epoch)
+      : clips(clip_options_from(choices)),
+        options(std::move(reading)),
+        progress(std::make_shared<loader::Progress>(loader::Place(
+            clips.seed, epoch.cast<std::int64_t>(), next_epoch.cast<std::int64_t>()))) {
+    options.allocator = allocator_from(allocate);
+    if (!sources.is_none()) bare = loader::rows_of(source_list_from(sources, open_source));
+    for (const auto [name, item] : per_name) {
+      const auto own = py::reinterpret_borrow<py::tuple>(item);
+      clips.per_name[name.cast<std::string>()] = {own[0].cast<const Options&>().picture,
+                                                  unless_none(seed_from, own[1], "seed")};
+    }
+  }
+
+  [[nodiscard]] std::shared_ptr<const loader::Settings> with(py::handle feed) const {
+    ClipOptions fed = clips;
+    loader::Rows rows = rows_from(feed, fed);
+    if (bare.get) {
+      rows.get = bare.get;
+      rows.whole_files = true;
+    }
+    return std::make_shared<loader::Settings>(std::move(rows), std::move(fed), options);
+  }
+
+  ClipOptions clips;
+  Options options;
+  loader::Rows bare;
+  std::shared_ptr<loader::Progress> progress;
+};
+
+struct FedPass {
+  std::shared_ptr<loader::Consumer> consumer;
+};
+
+/// Runs work that may ask a Feed, without the GIL.
 template <class Work>
-auto fed_by(py::handle feed, Work work) {
-  const Feeding feeding(feed);
-  try {
-    return without_gil(work);
-  } catch (const Interruption& interruption) {
-    throw interruption.exception;
-  }
+auto asking_feed(Work work) try {
+  return without_gil(work);
+} catch (const Interruption& interruption) {
+  throw interruption.exception;
 }
 
-/// `rows` is a tuple of sources, a count of rows for the Feed to give, or None for a stream.
-ClipLoader make_loader(const py::object& rows, const py::function& open_source,
-                       const std::string& order, const py::dict& given, Options options,
-                       const py::object& allocate) {
-  options.allocator = allocator_from(allocate);
-  ClipOptions clips = clip_options_from(given);
-  if (order == "sampler") clips.sampler = fed_sampler();
-  if (order == "batch_sampler") clips.batch_sampler = fed_batch_sampler();
-  if (rows.is_none()) return ClipLoader::from_stream(fed_stream(), clips, std::move(options));
-  if (py::isinstance<py::tuple>(rows)) {
-    return {source_list_from(rows, open_source), clips, std::move(options)};
-  }
-  return ClipLoader::from_dataset(rows.cast<std::int64_t>(), fed_row, clips, std::move(options));
-}
-
-/// As the package's ClipBatch.
-py::tuple batch_fields(ClipBatch batch) {
+/// As the package's Batch.
+py::tuple batch_fields(Batch batch) {
   std::vector<std::int64_t> crops;
   for (const Crop& crop : batch.crop) {
     crops.insert(crops.end(), {crop.top, crop.left, crop.height, crop.width});
@@ -76,27 +99,29 @@ py::tuple batch_fields(ClipBatch batch) {
 }
 
 /// Empty at the end.
-py::dict next_batch(ClipLoader::Pass& pass, py::handle feed) {
+py::dict next_batch(const FedPass& pass) {
   py::dict parts;
-  if (auto named = fed_by(feed, [&] { return pass.next_named(interruptible()); })) {
+  if (auto named = asking_feed([&] { return pass.consumer->next(interruptible(), true); })) {
     for (auto& [name, batch] : *named) parts[py::str(name)] = batch_fields(std::move(batch));
   }
   return parts;
 }
 
-py::dict loader_stats(const ClipLoader& loader) {
-  const LoaderStats stats = loader.stats();
+py::dict loader_stats(const FedLoader& self) {
+  const LoaderStats stats = self.progress->lock()->counters->snapshot();
   return py::dict(**fields_of(stats), "files_opened"_a = stats.files_opened,
                   "wait_seconds"_a = stats.wait_seconds);
 }
 
-py::dict loader_state(const ClipLoader& loader) {
-  const LoaderState state = loader.state();
+py::dict loader_state(const FedLoader& self, py::handle feed) {
+  const auto settings = self.with(feed);
+  const LoaderState state = self.progress->lock()->place.state(*settings);
   return py::dict("version"_a = state.version, "seed"_a = state.seed, "epoch"_a = state.epoch,
-                  "step"_a = state.step, "schedule"_a = state.schedule);
+                  "step"_a = state.step, "schedule"_a = state.schedule,
+                  "finished"_a = state.finished, "offset"_a = state.offset);
 }
 
-void restore_loader(ClipLoader& loader, const py::dict& given) {
+void restore_loader(const FedLoader& self, py::handle feed, const py::dict& given) {
   const auto field = [&](const char* name) -> py::object {
     if (given.contains(name)) return given[name];
     throw py::value_error(fmt::format("this is not a ClipLoader's state: it has no '{}'", name));
@@ -107,26 +132,39 @@ void restore_loader(ClipLoader& loader, const py::dict& given) {
     state.epoch = integer_from(field("epoch"), "epoch");
     state.step = integer_from(field("step"), "step");
     state.schedule = py::str(field("schedule"));
+    // The first release wrote neither.
+    state.finished = given.contains("finished") && flag_from(given["finished"], "finished");
+    state.offset = given.contains("offset") ? integer_from(given["offset"], "offset") : 0;
   }
-  loader.restore(state);
+  const auto settings = self.with(feed);
+  self.progress->lock()->place.restore(state, *settings);
 }
 
-py::list skipped_by(const ClipLoader& loader) {
+py::list skipped_by(const FedLoader& self) {
+  const std::vector<SkippedSource> skipped = self.progress->lock()->skipped;
   py::list list;
-  for (const SkippedSource& entry : loader.skipped()) {
-    try {
-      std::rethrow_exception(entry.exception);
-    } catch (const Error& error) {
-      list.append(py::make_tuple(entry.source, exception_for(error)));
-    }
+  for (const SkippedSource& entry : skipped) {
+    list.append(py::make_tuple(entry.source, exception_for(entry.exception)));
   }
   return list;
 }
 
+/// For Ray: the frames of all the rows that a Clip's fields give, under a loader's choices.
+py::object tile_clip(const Video& video, const py::list& fields, const py::dict& choices,
+                     int step) {
+  const Clip clip = clip_from("", fields);
+  const ClipOptions how = clip_options_from(choices);
+  const Tiling tiling{how.frames,      how.stride, how.fps,
+                      how.whole_video, step,       how.on_short == OnShort::RepeatLast,
+                      clip.start,      clip.stop,  clip.times,
+                      clip.indices,    how.within};
+  return array_of(without_gil([&] { return video.clip_indices(tiling); }));
+}
+
 /// The cycle collector can interrupt any thread, even one that a file object's `read` waits for.
 struct DeleteWithoutWaiting {
-  void operator()(ClipLoader::Pass* pass) const {
-    const detail::loader::MayBlockLoaders in_collector;
+  void operator()(FedPass* pass) const {
+    const loader::MayBlockLoaders in_collector;
     DeleteWithoutGil()(pass);
   }
 };
@@ -134,26 +172,37 @@ struct DeleteWithoutWaiting {
 }  // namespace
 
 void bind_loader(py::module_& module) {
-  using Pass = ClipLoader::Pass;
   module.attr("CLIP_OPTIONS") = clip_option_names();
-  py::class_<Pass, std::unique_ptr<Pass, DeleteWithoutWaiting>>(module, "Pass", py::module_local())
+  py::class_<FedPass, std::unique_ptr<FedPass, DeleteWithoutWaiting>>(module, "Pass",
+                                                                      py::module_local())
       .def("next", &next_batch)
-      .def("close", &Pass::close, py::call_guard<WithoutGil>());
-  py::class_<ClipLoader, Holder<ClipLoader>>(module, "ClipLoader", py::module_local())
-      .def(py::init(&make_loader))
-      .def("size", [](const ClipLoader& loader,
-                      py::handle feed) { return fed_by(feed, [&] { return loader.size(); }); })
-      .def("set_epoch", [](ClipLoader& loader,
-                           py::handle epoch) { loader.set_epoch(integer_from(epoch, "epoch")); })
+      .def("close", [](const FedPass& pass) { without_gil([&] { pass.consumer->close(); }); });
+  py::class_<FedLoader, Holder<FedLoader>>(module, "ClipLoader", py::module_local())
+      .def(py::init<py::object, py::function, py::dict, Options, py::dict, py::object, py::handle,
+                    py::handle>())
+      .def("size",
+           [](const FedLoader& self, py::handle feed) {
+             return asking_feed([settings = self.with(feed)] { return steps_in_pass(*settings); });
+           })
+      .def("epoch", [](const FedLoader& self) { return self.progress->lock()->place.epoch(); })
+      .def("next_epoch",
+           [](const FedLoader& self) { return self.progress->lock()->place.next_epoch(); })
+      .def("set_epoch",
+           [](const FedLoader& self, py::handle given) {
+             const std::int64_t epoch = integer_from(given, "epoch");
+             self.progress->lock()->place.set_epoch(epoch);
+           })
       .def("state", &loader_state)
       .def("restore", &restore_loader)
       .def("skipped", &skipped_by)
       .def("stats", &loader_stats)
-      .def("start", [](ClipLoader& loader, py::handle feed) {
-        return fed_by(feed, [&] { return loader.start(); });
+      .def("start", [](const FedLoader& self, py::handle feed) {
+        return FedPass{loader::Consumer::make(self.with(feed), self.progress)};
       });
+  module.def("tile_clip", &tile_clip);
+  module.attr("MOST_FRAMES") = loader::kMostFramesInBatch;
   module.def("check_clip",
-             [](const py::list& fields) { detail::loader::check_clip(clip_from("", fields)); });
+             [](const py::list& fields) { loader::check_clip(clip_from("", fields), {}); });
 }
 
 }  // namespace surereel::python

@@ -41,20 +41,6 @@ py::tuple sample_of(const Video& video, py::handle count, py::handle fps, py::ha
   return fields_of(without_gil([&] { return video.sample(options, interruptible()); }));
 }
 
-py::object clip_indices(const Video& video, int frames, int stride, py::handle fps,
-                        bool whole_video, int step, bool repeat_last, py::handle start,
-                        py::handle stop) {
-  const Tiling tiling{.frames = frames,
-                      .stride = stride,
-                      .fps = unless_none(number_from, fps, "fps"),
-                      .whole_video = whole_video,
-                      .step = step,
-                      .repeat_last = repeat_last,
-                      .start = unless_none(number_from, start, "start"),
-                      .stop = unless_none(number_from, stop, "stop")};
-  return array_of(without_gil([&] { return video.clip_indices(tiling); }));
-}
-
 }  // namespace
 
 void bind_video(py::module_& module) {
@@ -83,7 +69,6 @@ void bind_video(py::module_& module) {
       .def("sample", &sample_of)
       .def("pts", [](const Video& video) { return array_of(video.pts()); })
       .def("end_time", &Video::end_time)
-      .def("clip_indices", &clip_indices)
       .def("keyframes",
            [](const Video& video) {
              return array_of(without_gil([&] { return video.keyframes(interruptible()); }));

@@ -35,6 +35,7 @@ struct ClipFieldSetter {
   }
   void operator()(bool* field) const { *field = flag_from(value, name); }
   void operator()(int* field) const { *field = int_from(value, name); }
+  void operator()(std::int64_t* field) const { *field = integer_from(value, name); }
   void operator()(std::uint64_t* field) const { *field = seed_from(value, name); }
   void operator()(double* field) const { *field = number_from(value, name); }
   void operator()(std::pair<double, double>* field) const { *field = range_from(value, name); }
@@ -55,7 +56,7 @@ std::uint64_t seed_from(py::handle value, std::string_view name) {
 
 ClipOptions clip_options_from(const py::dict& given) {
   ClipOptions clips;
-  if (!given["random_resized_crop"].is_none()) clips.random_resized_crop.emplace();
+  if (!given.attr("get")("random_resized_crop").is_none()) clips.random_resized_crop.emplace();
   for (const auto& [name, field] : detail::clip_option_table(clips)) {
     // A pickle lacks the options that came after it.
     const py::str key(name);

@@ -8,12 +8,11 @@
 namespace surereel::python {
 namespace {
 
-thread_local PyObject* current_feed = nullptr;
-
-/// The GIL must be held.
-py::object ask_feed(const char* method, const py::tuple& arguments = py::tuple()) {
+/// `feed` is a weak reference. The GIL must be held.
+py::object ask_feed(const Held& feed, const char* method,
+                    const py::tuple& arguments = py::tuple()) {
   try {
-    return call_python(py::handle(current_feed).attr(method), arguments);
+    return call_python(call_python(feed.get()).attr(method), arguments);
   } catch (const PythonException& exception) {
     if (exception.is_error()) throw;
     throw Interruption{exception};  // NOLINT(bugprone-std-exception-baseclass)
@@ -29,6 +28,12 @@ auto list_from(py::handle values, std::string_view name) {
   return items;
 }
 
+std::vector<Crop> crops_from(py::handle value, std::string_view name) {
+  const bool several = py::isinstance<py::list>(value) && py::len(value) > 0 &&
+                       py::isinstance<py::list>(*value.begin());
+  return several ? list_from<crop_from>(value, name) : std::vector{crop_from(value, name)};
+}
+
 /// From a list of (name, source, fields, label).
 Row row_from(py::handle clips, std::string_view /*name*/) {
   Row row;
@@ -36,28 +41,28 @@ Row row_from(py::handle clips, std::string_view /*name*/) {
     const auto parts = py::reinterpret_borrow<py::tuple>(item);
     Clip clip = clip_from(parts[1].cast<const Source&>(), parts[2]);
     clip.label = hold(parts[3]);
-    row.emplace(parts[0].cast<std::string>(), std::move(clip));
+    row.emplace_back(parts[0].cast<std::string>(), std::move(clip));
   }
   return row;
 }
 
 /// The Feed's `next` gives a tuple of one item, or of none at the end.
 template <auto Read>
-auto fed_sequence(std::string_view name) {
+auto fed_sequence(const Held& feed, std::string_view name) {
   using Item = decltype(Read(py::handle(), name));
-  const auto next = [name]() -> std::optional<Item> {
+  const auto next = [feed, name]() -> std::optional<Item> {
     const WithGil gil;
-    const py::tuple item = ask_feed("next");
+    const py::tuple item = ask_feed(feed, "next");
     if (item.empty()) return std::nullopt;
     return Read(item[0], name);
   };
-  const auto size = [] {
+  const auto size = [feed] {
     const WithGil gil;
-    return ask_feed("size").cast<std::int64_t>();
+    return ask_feed(feed, "size").cast<std::int64_t>();
   };
-  const auto start = [next](std::int64_t /*epoch*/) {
+  const auto start = [feed, next](std::int64_t epoch) {
     const WithGil gil;
-    ask_feed("start");
+    ask_feed(feed, "start", py::make_tuple(epoch));
     return next;
   };
   return Sequence<Item>{start, size};
@@ -93,23 +98,36 @@ Clip clip_from(Source source, const py::list& fields) {
           .times = unless_none(list_from<number_from>, fields[2], "times"),
           .indices = unless_none(list_from<integer_from>, fields[3], "indices"),
           .frames = unless_none(int_from, fields[4], "frames"),
-          .size = unless_none(extent_from, fields[5], "size").value_or(Extent())};
+          .size = unless_none(extent_from, fields[5], "size").value_or(Extent()),
+          .crop = unless_none(crops_from, fields[6], "crop").value_or(std::vector<Crop>())};
 }
 
-Feeding::Feeding(py::handle feed) : outer_(std::exchange(current_feed, feed.ptr())) {}
-Feeding::~Feeding() { current_feed = outer_; }
-
-Row fed_row(std::int64_t number) {
-  const WithGil gil;
-  return row_from(ask_feed("row", py::make_tuple(number)), "");
-}
-
-Sequence<Row> fed_stream() { return fed_sequence<row_from>(""); }
-
-Sequence<std::int64_t> fed_sampler() { return fed_sequence<integer_from>("a sampler's item"); }
-
-Sequence<std::vector<std::int64_t>> fed_batch_sampler() {
-  return fed_sequence<list_from<integer_from>>("a batch_sampler's item");
+detail::loader::Rows rows_from(py::handle feed, ClipOptions& clips) {
+  const Held weak = hold(py::weakref(feed));
+  const auto get = [weak](std::int64_t number) {
+    const WithGil gil;
+    return row_from(ask_feed(weak, "row", py::make_tuple(number)), "");
+  };
+  detail::loader::Rows rows{.count = feed.attr("count").cast<std::int64_t>(),
+                            .get = get,
+                            .listed = feed.attr("listed").cast<bool>()};
+  clips.rank = int_from(feed.attr("rank"), "rank");
+  clips.world_size = int_from(feed.attr("world_size"), "world_size");
+  const auto order = feed.attr("kind").cast<std::string>();
+  if (order == "stream") {
+    rows.stream = fed_sequence<row_from>(weak, "");
+  } else if (order == "sampler") {
+    clips.sampler = fed_sequence<integer_from>(weak, "a sampler's item");
+  } else if (order == "batch_sampler") {
+    clips.batch_sampler = fed_sequence<list_from<integer_from>>(weak, "a batch_sampler's item");
+  }
+  if (!feed.attr("drop_item").is_none()) {
+    rows.drop_item = [weak] {
+      const WithGil gil;
+      ask_feed(weak, "drop_item");
+    };
+  }
+  return rows;
 }
 
 }  // namespace surereel::python

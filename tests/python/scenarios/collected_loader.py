@@ -44,8 +44,9 @@ def loader_threads():
 
 gc.disable()
 # One file for all, so that the other threads wait for the one that is reading.
-files = [Ending(path.read_bytes())] * 50
+files = [path] + [Ending(path.read_bytes())] * 50
 holder.append(iter(surereel.ClipLoader(files, frames=2, num_threads=3, output="numpy")))
+next(holder[0])
 if how.startswith("collected"):
     cycle = [holder.pop()]
     cycle.append(cycle)

@@ -7,7 +7,7 @@ from . import _native
 from . import compat as compat
 from ._audio import Audio, read_audio
 from ._audit import AuditFinding, AuditReport, audit
-from ._batch import Batch, ClipBatch
+from ._batch import Batch
 from ._clip import Clip
 from ._errors import (
     CancelledError,
@@ -47,7 +47,6 @@ __all__ = [
     "ByteRange",
     "CancelledError",
     "Clip",
-    "ClipBatch",
     "ClipLoader",
     "Copy",
     "DamageError",

@@ -7,10 +7,12 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Protocol, TypeAlias
 
 from . import _native
 from ._clip import Clip, choices_of
+from ._options import plain
 from ._source import SourceLike, open_source
 
 Row: TypeAlias = "SourceLike | Clip | Mapping[str, SourceLike | Clip]"
@@ -31,80 +33,82 @@ class Order:
 
     kind: Literal["sampler", "batch_sampler", "stream"]
     items: Iterable[Any]
-    #: What was taken from an iterator for batches that were never delivered, or None if nothing
-    #: has been taken. The next pass begins with it, since an iterator cannot give it again.
-    undelivered: deque[Any] | None = field(default=None, repr=False)
+    #: What an iterator has given, or raised, for batches that are yet to be delivered. A pass
+    #: begins with it, since an iterator cannot give it again. The library says when to drop one.
+    undelivered: deque[Any] = field(default_factory=deque, repr=False)
+    #: The epoch that it was last told, and the `epoch` of each of its parts just after.
+    told: int | None = None
+    seen: tuple[Any, ...] = (0, 0)
+
+    @cached_property
+    def is_iterator(self) -> bool:
+        return isinstance(self.items, Iterator) and iter(self.items) is self.items
+
+    def _parts(self) -> tuple[Any, Any]:
+        inner = getattr(self.items, "sampler", None) if self.kind == "batch_sampler" else None
+        return self.items, inner
+
+    def _epochs(self) -> tuple[Any, ...]:
+        return tuple(plain(getattr(part, "epoch", None)) for part in self._parts())
 
     def set_epoch(self, epoch: int) -> None:
-        inner = getattr(self.items, "sampler", None) if self.kind == "batch_sampler" else None
-        for target in (self.items, inner):
-            if hasattr(target, "set_epoch"):
-                target.set_epoch(epoch)  # type: ignore[union-attr]
+        for part in self._parts():
+            if hasattr(part, "set_epoch"):
+                part.set_epoch(epoch)
+        self.told, self.seen = epoch, self._epochs()
+
+    def epoch_set_by_others(self) -> int | None:
+        pairs = zip(self._epochs(), self.seen)
+        return next((now for now, was in pairs if type(now) is int and was != now >= 0), None)
 
 
 class Feed:
-    """The rows of one pass."""
+    """The rows of one pass. The library reads its public attributes and calls its methods."""
 
-    def __init__(
-        self,
-        loader: _native.ClipLoader,
-        rows: Dataset,
-        order: Order | None,
-        items_a_step: tuple[int, int],
-        *,
-        has_clips: bool,
-    ) -> None:
-        """`items_a_step` is a fraction, since a row's views may straddle two batches."""
-        self._loader, self._rows, self._order = loader, rows, order
-        self._items_a_step = items_a_step
+    def __init__(self, rows: Dataset, order: Order | None, rank: int, world_size: int) -> None:
+        self.count, self.rank, self.world_size = len(rows), rank, world_size
+        self.kind = order.kind if order else ""
+        self.listed = isinstance(rows, tuple) and self.kind != "stream"
+        self.drop_item = order.undelivered.popleft if order and order.is_iterator else None
+        #: The names of the rows' clips, as they first came. A clip on its own has the empty name.
+        self.names: dict[str, None] = {}
+        self._rows, self._order = rows, order
         self._items: Iterator[Any] = iter(())
-        self._kept: deque[Any] | None = None
-        self._step = self._taken = self._delivered = 0
+        self._again: deque[Any] = deque()
+        self._taken = 0
         self._opened: dict[int, tuple[SourceLike, _native.Source]] = {}
-        #: The names of the rows' clips, as they first came. A Clip on its own has the empty name.
-        self.names: dict[str, None] = {"": None} if has_clips else {}
 
-    def start(self) -> None:
+    def start(self, epoch: int) -> None:
         assert self._order is not None
-        self._items = iter(self._order.items)
-        if self._items is self._order.items:
-            self._kept = self._order.undelivered = deque(self._order.undelivered or ())
-        self._step = self._loader.state()["step"]
-        self._delivered = self._items_in(self._step)
-
-    def _items_in(self, steps: int) -> int:
-        return steps * self._items_a_step[0] // self._items_a_step[1]
-
-    def advance(self) -> None:
-        """Note that a batch has been delivered, or its error."""
-        self._step += 1
-        done = min(self._items_in(self._step), self._taken)
-        while self._kept and self._delivered < done:
-            self._kept.popleft()
-            self._delivered += 1
+        if self._order.told != epoch:
+            self._order.set_epoch(epoch)
+        self._items, self._again = iter(self._order.items), self._order.undelivered.copy()
+        self._taken = 0
 
     def size(self) -> int:
-        if self._order is None or self._order.kind == "stream":
+        if self._order is None or self.kind == "stream":
             raise TypeError("a loader made by from_stream has no length")
         return len(self._order.items)  # type: ignore[arg-type]
 
     def next(self) -> tuple[Any, ...]:
         """Give the order's next item in a tuple, which is empty at the end."""
-        ahead = self._taken - self._delivered
-        if self._kept is not None and 0 <= ahead < len(self._kept):
-            item = self._kept[ahead]
+        if self._again:
+            item = self._again.popleft()
         else:
             try:
                 item = next(self._items)
             except StopIteration:
                 return ()
-            if self._kept is not None and ahead >= 0:
-                self._kept.append(item)
+            except Exception as error:
+                item = error
+            if self._order and self._order.is_iterator:
+                self._order.undelivered.append(item)
+        if isinstance(item, Exception):
+            raise item
         self._taken += 1
-        assert self._order is not None
-        if self._order.kind == "stream":
+        if self.kind == "stream":
             return (self._clips_in(item, self._taken - 1),)
-        if self._order.kind == "sampler":
+        if self.kind == "sampler":
             return (operator.index(item),)
         return ([operator.index(number) for number in item],)
 
@@ -122,8 +126,7 @@ class Feed:
                 clips.append((name, self._open(clip.source), choices_of(clip), clip.label))
             except TypeError as error:
                 raise TypeError(f"in row {number}, {error}") from None
-            if named or clip is item:
-                self.names.setdefault(name)
+            self.names.setdefault(name)
         return clips
 
     def _open(self, source: SourceLike) -> _native.Source:

@@ -28,6 +28,10 @@ class Frames(NamedTuple):
     index: Array
     damaged: Array
 
+    def to(self, *args: Any, **kwargs: Any) -> "Frames":
+        """As `Tensor.to`. Every tensor goes to the device, but only `data` is cast."""
+        return Frames(*moved(self, *args, **kwargs))
+
     def __repr__(self) -> str:
         parts = [describe_pixels(self.data)]
         times = self.pts.reshape(-1)
@@ -53,6 +57,19 @@ def unpickle_frames(version: int, *fields: Array) -> Frames:
 def frames_from(fields: tuple[Any, ...], output: Output, out: Array = None) -> Frames:
     pixels, *numbers = fields
     return Frames(output.pixels(pixels) if out is None else out, *map(output.numbers, numbers))
+
+
+def moved(fields: tuple[Any, ...], *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+    """Apply `Tensor.to` to the pixels. The rest only follow them, since a cast would spoil them."""
+    data, *rest = fields
+    several = isinstance(data, tuple | list)
+    planes = data if several else [data]
+    if not hasattr(planes[0], "to"):
+        return fields
+    planes = tuple(plane.to(*args, **kwargs) for plane in planes)
+    how = {name: kwargs[name] for name in ("non_blocking", "copy") if name in kwargs}
+    rest = [each.to(planes[0].device, **how) if hasattr(each, "to") else each for each in rest]
+    return planes if several else planes[0], *rest
 
 
 def describe_pixels(data: Array) -> str:

@@ -5,13 +5,23 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from . import _native
 from ._clip import Clip
 from ._feed import Dataset, Feed, Order, Row
-from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
+from ._http_keys import move_http_keys
+from ._options import (
+    Options,
+    SourceOptions,
+    fit_threads_to_worker,
+    parse_options,
+    plain,
+    plain_options,
+)
 from ._output import import_torch
 from ._pass import Pass
 from ._pickles import check_pickle_format
@@ -21,7 +31,8 @@ from ._source import open_source
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-PICKLE_FORMAT = 2
+PICKLE_FORMAT = 3
+_SHARD = ("rank", "world_size")
 
 
 class SkippedSource(NamedTuple):
@@ -49,7 +60,7 @@ class LoaderStats(NamedTuple):
 class ClipLoader:
     """Batches of clips, decoded ahead by native threads. docs/training.md is its manual.
 
-    Batches depend on the seed and the epoch alone, so call `set_epoch` before each pass.
+    Batches depend on the seed and the epoch alone, and each pass is of the next epoch.
 
     Args:
         sources: Rows, each a source, a `Clip` or a dict of those. A map-style data set is asked
@@ -66,11 +77,26 @@ class ClipLoader:
         random_flip: The chance of a flip from left to right; True is 0.5.
         on_short, on_error: What a short or a bad video leads to. `skipped` records skips.
         rank, world_size: Taken from torch.distributed unless given.
-        prefetch: Batches decoded ahead. It is raised if that many would leave threads idle.
+        prefetch: Batches decoded ahead. One more is begun while the loop waits.
+        keep_bytes: Decoded pictures are kept from pass to pass, until they fill this.
+        per_name: For a name of the rows, picture options of its own, and perhaps a `seed`.
+        transform: Called with each batch, on the thread that iterates. Its result is yielded.
         pin_memory: Decode into page-locked memory, where there is CUDA.
     """
 
+    # Older pickles lack these.
     _order: Order | None = None
+    _per_name: Mapping[str, dict[str, Any]] = {}
+    _transform: Callable[[Any], Any] | None = None
+
+    # For accelerate, which copies them to its DataLoader over `dataset`: the batches are finished.
+    batch_size = None
+    drop_last = False
+
+    @staticmethod
+    def collate_fn(batch: Any) -> Any:
+        """Leave a batch as it is."""
+        return batch
 
     def __init__(
         self,
@@ -101,6 +127,9 @@ class ClipLoader:
         audio: Mapping[str, int] | None = None,
         sampler: Iterable[int] | None = None,
         batch_sampler: Iterable[Iterable[int]] | None = None,
+        keep_bytes: int = 0,
+        per_name: Mapping[str, Mapping[str, Any]] | None = None,
+        transform: Callable[[Any], Any] | None = None,
         pin_memory: bool = False,
         stream: str = "video",
         index_cache: str | os.PathLike[str] | None = None,
@@ -113,14 +142,19 @@ class ClipLoader:
             random_resized_crop = (0.08, 1.0) if random_resized_crop else None
         if isinstance(random_flip, bool):
             random_flip = 0.5 * random_flip
+        if transform is not None and not callable(transform):
+            raise TypeError(f"transform must be a function of a batch, not {transform!r}")
+        if isinstance(keep_bytes, float) and keep_bytes.is_integer():
+            keep_bytes = int(keep_bytes)
         arguments = dict(locals())
         own = {"stream": stream, "num_threads": num_threads, "index_cache": index_cache}
         self._order = _order_among(sources, sampler, batch_sampler)
         self._sources = _rows_of(sources)
         self._choices = {name: plain(arguments[name]) for name in _native.CLIP_OPTIONS}
         self._options = plain_options({**own, **options})
-        self._pin_memory = pin_memory
-        self._build(epoch=0)
+        self._per_name = _checked_per_name(per_name or {}, self._sources)
+        self._pin_memory, self._transform = pin_memory, transform
+        self._build(0, 0)
 
     @classmethod
     def from_stream(cls, rows: Iterable[Row], **options: Any) -> ClipLoader:
@@ -128,62 +162,67 @@ class ClipLoader:
         _check_rows(rows)
         return cls(Order("stream", rows), **options)  # type: ignore[arg-type]
 
-    def _build(self, epoch: int) -> None:
+    def _build(self, epoch: int, next_epoch: int) -> None:
         options, self._output = parse_options(self._options)
         self._pinned = _pinned_memory(self._options) if self._pin_memory else None
-        self._shard = self._wanted_shard() or {"rank": 0, "world_size": 1}
-        self._count = len(self._sources)
-        kinds = set(map(type, self._sources)) if isinstance(self._sources, tuple) else None
-        self._has_clips = any(issubclass(kind, Clip | Mapping) for kind in kinds or ())
-        order = self._order.kind if self._order else ""
+        kinds = set(map(type, self._sources)) if isinstance(self._sources, tuple) else ()
         # Bare sources are read at once. For other rows the library asks a Feed.
-        rows: Any = self._sources if kinds and not self._has_clips else self._count
-        choices = {**self._choices, **self._shard}
+        bare = kinds and not any(issubclass(kind, Clip | Mapping) for kind in kinds)
+        choices = {name: value for name, value in self._choices.items() if name not in _SHARD}
         if choices["frames"] is None:
             del choices["frames"]
+        per_name = {}
+        for name, given in self._per_name.items():
+            own = {**self._options, **given}
+            seed = own.pop("seed", None)
+            per_name[name] = (parse_options(own)[0], seed)
         self._loader = _native.ClipLoader(
-            None if order == "stream" else rows,
+            self._sources if bare else None,
             open_source,
-            order,
             choices,
             options,
+            per_name,
             self._pinned.allocate if self._pinned else None,
+            epoch,
+            next_epoch,
         )
-        self._loader.set_epoch(epoch)
-
-    def _wanted_shard(self) -> dict[str, int] | None:
-        if self._choices["rank"] is not None:
-            return {name: self._choices[name] for name in ("rank", "world_size")}
-        group = sys.modules.get("torch.distributed")
-        if group is None or not (group.is_available() and group.is_initialized()):
-            return None
-        return {"rank": group.get_rank(), "world_size": group.get_world_size()}
-
-    def _sharded(self) -> _native.ClipLoader:
-        """The process group may have started since the loader was made, or a data set grown."""
-        if self._wanted_shard() not in (None, self._shard) or len(self._sources) != self._count:
-            self._build(self.epoch)
-        return self._loader
+        self.state_dict()  # which has the library check the arguments
 
     def _feed(self) -> Feed:
-        views = self._choices["clips"] * self._choices["crops"]
-        in_batches = self._order is not None and self._order.kind == "batch_sampler"
-        items_a_step = (1, 1) if in_batches else (self._choices["batch_size"], views)
-        return Feed(
-            self._loader, self._sources, self._order, items_a_step, has_clips=self._has_clips
-        )
+        """Made afresh, since a process group may have started, or a data set grown."""
+        rank, world_size = (self._choices[name] for name in _SHARD)
+        if rank is None:
+            group: Any = sys.modules.get("torch.distributed")
+            joined = group is not None and group.is_available() and group.is_initialized()
+            rank, world_size = (group.get_rank(), group.get_world_size()) if joined else (0, 1)
+        return Feed(self._sources, self._order, rank, world_size)
 
     def __len__(self) -> int:
-        return self._sharded().size(self._feed())
+        return self._loader.size(self._feed())
 
     def __iter__(self) -> Pass:
-        """Start the threads on the current epoch. They stop when the iterator is dropped."""
-        loader = self._sharded()
+        """Make a pass. It takes its epoch, and starts its threads, at its first batch."""
+        feed = self._feed()
+        return Pass(self, self._loader.start(feed), feed)
+
+    def _begin_pass(self) -> None:
         fit_threads_to_worker()
         if self._pinned:
             self._pinned.device = import_torch().cuda.current_device()
-        feed = self._feed()
-        return Pass(loader.start(feed), feed, self._output, self._pinned)
+        if self._order and (epoch := self._order.epoch_set_by_others()) is not None:
+            self.set_epoch(epoch)
+
+    @property
+    def sampler(self) -> EpochSetter:
+        """Where trainers look for `set_epoch`."""
+        return EpochSetter(self)
+
+    @property
+    def dataset(self) -> Iterable[Any]:
+        """The finished batches, as a torch IterableDataset."""
+        from ._batches import Batches  # which imports torch
+
+        return Batches(self)
 
     @property
     def sources(self) -> Dataset:
@@ -192,14 +231,15 @@ class ClipLoader:
 
     @property
     def epoch(self) -> int:
-        """As set by `set_epoch` or `load_state_dict`. It never advances by itself."""
-        return int(self._loader.state()["epoch"])
+        """That of the latest pass, or the one set since."""
+        theirs = self._order.epoch_set_by_others() if self._order else None
+        return self._loader.epoch() if theirs is None else theirs
 
     def set_epoch(self, epoch: int) -> None:
         """Choose the order, the clips and the augmentation of the next pass."""
         self._loader.set_epoch(plain(epoch))
         if self._order:
-            self._order.set_epoch(self.epoch)
+            self._order.set_epoch(self._loader.epoch())
 
     @property
     def stats(self) -> LoaderStats:
@@ -213,29 +253,65 @@ class ClipLoader:
 
     def state_dict(self) -> dict[str, Any]:
         """Get the place after the last batch delivered. It is plain data, alike on every rank."""
-        return self._sharded().state()
+        return self._loader.state(self._feed())
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Make the next pass go on from there, unless `set_epoch` first picks another epoch."""
-        if self._order and self._order.undelivered is not None and state.get("step"):
-            raise ValueError("an iterator that has been used cannot resume; make a new loader")
-        self._sharded().restore(plain(dict(state)))
-        self._choices["seed"] = self._loader.state()["seed"]
-        self.set_epoch(self.epoch)
+        self._loader.restore(self._feed(), plain(dict(state)))
+        self._choices["seed"] = self.state_dict()["seed"]
+        if self._order:
+            self._order.set_epoch(self._loader.epoch())
 
     def __getstate__(self) -> dict[str, Any]:
-        built = {"_output", "_pinned", "_shard", "_loader", "_count", "_has_clips"}
+        built = {"_output", "_pinned", "_loader"}
         kept = {name: value for name, value in vars(self).items() if name not in built}
-        return {"format": PICKLE_FORMAT, "epoch": self.epoch, "attributes": kept}
+        epochs = {"epoch": self._loader.epoch(), "next_epoch": self._loader.next_epoch()}
+        return {"format": PICKLE_FORMAT, **epochs, "attributes": kept}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle_format(state["format"], PICKLE_FORMAT)
         vars(self).update(state["attributes"])
-        self._build(state["epoch"])
+        self._sources, self._options = move_http_keys(self._sources, self._options)
+        if self._order:
+            self._order.undelivered = deque(self._order.undelivered or ())  # None in format 2
+        self._build(state["epoch"], state.get("next_epoch", state["epoch"]))
 
     def __repr__(self) -> str:
         order = f"order={self._order.kind}" if self._order else f"batches={len(self)}"
         return f"<ClipLoader sources={len(self._sources)}, {order}, epoch={self.epoch}>"
+
+
+@dataclass
+class EpochSetter:
+    """What `ClipLoader.sampler` gives."""
+
+    loader: ClipLoader
+
+    @property
+    def epoch(self) -> int:
+        """As the loader's."""
+        return self.loader.epoch
+
+    def set_epoch(self, epoch: int) -> None:
+        """As the loader's."""
+        self.loader.set_epoch(epoch)
+
+
+def _checked_per_name(per_name: Any, rows: Dataset) -> dict[str, dict[str, Any]]:
+    if not (
+        isinstance(per_name, Mapping) and all(isinstance(v, Mapping) for v in per_name.values())
+    ):
+        raise TypeError("per_name must be a dict that holds a dict of options for each name")
+    allowed = Options.__optional_keys__ - SourceOptions.__optional_keys__ | {"seed"}
+    for name, own in per_name.items():
+        if not (isinstance(name, str) and name):
+            raise TypeError(f"a name in per_name must be text, not {name!r}")
+        if unknown := own.keys() - allowed:
+            raise TypeError(f"per_name takes picture options and a seed, not {unknown.pop()!r}")
+        listed = rows if isinstance(rows, tuple) else ()
+        if listed and not any(isinstance(row, Mapping) and name in row for row in listed):
+            raise ValueError(f"per_name has {name!r}, and no row has a clip of that name")
+    return {name: plain_options(own) for name, own in per_name.items()}
 
 
 def _check_rows(rows: object) -> None:

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import weakref
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._batch import Batch, ClipBatch
+from ._batch import Batch
+from ._errors import warn
 from ._feed import Feed
-from ._output import Array, Output
-from ._pinned import PinnedMemory
+from ._output import Array
+
+if TYPE_CHECKING:
+    from ._loader import ClipLoader
 
 
 class Pass:
-    """Gives a `Batch`, a `ClipBatch`, or a dict of those, as the rows are."""
+    """Gives a `Batch`, a dict of those by name, or what `transform` makes of either."""
 
-    def __init__(
-        self, native: _native.Pass, feed: Feed, output: Output, pinned: PinnedMemory | None
-    ) -> None:
-        self._pass, self._feed, self._output, self._pinned = native, feed, output, pinned
+    def __init__(self, loader: ClipLoader, native: _native.Pass, feed: Feed) -> None:
+        self._loader, self._pass, self._feed = loader, native, feed
+        self._begun = False
         # At exit, while a thread that is reading a file object can still return from it.
         self._finalizer = weakref.finalize(self, _close_if_alive, weakref.ref(self))
 
@@ -32,34 +34,38 @@ class Pass:
         return self
 
     def __next__(self) -> Any:
+        loader, first, self._begun = self._loader, not self._begun, True
+        if first:
+            loader._begin_pass()
         try:
-            parts = self._pass.next(self._feed)
-        except Exception as error:
-            self._feed.advance()
-            if isinstance(error, StopIteration):  # it would pass for the end of the epoch
-                raise RuntimeError("a row of the loader raised StopIteration") from error
-            raise
-        if not parts:
-            raise StopIteration
-        self._feed.advance()
-        if "" in parts:
-            return self._batch(*parts[""])
-        return {name: self._batch(*parts[name]) for name in self._feed.names if name in parts}
+            if parts := self._pass.next():
+                names = ("",) if "" in parts else self._feed.names
+                named = {name: self._batch(*parts[name]) for name in names if name in parts}
+                if (
+                    first
+                    and not self._feed.listed
+                    and (unknown := loader._per_name.keys() - named.keys())
+                ):
+                    warn(f"per_name has {min(unknown)!r}, and the first rows have no such clip")
+                batch = named.get("", named)
+                return batch if loader._transform is None else loader._transform(batch)
+        except StopIteration as error:  # it would pass for the end of the epoch
+            raise RuntimeError("a row or the transform raised StopIteration") from error
+        raise StopIteration
 
     def close(self) -> None:
         """Stop the threads, from any thread."""
         self._pass.close()
 
-    def _batch(self, *fields: Any) -> Batch | ClipBatch:
-        pixels, *numbers, labels, audio, audio_length = fields
-        plain = Batch(self._share(pixels), *map(self._output.numbers, numbers))
-        if audio is not None:
-            return ClipBatch(*plain, labels, self._share(audio), self._output.numbers(audio_length))
-        return ClipBatch(*plain, labels, None, None) if self._feed.names else plain
+    def _batch(self, pixels: Any, *fields: Any) -> Batch:
+        *numbers, labels, audio, length = fields
+        array = self._loader._output.numbers
+        sound = (None, None) if audio is None else (self._share(audio), array(length))
+        return Batch._make((self._share(pixels), *map(array, numbers), labels, *sound))
 
     def _share(self, tensors: Any) -> Array:
-        shared = self._output.pixels(tensors)
-        return self._pinned.adopt(shared) if self._pinned else shared
+        shared, pinned = self._loader._output.pixels(tensors), self._loader._pinned
+        return pinned.adopt(shared) if pinned else shared
 
 
 def _close_if_alive(reference: weakref.ref[Pass]) -> None:

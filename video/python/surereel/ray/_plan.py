@@ -5,13 +5,14 @@ from __future__ import annotations
 import pickle
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from .._clip import Clip
+from .. import _native
+from .._clip import Clip, choices_of
 from .._errors import UnsupportedError, about
 from .._video import Video
 from ._files import File
@@ -21,6 +22,7 @@ Indices = npt.NDArray[np.int64]
 
 #: Each piece carries its file's whole index, so without a cap the cost would be quadratic.
 MOST_PIECES = 64
+_SPACING = ("stride", "fps", "whole_video", "within", "on_short")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Piece:
     columns: dict[str, Any]
     #: In place of the job's.
     size: Any
+    #: If its Clips have crops: the file, and each row's.
+    crops: tuple[File, list[Any]] | None = None
 
 
 def plan_tasks(files: list[File], job: Job) -> Iterator[list[Piece]]:
@@ -64,8 +68,8 @@ def _pieces_of(file: File, job: Job) -> Iterator[Piece]:
     by_shape: dict[tuple[Any, ...], dict[int | None, Indices]] = defaultdict(dict)
     for number, clip in file.clips.items() or [(None, Clip(file.name))]:
         if len(rows := _rows_of(video, file.name, number, clip, job)):
-            by_shape[rows.shape[1:], clip.size][number] = rows
-    for (_, size), chosen in by_shape.items():
+            by_shape[rows.shape[1:], clip.size, bool(clip.crop)][number] = rows
+    for (_, size, cropped), chosen in by_shape.items():
         rows = np.concatenate(list(chosen.values()))
         columns = {}
         if file.clips:
@@ -80,7 +84,9 @@ def _pieces_of(file: File, job: Job) -> Iterator[Piece]:
         for part in np.split(order, np.searchsorted(firsts[order], starts)):
             if len(part):
                 theirs = {name: values[part] for name, values in columns.items()}
-                yield Piece(file.name, pickled, rows[part], theirs, size)
+                crops = [file.clips[n].crop for n in theirs["row"]] if cropped else None
+                own = (replace(file, clips={}), crops) if crops else None
+                yield Piece(file.name, pickled, rows[part], theirs, size, own)
 
 
 def first_frames(rows: Indices) -> Indices:
@@ -118,16 +124,8 @@ def _rows_of(video: Video, name: str, number: int | None, clip: Clip, job: Job) 
 
 def _choose_rows(video: Video, clip: Clip, job: Job) -> Indices:
     """The frames of each row. A segment too short for a clip has no rows, or repeats its last."""
-    if clip.times is not None:
-        return video.indices_at(clip.times, match="nearest", within=job.within)[None]
-    if clip.indices is not None:
-        if outside := [i for i in clip.indices if not -len(video) <= i < len(video)]:
-            raise IndexError(f"index {outside[0]} is outside its {len(video)} frames")
-        return np.array([[index % len(video) for index in clip.indices]], np.int64)
-    frames = clip.frames or job.frames
-    length = frames or 1
-    step = min(job.step or length, 2**31 - 1)
-    spacing = (job.stride, job.fps, job.whole_video)
-    repeat_last = job.on_short == "repeat_last"
-    indices = video._video.clip_indices(length, *spacing, step, repeat_last, clip.start, clip.stop)
+    frames = len(clip.times or clip.indices or ()) or clip.frames or job.frames
+    choices = {name: getattr(job, name) for name in _SPACING} | {"frames": frames or 1}
+    step = min(job.step or frames or 1, 2**31 - 1)
+    indices: Indices = _native.tile_clip(video._video, choices_of(clip), choices, step)
     return indices if frames is None else indices.reshape(-1, frames)

@@ -9,8 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from .._clip import Clip
 from .._errors import DamageError
+from .._frames import Frames
+from .._loader import ClipLoader
 from .._video import Video
+from ._files import File
 from ._job import FILE_ERRORS, Job
 from ._plan import Piece, first_frames
 
@@ -19,6 +23,9 @@ Columns = dict[str, Any]
 
 def read_piece(piece: Piece, job: Job) -> Iterator[Columns]:
     """Under `on_error="skip"` damage costs only its own rows, and other trouble all that remain."""
+    if piece.crops:
+        yield from _read_cropped(piece, *piece.crops, job)
+        return
     lost: list[int] = []
     cause: Exception | None = None
     done = 0
@@ -30,7 +37,7 @@ def read_piece(piece: Piece, job: Job) -> Iterator[Columns]:
                 span = slice(done, done + (1 if done < singly_until else chunk))
                 rows = piece.rows[span]
                 try:
-                    yield _columns(video, piece, span, job)
+                    yield _columns(video.frames(rows.reshape(-1)), piece, span, job)
                 except DamageError as error:
                     if job.on_error == "raise":
                         raise
@@ -47,8 +54,37 @@ def read_piece(piece: Piece, job: Job) -> Iterator[Columns]:
         job.fail(piece.name, cause, lost)
 
 
+def _read_cropped(piece: Piece, file: File, crops: list[Any], job: Job) -> Iterator[Columns]:
+    """A loader reads these, since it decodes a GOP once whatever the crops of its frames."""
+    try:
+        source = file.source()
+    except FILE_ERRORS as error:
+        job.fail(piece.name, error, first_frames(piece.rows).tolist())
+        return
+    rows = piece.rows.reshape(len(crops), -1)
+    clips = [Clip(source, indices=i, crop=crop, size=piece.size) for i, crop in zip(rows, crops)]
+    loader = ClipLoader(clips, sampler=iter(range(len(clips))), rank=0, world_size=1, **job.options)
+    batches = iter(loader)
+    for place, row in enumerate(rows):
+        try:
+            batch = next(batches)
+        except FILE_ERRORS as error:
+            job.fail(piece.name, error, [int(row[0])])
+            batches = iter(loader)  # which goes on after the bad row
+            continue
+        data = tuple(p[0] for p in batch.data) if isinstance(batch.data, tuple) else batch.data[0]
+        frames = Frames(data, batch.pts[0], batch.duration[0], batch.index[0], batch.damaged[0])
+        yield _columns(frames, piece, slice(place, place + 1), job)
+
+
 def _resized(video: Video, piece: Piece) -> Video:
-    return video if piece.size is None else video.with_options(size=piece.size)
+    """As in a loader, a Clip's size takes the place of every option that would choose one."""
+    if piece.size is None:
+        return video
+    others = ["max_pixels", "min_pixels", "multiple_of"] + ["max_size"] * (
+        type(piece.size) is tuple
+    )
+    return video.with_options(size=piece.size, **dict.fromkeys(others))
 
 
 def _rows_in_chunk(video: Video, piece: Piece, job: Job) -> int:
@@ -63,9 +99,9 @@ def _planes(data: Any) -> Columns:
     return dict(zip("yuv", data)) if isinstance(data, tuple) else {"data": data}
 
 
-def _columns(video: Video, piece: Piece, span: slice, job: Job) -> Columns:
+def _columns(frames: Frames, piece: Piece, span: slice, job: Job) -> Columns:
     rows = piece.rows[span]
-    fields = video.frames(rows.reshape(-1))._asdict()
+    fields = frames._asdict()
     fields.update(_planes(fields.pop("data")))
     channels_first = job.options.get("layout") == "CTHW" and "data" in fields
     if channels_first:
