@@ -58,7 +58,7 @@ need_packages jq
 need_venv "$tools" "$root/scripts/requirements/wheel.txt"
 PATH=$tools/bin:$PATH
 use_toolchain
-for name in ffmpeg curl highway cpuinfo; do need_library "$name"; done
+for name in ffmpeg curl highway cpuinfo libcsv; do need_library "$name"; done
 
 (($#)) || set -- 3.10 3.11 3.12 3.13 3.14
 mkdir -p "$root/dist"

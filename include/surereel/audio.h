@@ -9,6 +9,14 @@
 
 namespace surereel {
 
+/// How channels become other channels.
+enum class Mixing {
+  /// Never louder than the source, and no channel but a subwoofer's is left out.
+  Level,
+  /// As `ffmpeg -ac` mixes floats: stereo becomes 0.707 (left + right), which can exceed 1.
+  Ffmpeg,
+};
+
 struct AudioRequest {
   /// Seconds on the file's clock, which is the video's too. Each rounds to the nearest sample, and
   /// [start, stop) is clamped to the stream.
@@ -17,10 +25,13 @@ struct AudioRequest {
   /// The stream's own by default.
   std::optional<int> sample_rate{};
   std::optional<int> channels{};
-  /// Lossy decoders carry state from the start of a stream, so all that comes before a range is
-  /// decoded too. False lets it seek instead: the range is then placed by the container's rounded
-  /// times, and where the codec synthesises noise it is other noise.
-  bool exact = true;
+  /// A range that begins more than 10 s in is found by seeking, and placed by the container's
+  /// times. True gives that slice of a start-to-end decode, bit for bit, by decoding all that is
+  /// before it.
+  bool exact = false;
+  Mixing mixing = Mixing::Level;
+  /// A `start` before the stream's own is met with silence, and not clamped.
+  bool pad_start = false;
 };
 
 struct Audio {
@@ -31,7 +42,7 @@ struct Audio {
   double pts = 0;
 };
 
-/// A range is that slice of a start-to-end decode, bit for bit. A gap in the stream's times is
+/// A gap in the stream's times is
 /// silence. It reads the first usable audio stream unless `options.stream` names another.
 [[nodiscard]] SUREREEL_API Audio read_audio(const Source& source, const AudioRequest& request = {},
                                             const Options& options = {}, const Stop& stop = {});

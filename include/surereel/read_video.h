@@ -34,6 +34,9 @@ struct TimeRange {
   Moment start = 0.0;
   std::optional<Moment> end{};
   TimeUnit unit = TimeUnit::Second;
+  /// The first sample plays with the first frame: sound that starts over a frame later is padded
+  /// with silence. False gives the samples of the range itself, as torchvision did.
+  bool align_audio = true;
 };
 
 struct Recording {

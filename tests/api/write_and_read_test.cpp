@@ -121,10 +121,24 @@ TEST_F(WriteAndRead, AWriterThatIsNotFinishedLeavesTheOldFile) {
   open().write(grey(0));
   VideoWriter closed = open();
   closed.write(grey(0));
-  closed.close();
+  closed.discard();
   EXPECT_THROW(closed.finish(), CancelledError);
   EXPECT_EQ(fs::file_size(path_), 3);
   EXPECT_EQ(file_count(), 1);
+}
+
+TEST_F(WriteAndRead, FramesKeepTheirTimesAndTheSoundOfTheirSource) {
+  write_two_seconds();
+  const fs::path out = folder_ / "part.mkv";
+  {
+    VideoWriter writer(out, {.lossless = true, .keep_partial = true, .like = path_});
+    writer.write(Video(path_).frames(std::vector<std::int64_t>{5, 6, 9}));
+    EXPECT_EQ(writer.size(), 3);
+  }
+  const Video part(out);
+  EXPECT_EQ(part.pts(), (std::vector<double>{0.5, 0.6, 0.9}));
+  EXPECT_EQ(*(*part.rbegin()).data.data_as<std::uint8_t>(), 90);
+  EXPECT_EQ(*read_audio(out, {.start = 0.75}).data.data_as<float>() * 32768, 6000);
 }
 
 TEST_F(WriteAndRead, AWrongShapeCostsNothingButAFailedCallDiscardsTheFile) {

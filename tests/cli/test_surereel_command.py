@@ -167,7 +167,7 @@ def test_no_source_is_overwritten(raw):
     (raw / "raw").mkdir()
     shutil.copy(CLIP, raw / "raw/two.mkv")
     done = run("prepare", "raw", ".")
-    assert done.returncode == 2 and "would replace the source" in done.stderr
+    assert done.returncode == 2 and "would replace its source" in done.stderr
     assert (raw / "two.mp4").read_bytes() == CLIP.read_bytes()
 
 

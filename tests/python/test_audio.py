@@ -78,7 +78,9 @@ def test_a_range_is_that_slice_of_a_full_decode(recording, options):
 def test_resampling_and_remixing_are_ffmpegs(clip):
     samples, rate = read(clip, sample_rate=16000, channels=1)
     assert rate == 16000
-    assert_as_ffmpeg_has_it(samples, decoded_by_ffmpeg(clip, "-ar 16000 -ac 1", 1), atol=1e-4)
+    assert_as_ffmpeg_has_it(
+        samples, decoded_by_ffmpeg(clip, "-ar 16000 -ac 1 -rematrix_maxval 1", 1), atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("rate", [48000, 16000])
@@ -135,7 +137,7 @@ def test_a_change_of_format_and_a_restarted_clock_follow_on(tmp_path):
 
 
 def test_an_inexact_range_keeps_its_time(long_recording):
-    exact = read(long_recording, start=25, stop=26)
+    exact = read(long_recording, start=25, stop=26, exact=True)
     quick = read(long_recording, start=25, stop=26, exact=False)
     assert quick.data.shape == exact.data.shape == (2, 8000)
     assert abs(lag(quick.data[0], 25, 8000)) <= (0.001 if long_recording.suffix == ".mkv" else 0)
@@ -160,7 +162,9 @@ def test_an_inexact_range_of_a_wav_is_exact_and_reads_little(tmp_path, codec, ra
     options = {"start": 190.1, "stop": 191, "sample_rate": rate}
     quick = read(file, exact=False, **options)
     assert 0 < file.total < len(file.getvalue()) / 3
-    np.testing.assert_allclose(quick.data, read(file, **options).data, atol=1e-6, rtol=0)
+    np.testing.assert_allclose(
+        quick.data, read(file, exact=True, **options).data, atol=1e-6, rtol=0
+    )
 
 
 def test_a_wav_that_was_piped_keeps_its_last_samples(recwarn):
@@ -174,13 +178,13 @@ def test_damage_warns_or_raises_and_moves_nothing(clip, tmp_path):
     data = bytearray((tmp_path / "sound.m4a").read_bytes())
     data[len(data) // 3 : len(data) // 3 + 1500] = b"\x01" * 1500
     with pytest.warns(surereel.VideoWarning, match="audio is damaged") as caught:
-        samples, rate = read(data)
+        samples, rate = read(data, on_damage="warn")
     assert len(caught) == 1 and lag(samples[0, 2 * rate : 3 * rate], 2, rate) == 0
     with pytest.raises(surereel.DamageError):
-        read(data, on_damage="raise")
+        read(data)
     assert read(data, start=2, on_damage="raise").data.size
     with pytest.warns(surereel.VideoWarning):
-        assert any(frame["damaged"] for frame in VideoReader(data, "audio"))
+        assert any(frame["damaged"] for frame in VideoReader(data, "audio", on_damage="warn"))
 
 
 def test_a_truncated_file_warns(tmp_path):

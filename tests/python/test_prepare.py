@@ -161,9 +161,9 @@ def test_a_lost_picture_is_an_error_unless_it_is_cut_around(tmp_path):
     source = ODD / "joined_undecodable.mp4"
     (lost, *_) = surereel.audit(source).findings[0].frames
     with pytest.raises(surereel.DamageError, match=f"frame {lost} is lost"):
-        prepare(source, tmp_path / "a.mp4")
+        prepare(source, tmp_path / "a.mp4", on_damage="warn")
     assert not os.listdir(tmp_path)
-    cut(source, tmp_path / "a.mp4", stop=Video(source).pts[lost])
+    cut(source, tmp_path / "a.mp4", stop=Video(source).pts[lost], on_damage="warn")
     assert len(Video(tmp_path / "a.mp4")) == lost
 
 

@@ -119,9 +119,8 @@ def test_an_odd_size_is_explained_and_the_advice_works(tmp_path):
 
 
 @pytest.mark.filterwarnings("default")
-def test_the_default_encoder_gives_way_with_a_warning_but_a_named_one_does_not(tmp_path):
-    with pytest.warns(surereel.VideoWarning, match="libx264 is missing.*so gif is used"):
-        write_video(tmp_path / "a.gif", FRAMES, 25)
+def test_the_default_encoder_gives_way_but_a_named_one_does_not(tmp_path):
+    write_video(tmp_path / "a.gif", FRAMES, 25)
     assert numbers_of(surereel.Video(tmp_path / "a.gif")) == list(range(25))
     with pytest.raises(surereel.UnsupportedError, match='"libx999".*are: .*mpeg4'):
         write_video(tmp_path / "a.mp4", FRAMES, 25, "libx999")

@@ -93,9 +93,14 @@ Recording read_recording(ProbedFile& file, const TimeRange& range, Call& call) {
     const Rational clock = (video != nullptr ? video : audio)->time_base;
     const double origin =
         view ? view->index().origin() : detail::clock_origin(demuxer, file.options, call);
-    auto [sound, truncated] =
-        detail::AudioRangeReader(demuxer, file.options, call, origin)
-            .read(detail::audio_in(range, clock, *audio->sample_rate), video_bytes, call);
+    detail::AudioRangeReader reader(demuxer, file.options, call, origin);
+    AudioRequest request = detail::audio_in(range, clock, *audio->sample_rate);
+    if (range.align_audio && !numbers.empty()) {
+      const detail::FrameTable& table = view->index().table();
+      request.start = table.times[numbers.front()];
+      request.pad_start = reader.start() > *request.start + table.duration_of(numbers.front());
+    }
+    auto [sound, truncated] = reader.read(request, video_bytes, call);
     recording.audio = std::move(sound);
     if (truncated && !(view && view->index().table().truncated)) {
       detail::warn_truncated(call);

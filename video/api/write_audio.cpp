@@ -1,6 +1,6 @@
 #include "api/setup.h"
 #include "surereel/writer.h"
-#include "write/audio_encoder.h"
+#include "write/given_sound.h"
 #include "write/write_checks.h"
 
 namespace surereel {
@@ -8,7 +8,8 @@ namespace surereel {
 void write_audio(const std::filesystem::path& path, const Tensor& samples,
                  const WriterOptions& options, const Stop& stop) {
   const int channels = detail::channels_of(samples);
-  detail::validate_writing({1, 1}, channels, {.fps = 1, .sample_rate = options.sample_rate});
+  detail::validate_sound(channels, options.sample_rate);
+  detail::check_level(samples, options.audio);
   const std::string name = Source(path).name();
   const Options shared{.timeout = options.timeout, .on_warning = options.on_warning};
   detail::Counters counters;
@@ -16,11 +17,11 @@ void write_audio(const std::filesystem::path& path, const Tensor& samples,
   call.run([&] {
     detail::prepare_to_read(shared, call);
     detail::Muxer muxer(path, AVMEDIA_TYPE_AUDIO);
-    detail::AudioEncoder encoder(muxer, options.sample_rate.value_or(0), channels, options.audio,
-                                 call);
+    detail::GivenSound sound(channels, options, 0);
+    sound.open(muxer, call);
     muxer.start(call);
-    encoder.write(samples, 0, samples.shape()[1], call);
-    encoder.finish(call);
+    sound.write(samples, call);
+    sound.flush(call);
     muxer.finish(call);
   });
 }

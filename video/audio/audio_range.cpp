@@ -11,8 +11,9 @@ namespace surereel::detail {
 namespace {
 
 av::AudioFormat format_asked_for(av::AudioFormat format, const AudioRequest& request) {
-  if (request.channels.value_or(format.channels) != format.channels) format.layout = 0;
-  format.channels = request.channels.value_or(format.channels);
+  if (request.channels.value_or(format.channels) != format.channels) {
+    format = {format.sample_rate, *request.channels};
+  }
   format.sample_rate = request.sample_rate.value_or(format.sample_rate);
   format.sample_format = AV_SAMPLE_FMT_FLTP;
   return format;
@@ -50,6 +51,18 @@ std::int64_t AudioRangeReader::number_of(const TimedSound& sound,
   return std::llround(std::abs(counted - stated) < tick - 0.5 ? counted : stated);
 }
 
+double AudioRangeReader::measure(double enough, Call& call) const {
+  av::Demuxer packets(demuxer_.input(), demuxer_.choice(), av::Probing::Always,
+                      options_.pixel_limit, call);
+  const av::PacketPtr packet = av::make_packet();
+  double seconds = 0;
+  for (; seconds < enough && packets.read(*packet, call); call.check()) {
+    if ((packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
+    seconds += av::to_seconds(packet->duration, packets.stream().time_base);
+  }
+  return seconds;
+}
+
 AudioRange AudioRangeReader::read(const AudioRequest& request, double other_bytes, Call& call,
                                   std::int64_t offset) {
   if (!beginning_) {
@@ -67,14 +80,35 @@ AudioRange AudioRangeReader::read(const AudioRequest& request, double other_byte
   }
 
   const av::AudioFormat format = format_asked_for(beginning.format, request);
+  const double least = request.pad_start && request.start ? -0x1p60 : 0;
   const auto number_at = [&](double seconds) -> std::int64_t {
-    return std::llround(std::clamp((seconds - beginning.time) * format.sample_rate, 0.0, 0x1p60));
+    return std::llround(std::clamp((seconds - beginning.time) * format.sample_rate, least, 0x1p60));
   };
-  SampleWindow window(number_at(start), number_at(request.stop.value_or(HUGE_VAL)), format,
-                      options_, other_bytes);
-  AudioResampler resampler(format, call.source());
+  const std::int64_t first = number_at(start);
+  const std::int64_t last = number_at(request.stop.value_or(HUGE_VAL));
+  SampleWindow window(first, last, format, options_, other_bytes);
+
+  // A result that is too large is refused before it is kept. Headers lie both ways, so the packets
+  // are counted, but only if the header says that it is too large or turns out to be wrong.
+  constexpr double kMargin = 1.01;
+  const double too_long = kMargin * static_cast<double>(window.limit()) / format.sample_rate + 1;
+  const double stated = av::to_seconds(
+      std::max<std::int64_t>(demuxer_.container().context().duration, 0), {1, AV_TIME_BASE});
+  std::int64_t measure_at = INT64_MAX;
+  if (last > window.limit() && demuxer_.input().seekable()) {
+    constexpr std::int64_t kFewValues = 1 << 22;
+    measure_at = stated >= too_long ? INT64_MIN
+                                    : std::max(number_at(beginning.time + kMargin * stated + 1),
+                                               first + kFewValues / format.channels);
+  }
+
+  AudioResampler resampler(format, call.source(), request.mixing);
   std::int64_t number = 0;
   const auto keep = [&](const SampleRun& run) {
+    if (number >= measure_at) {
+      measure_at = INT64_MAX;
+      if (measure(too_long, call) >= too_long) window.throw_over_limit(call);
+    }
     window.add(number, run, call);
     number += run.count;
   };
@@ -89,7 +123,7 @@ AudioRange AudioRangeReader::read(const AudioRequest& request, double other_byte
       number = own / period * (format.sample_rate / (rate / period));
     } else if (!sound->follows_on || !resampler.continues(*sound->frame)) {
       keep(resampler.drain());
-      number = number_at(sound->time);
+      number = std::max<std::int64_t>(number_at(sound->time), 0);
     }
     if (sound->damaged && sound->end() > start) warnings_.report_audio_damage(sound->time, call);
     keep(resampler.convert(*sound->frame, silence));
@@ -101,7 +135,7 @@ AudioRange AudioRangeReader::read(const AudioRequest& request, double other_byte
       warnings_.report_audio_damage(std::nullopt, call);
     }
   }
-  const double pts = beginning.time + static_cast<double>(number_at(start)) / format.sample_rate;
+  const double pts = beginning.time + static_cast<double>(first) / format.sample_rate;
   return {{window.take(call), format.sample_rate, pts}, soundtrack_.truncated()};
 }
 

@@ -27,6 +27,10 @@ class AudioRangeReader {
   /// seconds before the range, which helps where a container cannot seek by time.
   [[nodiscard]] AudioRange read(const AudioRequest& request, double other_bytes, Call& call,
                                 std::int64_t offset = -1);
+  /// The time of the stream's first sample, if it has one.
+  [[nodiscard]] std::optional<double> start() const {
+    return beginning_ ? std::optional(beginning_->time) : std::nullopt;
+  }
 
  private:
   /// What the stream's first sound says.
@@ -38,6 +42,8 @@ class AudioRangeReader {
 
   /// Of the sample with which this sound starts, counting in its own rate from the beginning.
   [[nodiscard]] std::int64_t number_of(const TimedSound& sound, const Beginning& beginning) const;
+  /// The seconds that its packets state, counted without decoding and no further than `enough`.
+  [[nodiscard]] double measure(double enough, Call& call) const;
 
   av::Demuxer& demuxer_;
   const Options& options_;

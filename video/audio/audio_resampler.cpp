@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "audio/channel_mix.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -18,7 +19,12 @@ SampleRun AudioResampler::convert(const AVFrame& frame, int silence) {
     const double ratio = static_cast<double>(input_.sample_rate) / output_.sample_rate;
     const bool sane = ratio <= kWidestRatio && ratio >= 1 / kWidestRatio &&
                       input_.channels <= av::kMostChannels && output_.channels <= av::kMostChannels;
-    context_ = sane ? av::make_resampler(input_, output_) : nullptr;
+    const bool own_mix = sane && mixing_ == Mixing::Level;
+    const av::MixMatrix matrix = own_mix ? mix_matrix(input_, output_) : av::MixMatrix();
+    // With no matrix of ours, each channel stays itself, whatever its speaker.
+    av::AudioFormat from = input_;
+    if (own_mix && matrix.empty()) from.layout = output_.layout;
+    context_ = sane ? av::make_resampler(from, output_, matrix) : nullptr;
   }
   if (!context_) {
     throw UnsupportedError(

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "av/resampler.h"
+#include "surereel/audio.h"
 
 namespace surereel::detail {
 
@@ -19,8 +20,8 @@ struct SampleRun {
 class AudioResampler {
  public:
   /// `output` is planar or interleaved float. `source` must outlive it.
-  AudioResampler(const av::AudioFormat& output, const std::string& source)
-      : output_(output), source_(source) {}
+  AudioResampler(av::AudioFormat output, const std::string& source, Mixing mixing = Mixing::Level)
+      : output_(std::move(output)), source_(source), mixing_(mixing) {}
 
   /// False if the stream's format changes here, so that it must be drained first.
   [[nodiscard]] bool continues(const AVFrame& frame) const;
@@ -34,6 +35,7 @@ class AudioResampler {
 
   av::AudioFormat output_;
   const std::string& source_;
+  Mixing mixing_;
   av::AudioFormat input_;
   av::ResamplerPtr context_;
   std::vector<float> buffer_;

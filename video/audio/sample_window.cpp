@@ -10,7 +10,13 @@ namespace surereel::detail {
 
 SampleWindow::SampleWindow(std::int64_t first, std::int64_t last, const av::AudioFormat& format,
                            const Options& options, double other_bytes)
-    : first_(first), last_(last), format_(format), options_(options), other_bytes_(other_bytes) {}
+    : first_(first),
+      last_(last),
+      format_(format),
+      options_(options),
+      limit_(first +
+             static_cast<std::int64_t>((static_cast<double>(options.byte_limit) - other_bytes) /
+                                       sizeof(float) / format.channels)) {}
 
 void SampleWindow::add(std::int64_t number, const SampleRun& run, const Call& call) {
   constexpr std::int64_t kBlockSamples = 1 << 18;
@@ -41,13 +47,14 @@ void SampleWindow::check_limits(const Call& call) const {
                                  "read a shorter range",
                                  kMostSilentSeconds));
   }
-  const double bytes = static_cast<double>(end_ - first_) * format_.channels * sizeof(float);
-  if (bytes + other_bytes_ > static_cast<double>(options_.byte_limit)) {
-    throw LimitError(call.source(),
-                     fmt::format("with its audio the result is over byte_limit ({}); read a "
-                                 "shorter range, take the frames from a Video, or raise the limit",
-                                 options_.byte_limit));
-  }
+  if (end_ > limit_) throw_over_limit(call);
+}
+
+void SampleWindow::throw_over_limit(const Call& call) const {
+  throw LimitError(call.source(),
+                   fmt::format("with its audio the result is over byte_limit ({}); read a shorter "
+                               "range, take it from a VideoReader, or raise the limit",
+                               options_.byte_limit));
 }
 
 Tensor SampleWindow::take(Call& call) {

@@ -23,6 +23,9 @@ class SampleWindow {
   /// and a gap is silence.
   void add(std::int64_t number, const SampleRun& run, const Call& call);
   [[nodiscard]] bool full() const noexcept { return end_ >= last_; }
+  /// The number of the first sample that `byte_limit` has no room for.
+  [[nodiscard]] std::int64_t limit() const noexcept { return limit_; }
+  [[noreturn]] void throw_over_limit(const Call& call) const;
   /// (channels, samples).
   [[nodiscard]] Tensor take(Call& call);
 
@@ -41,7 +44,7 @@ class SampleWindow {
   std::int64_t last_;
   av::AudioFormat format_;
   const Options& options_;
-  double other_bytes_;
+  std::int64_t limit_;
   std::vector<Block> blocks_;
   /// Everything before this is settled.
   std::int64_t end_ = first_;

@@ -3,9 +3,13 @@
 // Every difference between FFmpeg's versions, 4.2 to 9, lives in this file.
 
 #include <array>
+#include <bit>
+#include <climits>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "av/ffmpeg.h"
 
@@ -35,34 +39,69 @@ inline int channel_count(const AVCodecParameters& parameters) {
 #endif
 }
 
+/// libswresample's own bound.
+inline constexpr int kMostChannels = 64;
+/// The speaker that stands for ambisonics' first channel, W. The next ones are Y, Z and X.
+inline constexpr int kFirstAmbisonic = 0x400;
+
 struct AudioFormat {
   int sample_rate = 0;
   int channels = 0;
-  /// A mask of speakers, or 0 for the usual ones of that many channels.
+  /// A mask of speakers, or 0 if the stream does not name them all.
   std::uint64_t layout = 0;
   AVSampleFormat sample_format = AV_SAMPLE_FMT_NONE;
+  /// Each channel's speaker, as a bit's number, where they are not in the mask's order.
+  std::vector<int> speakers{};
 
   bool operator==(const AudioFormat&) const = default;
 };
 
+/// The gain of each input in each output, in rows of `kMostChannels`.
+using MixMatrix = std::vector<double>;
+
 #if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(57, 28, 100)
 inline AudioFormat audio_format_of(const AVFrame& frame) {
   const AVChannelLayout& layout = frame.ch_layout;
-  return {frame.sample_rate, layout.nb_channels,
-          layout.order == AV_CHANNEL_ORDER_NATIVE ? layout.u.mask : 0,
-          static_cast<AVSampleFormat>(frame.format)};
+  AudioFormat format{frame.sample_rate, layout.nb_channels,
+                     av_channel_layout_subset(&layout, ~std::uint64_t{0}),
+                     static_cast<AVSampleFormat>(frame.format)};
+  if (std::popcount(format.layout) != format.channels) format.layout = 0;
+  if (layout.order == AV_CHANNEL_ORDER_AMBISONIC ||
+      (layout.order == AV_CHANNEL_ORDER_CUSTOM && format.layout != 0)) {
+    for (int channel = 0; channel < format.channels; ++channel) {
+      format.speakers.push_back(av_channel_layout_channel_from_index(&layout, channel));
+    }
+  }
+  return format;
+}
+/// A mask of 0 leaves the speakers unnamed.
+inline AVChannelLayout layout_of(std::uint64_t mask, int channels) {
+  AVChannelLayout layout{.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = channels};
+  av_channel_layout_from_mask(&layout, mask);
+  return layout;
+}
+/// 0 if so many channels have no usual speakers.
+inline std::uint64_t usual_layout(int channels) {
+  AVChannelLayout layout{};
+  av_channel_layout_default(&layout, channels);
+  return layout.order == AV_CHANNEL_ORDER_NATIVE ? layout.u.mask : 0;
 }
 /// For a frame or a codec context.
-inline void set_usual_layout(auto& object, int channels) {
-  av_channel_layout_default(&object.ch_layout, channels);
+inline void set_layout(auto& object, std::uint64_t mask, int channels) {
+  object.ch_layout = layout_of(mask, channels);
 }
 /// `side` is "in" or "out".
-inline void set_layout(SwrContext* resampler, const std::string& side, const AudioFormat& format) {
-  AVChannelLayout layout{};
-  if (av_channel_layout_from_mask(&layout, format.layout) < 0) {
-    av_channel_layout_default(&layout, format.channels);
-  }
+inline void set_layout(SwrContext* resampler, const std::string& side, std::uint64_t mask,
+                       int channels) {
+  const AVChannelLayout layout = layout_of(mask, channels);
   av_opt_set_chlayout(resampler, (side + "_chlayout").c_str(), &layout, 0);
+}
+/// FFmpeg's gains, not scaled down. It fills in nothing for speakers that it cannot place.
+inline void fill_usual_mix(std::uint64_t from, std::uint64_t to, MixMatrix& matrix) {
+  const AVChannelLayout in = layout_of(from, 0);
+  const AVChannelLayout out = layout_of(to, 0);
+  swr_build_matrix2(&in, &out, M_SQRT1_2, M_SQRT1_2, 0, INT_MAX, 1, matrix.data(), kMostChannels,
+                    AV_MATRIX_ENCODING_NONE, nullptr);
 }
 #else
 inline AudioFormat audio_format_of(const AVFrame& frame) {
@@ -70,15 +109,19 @@ inline AudioFormat audio_format_of(const AVFrame& frame) {
   return {frame.sample_rate, frame.channels, named ? frame.channel_layout : 0,
           static_cast<AVSampleFormat>(frame.format)};
 }
-inline void set_usual_layout(auto& object, int channels) {
+inline std::uint64_t usual_layout(int channels) { return av_get_default_channel_layout(channels); }
+inline void set_layout(auto& object, std::uint64_t mask, int channels) {
   object.channels = channels;
-  object.channel_layout = av_get_default_channel_layout(channels);
+  object.channel_layout = mask;
 }
-inline void set_layout(SwrContext* resampler, const std::string& side, const AudioFormat& format) {
-  const std::int64_t layout = format.layout != 0 ? static_cast<std::int64_t>(format.layout)
-                                                 : av_get_default_channel_layout(format.channels);
-  av_opt_set_int(resampler, (side + "_channel_layout").c_str(), layout, 0);
-  av_opt_set_int(resampler, (side + "_channel_count").c_str(), format.channels, 0);
+inline void set_layout(SwrContext* resampler, const std::string& side, std::uint64_t mask,
+                       int channels) {
+  av_opt_set_int(resampler, (side + "_channel_layout").c_str(), static_cast<std::int64_t>(mask), 0);
+  av_opt_set_int(resampler, (side + "_channel_count").c_str(), channels, 0);
+}
+inline void fill_usual_mix(std::uint64_t from, std::uint64_t to, MixMatrix& matrix) {
+  swr_build_matrix(from, to, M_SQRT1_2, M_SQRT1_2, 0, INT_MAX, 1, matrix.data(), kMostChannels,
+                   AV_MATRIX_ENCODING_NONE, nullptr);
 }
 #endif
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <system_error>
 
+#include "api/overwrite_guard.h"
 #include "base/limits.h"
 #include "convert/cpu/converter.h"
 #include "surereel/probe.h"
@@ -21,14 +22,16 @@ struct SheetRequest {
 };
 
 Status write_sheet(SheetRequest request, const std::string& video) {
-  std::error_code missing;
-  if (std::filesystem::equivalent(video, request.output, missing)) {
-    throw std::invalid_argument("-o names the video itself");
-  }
+  const Source source = source_of(video);
+  const std::filesystem::path output = request.output;
+  const Stop stop;
+  detail::Counters counters;
+  detail::Call call(source.name(), request.options, stop, counters);
+  detail::OverwriteGuard({&output, 1}).check(source, request.options, call);
   request.options.on_warning = [](const Warning& warning) {
     complain("warning: " + warning.message);
   };
-  const std::string png = contact_sheet(Video(source_of(video), request.options), request.layout);
+  const std::string png = contact_sheet(Video(source, request.options), request.layout);
   std::ofstream file(request.output, std::ios::binary);
   if (!(file << png << std::flush)) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + request.output);

@@ -19,15 +19,33 @@ constexpr std::size_t kStagedDigits = 16;
 
 }  // namespace
 
-StagedFile::StagedFile(const std::filesystem::path& destination) : name_(destination.string()) {
-  if (name_.find('\0') != std::string::npos) {
+std::filesystem::path real_path(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  if (path.native().find('\0') != std::string::npos) {
     throw std::invalid_argument("a path cannot hold a null character");
   }
-  // Through links, so that a link stays one and the rename stays within one file system.
+  constexpr int kMostLinks = 40;
   std::error_code error;
-  destination_ = std::filesystem::weakly_canonical(std::filesystem::absolute(destination), error);
-  if (error) throw_system_error(name_, error.value());
+  fs::path real = fs::absolute(path, error);
+  for (int links = 0; !error && links < kMostLinks; ++links) {
+    real = fs::weakly_canonical(real, error);
+    // What is left is a part that does not exist, which may begin with such a link.
+    fs::path followed;
+    for (const fs::path& part : real) {
+      followed /= part;
+      std::error_code no_link;
+      const fs::path target = fs::read_symlink(followed, no_link);
+      if (!no_link) followed = followed.parent_path() / target;
+    }
+    if (!error && followed == real) return real;
+    real = followed;
+  }
+  throw_system_error(path.string(), error ? error.value() : ELOOP);
+}
 
+// Through links, so that a link stays one and the rename stays within one file system.
+StagedFile::StagedFile(const std::filesystem::path& destination)
+    : name_(destination.string()), destination_(real_path(destination)) {
   struct stat existing {};
   const bool exists = ::stat(destination_.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {

@@ -8,6 +8,10 @@
 
 namespace surereel::detail {
 
+/// The absolute path that writing to this one would reach, through every link, even one that leads
+/// to nothing yet. Throws ReadError.
+[[nodiscard]] std::filesystem::path real_path(const std::filesystem::path& path);
+
 /// A temporary file beside its destination, which replaces that on `commit()` or else is removed.
 class StagedFile {
  public:

@@ -16,20 +16,24 @@ Moment moment_from(py::handle value, std::string_view name) {
 }
 
 py::tuple audio_of(const Source& source, const Options& options, py::handle start, py::handle stop,
-                   py::handle sample_rate, py::handle channels, py::handle exact) {
-  const AudioRequest request{
-      unless_none(number_from, start, "start"), unless_none(number_from, stop, "stop"),
-      unless_none(int_from, sample_rate, "sample_rate"),
-      unless_none(int_from, channels, "channels"), flag_from(exact, "exact")};
+                   py::handle sample_rate, py::handle channels, py::handle exact,
+                   bool ffmpegs_mix) {
+  const AudioRequest request{unless_none(number_from, start, "start"),
+                             unless_none(number_from, stop, "stop"),
+                             unless_none(int_from, sample_rate, "sample_rate"),
+                             unless_none(int_from, channels, "channels"),
+                             flag_from(exact, "exact"),
+                             ffmpegs_mix ? Mixing::Ffmpeg : Mixing::Level};
   Audio audio = without_gil([&] { return read_audio(source, request, options, interruptible()); });
   return py::make_tuple(std::move(audio.data), audio.sample_rate, audio.pts);
 }
 
 /// (pixels, fps, samples, sample rate), with None for what is empty.
 py::tuple recording_of(const Source& source, const Options& options, py::handle start,
-                       py::handle end, bool in_ticks) {
+                       py::handle end, bool in_ticks, py::handle align_audio) {
   const TimeRange range{moment_from(start, "start_pts"), unless_none(moment_from, end, "end_pts"),
-                        in_ticks ? TimeUnit::Tick : TimeUnit::Second};
+                        in_ticks ? TimeUnit::Tick : TimeUnit::Second,
+                        flag_from(align_audio, "align_audio")};
   auto [video, audio, fps] =
       without_gil([&] { return read_video(source, range, options, interruptible()); });
   return py::make_tuple(

@@ -5,8 +5,10 @@
 #include "python/bindings.h"
 #include "python/errors.h"
 #include "python/results.h"
+#include "python/rows.h"
 #include "surereel/audit.h"
 #include "surereel/prepare.h"
+#include "tools/copy/prepare.h"
 #include "tools/video_files.h"
 
 namespace surereel::python {
@@ -17,15 +19,18 @@ CopyOptions copy_options_from(const py::dict& given) {
     return unless_none(read, given[name], name);
   };
   const auto [codec, options] = given["video"].cast<std::pair<std::string, py::object>>();
-  return {.size = optional(int_from, "size"),
+  return {.size = optional(extent_from, "size").value_or(Extent()),
           .crf = optional(number_from, "crf"),
           .gop = optional(int_from, "gop"),
           .fps = optional(number_from, "fps"),
-          .tone_map = flag_from(given["tone_map"], "tone_map"),
+          .tone_map = optional(flag_from, "tone_map"),
           .audio = flag_from(given["audio"], "audio"),
           .sample_rate = optional(int_from, "sample_rate"),
           .channels = optional(int_from, "channels"),
-          .video = {codec, ffmpeg_options_from(options, "options")}};
+          .video = {codec, ffmpeg_options_from(options, "options")},
+          .crop = optional(crop_from, "crop"),
+          .fit = enum_from<Fit>(given["fit"], "fit", {"stretch", "cover", "contain"}),
+          .constant_rate = flag_from(given["constant_rate"], "constant_rate")};
 }
 
 /// (path, ok, info, findings, prepare_gain)
@@ -42,12 +47,13 @@ py::tuple report_of(const Source& source, py::handle quick, const Options& optio
                         report.prepare_gain);
 }
 
-/// Each is (source, path, made, error).
+/// Each is (source, path, made, error, frames).
 py::list list_of(const std::vector<Copy>& copies) {
   py::list list;
   for (const Copy& copy : copies) {
     list.append(py::make_tuple(py::bytes(copy.source.native()), py::bytes(copy.path.native()),
-                               copy.made, copy.error ? exception_for(copy.error) : py::none()));
+                               copy.made, copy.error ? exception_for(copy.error) : py::none(),
+                               copy.frames));
   }
   return list;
 }
@@ -61,13 +67,27 @@ void bind_tools(py::module_& module) {
   module.def("audit", &report_of);
   module.def("prepare", [](const Source& source, const std::string& path, const CopyOptions& copy,
                            const Options& options) {
-    return without_gil([&] { return prepare(source, path, copy, options, interruptible()); });
+    return list_of({without_gil([&] {
+      return detail::prepare_file(source, path, copy, detail::Naming::Outright, options,
+                                  interruptible());
+    })});
   });
   module.def("cut", [](const Source& source, const std::string& path, py::handle start,
                        py::handle stop, const CopyOptions& copy, const Options& options) {
     const std::optional<double> from = unless_none(number_from, start, "start");
     const std::optional<double> to = unless_none(number_from, stop, "stop");
-    without_gil([&] { cut(source, path, from, to, copy, options, interruptible()); });
+    return list_of(
+        {without_gil([&] { return cut(source, path, from, to, copy, options, interruptible()); })});
+  });
+  module.def("cut_all", [](const std::vector<std::pair<Source, py::list>>& rows,
+                           const std::vector<std::string>& paths, py::handle jobs,
+                           const CopyOptions& copy, const Options& options) {
+    std::vector<Clip> clips;
+    for (const auto& [source, choices] : rows) clips.push_back(clip_from(source, choices));
+    const FolderOptions batch{.jobs = int_from(jobs, "jobs")};
+    return list_of(without_gil([&] {
+      return cut_all(clips, {paths.begin(), paths.end()}, copy, batch, options, interruptible());
+    }));
   });
   module.def("plan_copies", [](const std::string& from, const std::string& to) {
     return list_of(without_gil([&] { return plan_copies(from, to, interruptible()); }));

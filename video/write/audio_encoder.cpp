@@ -7,7 +7,6 @@
 
 #include "av/resampler.h"
 #include "surereel/error.h"
-#include "write/encoder_choice.h"
 
 namespace surereel::detail {
 namespace {
@@ -23,20 +22,30 @@ void require_sample_rate(const AVCodec& codec, int sample_rate) {
                                           codec.name, sample_rate, fmt::join(first, rate, ", ")));
 }
 
+/// An encoder's first is often its coarsest: WavPack's has 8 bits.
+AVSampleFormat finest_sample_format(const AVCodec& codec) {
+  const AVSampleFormat* const formats = av::inputs_of(codec).sample_formats;
+  if (formats == nullptr) return AV_SAMPLE_FMT_FLTP;
+  for (const AVSampleFormat wanted : {AV_SAMPLE_FMT_FLT, AV_SAMPLE_FMT_S32, AV_SAMPLE_FMT_S16}) {
+    for (const AVSampleFormat* format = formats; *format != AV_SAMPLE_FMT_NONE; ++format) {
+      if (av_get_packed_sample_fmt(*format) == wanted) return *format;
+    }
+  }
+  return formats[0];
+}
+
 }  // namespace
 
-AudioEncoder::AudioEncoder(Muxer& muxer, int sample_rate, int channels, const Encoding& encoding,
-                           Call& call)
-    : muxer_(muxer), channels_(channels) {
-  const AVCodec& codec =
-      choose_encoder(encoding.codec, AVMEDIA_TYPE_AUDIO, muxer.container(), call);
+AudioEncoder::AudioEncoder(Muxer& muxer, int sample_rate, int channels,
+                           const SoundEncoding& encoding, Call& call)
+    : muxer_(muxer), channels_(channels), layout_(encoding.layout) {
+  const AVCodec& codec = *encoding.codec;
   require_sample_rate(codec, sample_rate);
   av::CodecContextPtr encoder = muxer.make_encoder(codec);
-  const AVSampleFormat* formats = av::inputs_of(codec).sample_formats;
-  encoder->sample_fmt = formats != nullptr ? formats[0] : AV_SAMPLE_FMT_FLTP;
+  encoder->sample_fmt = finest_sample_format(codec);
   encoder->sample_rate = sample_rate;
   encoder->time_base = {1, sample_rate};
-  av::set_usual_layout(*encoder, channels);
+  av::set_layout(*encoder, layout_, channels);
   output_ = muxer.add_stream(std::move(encoder), encoding.options,
                              fmt::format("{} channels at {} Hz", channels, sample_rate), call);
   converter_ = av::make_resampler({sample_rate, channels, 0, AV_SAMPLE_FMT_FLT},
@@ -65,7 +74,7 @@ void AudioEncoder::send_pending(Call& call) {
   frame->sample_rate = output_.encoder->sample_rate;
   frame->nb_samples = static_cast<int>(pending_.size() / channels_);
   frame->pts = sent_;
-  av::set_usual_layout(*frame, channels_);
+  av::set_layout(*frame, layout_, channels_);
   if (av_frame_get_buffer(frame.get(), 0) < 0) throw std::bad_alloc();
   const auto* from = reinterpret_cast<const std::uint8_t*>(pending_.data());
   const int count = frame->nb_samples;
@@ -74,12 +83,20 @@ void AudioEncoder::send_pending(Call& call) {
   }
   sent_ += count;
   pending_.clear();
-  muxer_.encode(output_, frame.get(), call);
+  send(frame.get(), call);
+}
+
+void AudioEncoder::send(const AVFrame* frame, Call& call) {
+  encode(*output_.encoder, frame, call.source(), [&](av::PacketPtr packet) {
+    muxer_.write(*packet, output_.encoder->time_base, *output_.stream, call);
+  });
+  call.check();
 }
 
 void AudioEncoder::finish(Call& call) {
+  pending_.resize(pending_.size() / channels_ * channels_);
   if (!pending_.empty()) send_pending(call);
-  muxer_.encode(output_, nullptr, call);
+  send(nullptr, call);
 }
 
 }  // namespace surereel::detail

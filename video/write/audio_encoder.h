@@ -3,15 +3,16 @@
 #include <cstdint>
 #include <vector>
 
-#include "surereel/writer.h"
 #include "write/muxer.h"
+#include "write/sound_choice.h"
 
 namespace surereel::detail {
 
 /// Turns float samples into one stream of a file, in frames of the size that the codec wants.
 class AudioEncoder {
  public:
-  AudioEncoder(Muxer& muxer, int sample_rate, int channels, const Encoding& encoding, Call& call);
+  AudioEncoder(Muxer& muxer, int sample_rate, int channels, const SoundEncoding& encoding,
+               Call& call);
 
   /// Before the first write: when the sound begins, in samples.
   void start_at(std::int64_t sample) { sent_ = sample; }
@@ -21,9 +22,11 @@ class AudioEncoder {
 
  private:
   void send_pending(Call& call);
+  void send(const AVFrame* frame, Call& call);
 
   Muxer& muxer_;
   int channels_;
+  std::uint64_t layout_;
   OutputStream output_;
   av::ResamplerPtr converter_;
   std::size_t frame_values_;

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "av/compat.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -47,11 +46,14 @@ const AVCodec* first_for(AVCodecID id, const std::vector<const AVCodec*>& usable
   return found == usable.end() ? nullptr : *found;
 }
 
+/// A muxer with no table of codecs, as for GIF or Ogg, is only sure to take its own default.
+bool holds_h264(const AVOutputFormat& container) {
+  return surely_holds(container, AV_CODEC_ID_H264) || is_one_of(container, {"mpegts"});
+}
+
 const AVCodec* default_video_encoder(const AVOutputFormat& container,
                                      const std::vector<const AVCodec*>& usable) {
-  // A muxer with no table of codecs, as for GIF or Ogg, is only sure to take its own default.
-  const bool sure = avformat_query_codec(&container, AV_CODEC_ID_H264, FF_COMPLIANCE_NORMAL) > 0;
-  if (sure || std::string_view(container.name) == "mpegts") {
+  if (holds_h264(container)) {
     for (const char* name : kUsualVideoEncoders) {
       const AVCodec* codec = avcodec_find_encoder_by_name(name);
       if (codec != nullptr && can_hold(container, *codec)) return codec;
@@ -103,11 +105,10 @@ const AVCodec& choose_encoder(const std::string& name, AVMediaType type,
     const AVCodec* codec =
         (video ? default_video_encoder : default_audio_encoder)(container, usable);
     if (codec == nullptr) refuse_encoder(fmt::format("name a {} codec", kind), usable, call);
-    if (video && std::string_view(codec->name) != kUsualVideoEncoders[0]) {
-      call.warn(WarningCode::Encoder,
-                fmt::format("{} is missing from this FFmpeg or does not suit the container, so {} "
-                            "is used; name a video codec to silence this",
-                            kUsualVideoEncoders[0], codec->name));
+    if (video && holds_h264(container) && std::string_view(codec->name) != kUsualVideoEncoders[0]) {
+      call.warn(WarningCode::Encoder, fmt::format("{} is missing from this FFmpeg, so {} "
+                                                  "is used; name a video codec to silence this",
+                                                  kUsualVideoEncoders[0], codec->name));
     }
     return *codec;
   }
@@ -129,11 +130,51 @@ const AVCodec* usual_video_encoder(const AVOutputFormat& container) {
   return default_video_encoder(container, usable_encoders(AVMEDIA_TYPE_VIDEO, container));
 }
 
-bool takes_pixels(const AVCodec& encoder, AVPixelFormat wanted) {
-  const AVPixelFormat* format = av::inputs_of(encoder).pixel_formats;
-  if (format == nullptr) return true;
-  while (*format != wanted && *format != AV_PIX_FMT_NONE) ++format;
-  return *format == wanted;
+Encoding lossless_video(Encoding asked, const AVOutputFormat& container, Call& call) {
+  if (asked.codec.empty()) {
+    // Only the newest FFmpegs know FFV1 in an MP4.
+    asked.codec = is_mp4(container)                           ? "png"
+                  : surely_holds(container, AV_CODEC_ID_FFV1) ? "ffv1"
+                  : holds_h264(container)                     ? "libx264"
+                                                              : "";
+  }
+  const AVCodec& encoder = choose_encoder(asked.codec, AVMEDIA_TYPE_VIDEO, container, call);
+  asked.codec = encoder.name;
+  if (asked.codec.starts_with("libx264")) {
+    asked.codec = "libx264rgb";
+    asked.options.erase("crf");
+    asked.options["qp"] = "0";
+  } else if (asked.codec == "libx265") {
+    std::string& parameters = asked.options["x265-params"];
+    parameters += parameters.empty() ? "lossless=1" : ":lossless=1";
+  } else if (asked.codec == "libvpx-vp9") {
+    asked.options["lossless"] = "1";
+  } else if (!is_lossless(encoder)) {
+    throw std::invalid_argument(
+        fmt::format("{}: {} cannot write without loss; use .mkv, and name no codec", call.source(),
+                    asked.codec));
+  }
+  return asked;
+}
+
+bool is_lossless(const AVCodec& encoder) {
+  // A GIF keeps only a palette, and the other is no codec but a way to hand frames to a muxer.
+  if (encoder.id == AV_CODEC_ID_GIF || encoder.id == AV_CODEC_ID_WRAPPED_AVFRAME) return false;
+  const int properties = avcodec_descriptor_get(encoder.id)->props;
+  return (properties & (AV_CODEC_PROP_LOSSLESS | AV_CODEC_PROP_LOSSY)) == AV_CODEC_PROP_LOSSLESS;
+}
+
+bool surely_holds(const AVOutputFormat& container, AVCodecID codec) {
+  // QuickTime's table lists the first two. Few programs read the others in an MP4.
+  const bool refused = is_one_of(container, {"mov"})
+                           ? codec == AV_CODEC_ID_FLAC || codec == AV_CODEC_ID_OPUS
+                           : is_mp4(container) && (codec == AV_CODEC_ID_VORBIS ||
+                                                   av_get_exact_bits_per_sample(codec) > 0);
+  return !refused && avformat_query_codec(&container, codec, FF_COMPLIANCE_NORMAL) > 0;
+}
+
+bool is_one_of(const AVOutputFormat& container, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, std::string_view(container.name)) != names.end();
 }
 
 }  // namespace surereel::detail

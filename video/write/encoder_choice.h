@@ -1,9 +1,12 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
+#include <string_view>
 
 #include "av/ffmpeg.h"
 #include "base/call.h"
+#include "surereel/writer.h"
 
 namespace surereel::detail {
 
@@ -19,6 +22,22 @@ namespace surereel::detail {
 /// The one that is chosen with no name, without a warning. It may be null.
 [[nodiscard]] const AVCodec* usual_video_encoder(const AVOutputFormat& container);
 
-[[nodiscard]] bool takes_pixels(const AVCodec& encoder, AVPixelFormat wanted);
+/// The encoder that is named, with options that make it lose nothing; or with no name, such an
+/// encoder that the container holds. Throws std::invalid_argument if there is none.
+[[nodiscard]] Encoding lossless_video(Encoding asked, const AVOutputFormat& container, Call& call);
+
+/// Whether it has no lossy mode.
+[[nodiscard]] bool is_lossless(const AVCodec& encoder);
+/// Whether it says so, and then takes it. Many muxers do not say.
+[[nodiscard]] bool surely_holds(const AVOutputFormat& container, AVCodecID codec);
+
+[[nodiscard]] bool is_one_of(const AVOutputFormat& container,
+                             std::initializer_list<std::string_view> names);
+[[nodiscard]] inline bool is_mp4(const AVOutputFormat& container) {
+  return is_one_of(container, {"mp4", "mov", "ipod"});
+}
+[[nodiscard]] inline bool is_matroska(const AVOutputFormat& container) {
+  return is_one_of(container, {"matroska", "webm"});
+}
 
 }  // namespace surereel::detail

@@ -23,6 +23,19 @@ bool has_colour_tags(const AVStream* stream) {
 
 }  // namespace
 
+void encode(AVCodecContext& encoder, const AVFrame* frame, const std::string& name,
+            const std::function<void(av::PacketPtr)>& sink) {
+  int status = avcodec_send_frame(&encoder, frame);
+  while (status >= 0) {
+    av::PacketPtr packet = av::make_packet();
+    status = avcodec_receive_packet(&encoder, packet.get());
+    if (status >= 0) sink(std::move(packet));
+  }
+  if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+  throw UnsupportedError(name, fmt::format("{} failed ({}); try another codec", encoder.codec->name,
+                                           av::error_text(status)));
+}
+
 Muxer::Muxer(const std::filesystem::path& path, AVMediaType type)
     : format_(choose_container(path.string(), type)),
       file_(path),
@@ -31,8 +44,9 @@ Muxer::Muxer(const std::filesystem::path& path, AVMediaType type)
   context_->oformat = const_cast<AVOutputFormat*>(&format_);
   context_->url = av::allocated(av_strdup(("file:" + file_.path().string()).c_str()));
   // Before FFmpeg 6.1, Matroska would move the pictures later by the audio encoder's priming.
-  const std::string_view name = format_.name;
-  if (name == "matroska" || name == "webm") context_->avoid_negative_ts = 0;
+  if (is_matroska(format_)) context_->avoid_negative_ts = 0;
+  // Old versions call FLAC and Opus in an MP4 experimental.
+  if (is_mp4(format_)) context_->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
   const int status = avio_open(&context_->pb, context_->url, AVIO_FLAG_WRITE);
   if (status < 0) throw_system_error(path.string(), AVUNERROR(status));
 }
@@ -80,14 +94,23 @@ OutputStream Muxer::add_stream(av::CodecContextPtr encoder, const av::OptionMap&
   return {std::move(encoder), stream};
 }
 
-void Muxer::require_written(int status, Call& call) const {
+AVStream& Muxer::add_stream(const AVStream& source) {
+  AVStream& stream = *av::allocated(avformat_new_stream(context_.get(), nullptr));
+  if (avcodec_parameters_copy(stream.codecpar, source.codecpar) < 0) throw std::bad_alloc();
+  stream.codecpar->codec_tag = 0;
+  stream.time_base = {1, source.codecpar->sample_rate};
+  return stream;
+}
+
+void Muxer::require_written(int status, const Call& call) {
+  if (failure_ == 0) failure_ = std::min(status, 0);
   // Muxers often miss a failed write, which the byte stream remembers.
   if (context_->pb->error < 0) throw_system_error(call.source(), AVUNERROR(context_->pb->error));
-  if (status >= 0) return;
+  if (failure_ == 0) return;
   throw UnsupportedError(call.source(),
                          fmt::format("the {} container refuses these streams ({}); use another "
                                      "codec, or .mkv",
-                                     format_.name, av::error_text(status)));
+                                     format_.name, av::error_text(failure_)));
 }
 
 void Muxer::set_comment(const std::string& text) {
@@ -100,35 +123,32 @@ void Muxer::start(Call& call, av::OptionMap options) {
   if (std::ranges::any_of(std::span(context_->streams, context_->nb_streams), has_colour_tags)) {
     options["movflags"] += "+write_colr";
   }
+  options["allow_raw_vfw"] = "1";
   av::Dictionary dictionary(options);
   require_written(avformat_write_header(context_.get(), dictionary.address()), call);
 }
 
-void Muxer::encode(OutputStream& output, const AVFrame* frame, Call& call) {
-  AVCodecContext& encoder = *output.encoder;
-  int status = avcodec_send_frame(&encoder, frame);
-  while (status >= 0 && (status = avcodec_receive_packet(&encoder, packet_.get())) >= 0) {
-    // Without a length for the last picture, an MP4's edit list may hide it.
-    if (const auto known = output.durations.extract(packet_->pts)) {
-      packet_->duration = known.mapped();
-    }
-    av_packet_rescale_ts(packet_.get(), encoder.time_base, output.stream->time_base);
-    packet_->stream_index = output.stream->index;
-    require_written(av_interleaved_write_frame(context_.get(), packet_.get()), call);
-    call.check();
+void Muxer::write(AVPacket& packet, AVRational tick, const AVStream& stream, const Call& call) {
+  av_packet_rescale_ts(&packet, tick, stream.time_base);
+  packet.stream_index = stream.index;
+  const bool overflows =
+      is_mp4(format_) &&
+      ((packet.dts != AV_NOPTS_VALUE && packet.pts - packet.dts >= kLongestMp4Wait) ||
+       packet.duration > INT32_MAX);
+  if (overflows) {
+    failure_ = AVERROR(ERANGE);
+    throw UnsupportedError(call.source(), "an MP4 cannot hold so long a pause; use .mkv");
   }
-  if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return call.check();
-  throw UnsupportedError(call.source(), fmt::format("{} failed ({}); try another codec",
-                                                    encoder.codec->name, av::error_text(status)));
+  require_written(av_interleaved_write_frame(context_.get(), &packet), call);
 }
 
-void Muxer::finish(Call& call, const std::function<void(const std::filesystem::path&)>& check) {
+void Muxer::finish(Call& call, const std::function<void(const std::filesystem::path&)>& last_step) {
   const int status = av_write_trailer(context_.get());
   avio_flush(context_->pb);
   require_written(status, call);
   const int closed = avio_closep(&context_->pb);
   if (closed < 0) throw_system_error(call.source(), AVUNERROR(closed));
-  if (check) check(file_.path());
+  if (last_step) last_step(file_.path());
   call.check();
   file_.commit();
 }

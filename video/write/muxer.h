@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 
 #include "av/dictionary.h"
 #include "av/handles.h"
@@ -11,15 +10,20 @@
 
 namespace surereel::detail {
 
+/// FFmpeg takes an MP4 for broken if a picture is shown so many ticks after it is decoded.
+inline constexpr std::int64_t kLongestMp4Wait = 1 << 28;
+
 /// An open encoder, and the stream that its packets go to.
 struct OutputStream {
   av::CodecContextPtr encoder;
   AVStream* stream = nullptr;
-  /// Of the pictures inside the encoder, by their times. Encoders do not hand them on.
-  std::map<std::int64_t, std::int64_t> durations{};
 };
 
-/// One file being written.
+/// Sends a frame, or null to drain the encoder, and hands over the packets that come of it.
+void encode(AVCodecContext& encoder, const AVFrame* frame, const std::string& name,
+            const std::function<void(av::PacketPtr)>& sink);
+
+/// One file being written. Once a write has failed, it cannot be finished.
 class Muxer {
  public:
   /// The container must be one that can hold a stream of this type.
@@ -32,23 +36,25 @@ class Muxer {
   /// Opens the encoder. `settings` says what it was asked to do, for the error if it will not.
   [[nodiscard]] OutputStream add_stream(av::CodecContextPtr encoder, const av::OptionMap& options,
                                         const std::string& settings, Call& call);
+  /// For packets that are copied from this stream.
+  [[nodiscard]] AVStream& add_stream(const AVStream& source);
   void set_comment(const std::string& text);
   /// After the last `add_stream`. Options that the container lacks are ignored.
   void start(Call& call, av::OptionMap options = {});
-  /// Null drains the encoder.
-  void encode(OutputStream& output, const AVFrame* frame, Call& call);
-  /// Puts the file in its place, unless `check` throws when it is given the finished file.
-  void finish(Call& call, const std::function<void(const std::filesystem::path&)>& check = {});
+  /// `tick` is the unit of the packet's times.
+  void write(AVPacket& packet, AVRational tick, const AVStream& stream, const Call& call);
+  /// Puts the file in its place, unless `last_step` throws when it is given the finished file.
+  void finish(Call& call, const std::function<void(const std::filesystem::path&)>& last_step = {});
 
  private:
   static void free_output(AVFormatContext* context);
-  void require_written(int status, Call& call) const;
+  void require_written(int status, const Call& call);
 
   // First, so that a bad extension is refused before anything is created.
   const AVOutputFormat& format_;
   StagedFile file_;
   av::Handle<AVFormatContext, free_output> context_;
-  av::PacketPtr packet_ = av::make_packet();
+  int failure_ = 0;
 };
 
 }  // namespace surereel::detail

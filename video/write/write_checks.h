@@ -1,17 +1,20 @@
 #pragma once
 
-#include <string>
+#include <optional>
 
 #include "surereel/writer.h"
 
 // What a writer is given is checked here. These throw std::invalid_argument.
 namespace surereel::detail {
 
-/// Of (T, H, W, 3), or also of (H, W, 3) if `least_axes` is 3.
-[[nodiscard]] Size size_of_pictures(const Tensor& pictures, std::size_t least_axes);
+/// A view of one picture or several as (T, H, W, C). If it is known to be `count` pictures, any
+/// layout that fits will do.
+[[nodiscard]] Tensor pictures_in(const Tensor& pictures, Layout layout,
+                                 std::optional<std::int64_t> count = {});
 [[nodiscard]] int channels_of(const Tensor& samples);
-void validate_writing(Size size, int channels, const WriterOptions& options);
-/// All that can be checked before the size is known. It also throws if no file can be made there.
-void check_writable(const std::filesystem::path& path, int channels, const WriterOptions& options);
+/// Samples far outside -1 to 1 would be clipped to noise by all but PCM of floats.
+void check_level(const Tensor& samples, const Encoding& encoding);
+void validate_sound(int channels, std::optional<int> sample_rate);
+void validate_fps(double fps);
 
 }  // namespace surereel::detail

@@ -26,7 +26,7 @@ from ._frames import Frames
 from ._images import Images
 from ._info import Info, Stats, StreamInfo, info
 from ._loader import ClipLoader, LoaderStats, SkippedSource
-from ._prepare import Copy, cut, plan_copies, prepare
+from ._prepare import Copy, cut, cut_all, plan_copies, prepare
 from ._probe import Report, probe, set_ffmpeg_log_level
 from ._read_video import read_video, read_video_timestamps
 from ._reader import VideoReader
@@ -73,6 +73,7 @@ __all__ = [
     "audit",
     "contact_sheet",
     "cut",
+    "cut_all",
     "info",
     "plan_copies",
     "prepare",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._options import SourceOptions, parse_options, plain
@@ -50,7 +50,8 @@ def read_audio(
     sample_rate: int | None = None,
     channels: int | None = None,
     stream: str = "audio",
-    exact: bool = True,
+    exact: bool = False,
+    mixing: Literal["level", "ffmpeg"] = "level",
     **options: Unpack[SourceOptions],
 ) -> Audio:
     """Read [start, stop) of an audio stream, as `samples, rate = read_audio(src)`.
@@ -61,14 +62,17 @@ def read_audio(
             nearest sample, and the range is clamped to the stream.
         sample_rate, channels: What to resample and remix to; the stream's own by default.
         stream: "audio", "audio:N" for the N-th, or "audio:best" for FFmpeg's choice.
-        exact: A range is that slice of a full decode, bit for bit, which takes decoding all that
-            comes before it. False lets it seek instead.
+        exact: A range that begins more than 10 s in is found by seeking. True gives that slice of a
+            full decode, bit for bit, by decoding all that comes before it.
+        mixing: "level" is never louder than the source. "ffmpeg" has the gains of `ffmpeg -ac`.
     """
     if unknown := options.keys() - SourceOptions.__optional_keys__ - {"num_threads"}:
         raise TypeError(f"read_audio has no option {min(unknown)!r}")
     if stream == "video":
         raise ValueError("stream must be an audio stream")
+    if mixing not in ("level", "ffmpeg"):
+        raise ValueError(f"mixing must be 'level' or 'ffmpeg', not {mixing!r}")
     native, output = parse_options({"stream": stream, **options})
-    request = plain([start, stop, sample_rate, channels, exact])
+    request = plain([start, stop, sample_rate, channels, exact, mixing == "ffmpeg"])
     samples, rate, pts = _native.read_audio(open_source(src), native, *request)
     return Audio((output.pixels(samples), rate), pts)

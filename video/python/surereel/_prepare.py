@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
-from ._errors import warn
+from ._clip import Clip, choices_of
 from ._options import SourceOptions, parse_source_options, plain
 from ._source import SourceLike, open_source
 from ._writer import encoding_from
@@ -21,12 +21,15 @@ PathLike: TypeAlias = "str | os.PathLike[str]"
 
 
 class CopyOptions(SourceOptions, total=False):
-    """Keyword arguments of `prepare` and `cut`. docs/preparing.md explains them."""
+    """Keyword arguments of `prepare`, `cut` and `cut_all`. docs/preparing.md explains them."""
 
     crf: float | None
     gop: int | None
     fps: float | None
-    tone_map: bool
+    constant_rate: bool
+    crop: Sequence[int] | None
+    fit: Literal["stretch", "cover", "contain"]
+    tone_map: bool | None
     audio: bool
     sample_rate: int | None
     channels: int | None
@@ -34,6 +37,7 @@ class CopyOptions(SourceOptions, total=False):
     options: Mapping[str, Any] | None
     stream: str
     num_threads: int
+    index_cache: PathLike | None
 
 
 class Copy(NamedTuple):
@@ -43,13 +47,14 @@ class Copy(NamedTuple):
     path: Path
     made: bool
     error: Exception | None
+    frames: int = 0
 
 
 def prepare(
     src: SourceLike,
     dst: PathLike,
     *,
-    size: int | None = 256,
+    size: int | Sequence[int] | None = 256,
     jobs: int = 0,
     **options: Unpack[CopyOptions],
 ) -> list[Copy]:
@@ -60,19 +65,14 @@ def prepare(
     Args:
         src: A video, or a folder. That is mirrored with .mp4 names, and a bad file in it gives a
             warning and an entry with an `error`, where a lone one raises.
-        size: The most pixels on the shorter side, or None for any.
+        size: The most pixels on the shorter side, or None for any; or (height, width).
         jobs: A folder's files at a time; one for each core by default.
     """
     native = _parse("prepare", sys.maxsize if size is None else size, options)
     if not (isinstance(src, str | os.PathLike) and os.path.isdir(src)):
-        source = open_source(src)
-        made = _native.prepare(source, os.fsencode(dst), *native)
-        return [Copy(source.name, Path(dst), made, None)]
+        return _copies_from(_native.prepare(open_source(src), os.fsencode(dst), *native))
     entries = _native.prepare_folder(os.fsencode(src), os.fsencode(dst), plain(jobs), *native)
-    copies = _copies_from(entries)
-    if errors := [copy.error for copy in copies if copy.error]:
-        warn(f"{len(errors)} of {len(copies)} videos were not prepared; the first: {errors[0]}")
-    return copies
+    return _copies_from(entries)
 
 
 def plan_copies(src: PathLike, dst: PathLike) -> list[Copy]:
@@ -86,23 +86,54 @@ def cut(
     start: float | None = None,
     stop: float | None = None,
     *,
-    size: int | None = None,
+    size: int | Sequence[int] | None = None,
     **options: Unpack[CopyOptions],
-) -> None:
-    """Copy the frames of `Clip(src, start, stop)`, and their sound, to start from time 0."""
+) -> Copy:
+    """Copy the frames of `Clip(src, start, stop)`, and their sound, to start from time 0.
+
+    Args:
+        size: The most pixels on the shorter side; or (height, width), which `fit` says how to meet.
+    """
     native = _parse("cut", size, options)
-    _native.cut(open_source(src), os.fsencode(dst), plain(start), plain(stop), *native)
+    entries = _native.cut(open_source(src), os.fsencode(dst), plain(start), plain(stop), *native)
+    return _copies_from(entries)[0]
+
+
+def cut_all(
+    clips: Iterable[Clip | SourceLike],
+    paths: Iterable[PathLike],
+    *,
+    size: int | Sequence[int] | None = None,
+    jobs: int = 0,
+    **options: Unpack[CopyOptions],
+) -> list[Copy]:
+    """Cut each clip to its path, as `cut` does. Each source is opened once, and folders are made.
+
+    A bad clip gives a warning and an entry with an `error`, and never stops the rest. A cut that is
+    up to date is left alone, so a run that was stopped can be run again.
+
+    Args:
+        jobs: Clips at a time; one for each core by default.
+    """
+    if isinstance(clips, str | bytes) or isinstance(paths, str | bytes | os.PathLike):
+        raise TypeError("cut_all takes a list of clips, and a list with a path for each")
+    native = _parse("cut_all", size, options)
+    rows = [clip if isinstance(clip, Clip) else Clip(clip) for clip in clips]
+    # One for each file object, so that its clips are seen to share it.
+    sources = {id(row.source): open_source(row.source) for row in rows}
+    pairs = [(sources[id(row.source)], choices_of(row)) for row in rows]
+    return _copies_from(_native.cut_all(pairs, [*map(os.fsencode, paths)], plain(jobs), *native))
 
 
 def _parse(
-    caller: str, size: int | None, given: Mapping[str, Any]
+    caller: str, size: int | Sequence[int] | None, given: Mapping[str, Any]
 ) -> tuple[_native.CopyOptions, _native.Options]:
     rest = dict(given)
-    defaults: dict[str, Any] = dict.fromkeys(("crf", "gop", "fps", "sample_rate", "channels"))
-    defaults |= {"tone_map": False, "audio": True}
+    defaults: dict[str, Any] = {"audio": True, "fit": "stretch", "constant_rate": False}
+    defaults |= dict.fromkeys(("crf", "gop", "fps", "crop", "tone_map", "sample_rate", "channels"))
     copy = {name: plain(rest.pop(name, default)) for name, default in defaults.items()}
     video = encoding_from("video", rest.pop("video_codec", None), rest.pop("options", None))
-    reading = {name: rest.pop(name, None) for name in ("stream", "num_threads")}
+    reading = {name: rest.pop(name, None) for name in ("stream", "num_threads", "index_cache")}
     return (
         _native.CopyOptions({**copy, "size": plain(size), "video": video}),
         parse_source_options(caller, rest, **reading),
@@ -111,6 +142,6 @@ def _parse(
 
 def _copies_from(entries: list[tuple[Any, ...]]) -> list[Copy]:
     return [
-        Copy(os.fsdecode(source), Path(os.fsdecode(path)), made, error)
-        for source, path, made, error in entries
+        Copy(os.fsdecode(source), Path(os.fsdecode(path)), *outcome)
+        for source, path, *outcome in entries
     ]

@@ -28,6 +28,7 @@ def read_video(
     *,
     stream: str = "video",
     num_threads: int = 0,
+    align_audio: bool = True,
     **options: Unpack[Options],
 ) -> tuple[Array, Array, dict[str, Any]]:
     """Read a range of a video, and of its first usable audio stream.
@@ -39,6 +40,8 @@ def read_video(
         filename: A path, a URL, bytes, a 1-D uint8 tensor or a binary file object that can seek.
         pts_unit: "pts" for ticks of the video stream's clock, or "sec".
         output_format: "THWC" or "TCHW".
+        align_audio: The first sample plays with the first frame, so sound that starts over a frame
+            later is padded with silence. False gives the samples of the range itself.
 
     Returns:
         The frames, float32 audio as (channels, samples), and a dict with `video_fps` and
@@ -53,8 +56,9 @@ def read_video(
         {**options, "stream": stream, "num_threads": num_threads, "layout": order[1:]}
     )
     fit_threads_to_worker()
+    span = _moment(start_pts), _moment(end_pts), _in_ticks(pts_unit)
     pixels, fps, samples, rate = _native.read_video(
-        open_source(filename), native, _moment(start_pts), _moment(end_pts), _in_ticks(pts_unit)
+        open_source(filename), native, *span, plain(align_audio)
     )
     rates = {"video_fps": fps, "audio_fps": rate}
     return (

@@ -29,5 +29,7 @@ def write_audio(
     """
     sound = samples_from(samples, "samples")
     encoding = encoding_from("audio", codec, options)
-    native = _native.WriterOptions(0, ("", {}), plain(sample_rate), encoding, 0, plain(timeout))
+    native = _native.WriterOptions(
+        {"audio_fps": plain(sample_rate), "audio_options": encoding, "timeout": plain(timeout)}
+    )
     _native.write_audio(os.fsencode(path), view_of(sound), native)

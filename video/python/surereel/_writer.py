@@ -12,15 +12,13 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _native
-from ._errors import CancelledError, about
-from ._options import fit_threads_to_worker, plain
+from ._frames import Frames
+from ._options import SourceOptions, fit_threads_to_worker, parse_source_options, plain
 from ._output import Array, view_of
+from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
-
-#: Where the channels are in one frame, and in several.
-_CHANNEL_AXES = {"CHW": {3: 0, 4: 1}, "HWC": {3: 2, 4: 3}, "CTHW": {3: 0, 4: 0}}
+    from typing_extensions import Self, Unpack
 
 
 class _DefaultCodec(str):
@@ -33,92 +31,102 @@ DEFAULT_CODEC = _DefaultCodec("libx264")
 class VideoWriter:
     """Writes a video as its frames come, in memory that does not grow with it.
 
-    The file appears on `close()`. Until then, one that is already at the path stays whole.
+    The file appears on `close()`. Until then, one that is already at the path stays whole. It
+    encodes on a thread of its own, so `write` returns once its frames are queued.
 
     Args:
         path: Its extension chooses the container.
+        fps: The rate of frames that come without times.
+        like: The source that the frames were made from. Its sound is carried over for the span that
+            is written. It gives the frames their times if they come without, and at the same size
+            the pixel aspect. The readers' options for sources, such as `clock`, are for reading it.
         layout: Of the frames that `write` will get, as a reader's `layout` gives them.
-        audio_fps, audio_channels: The sample rate and the channels. Sound needs both.
+        lossless: Chooses a codec and a pixel format that read back bit for bit.
+        keep_partial: Finishes the file even if the `with` block ends in an exception.
+        audio: False leaves out the sound of `like`.
+        audio_fps, audio_channels: The sample rate and the channels of what `write_audio` will get.
         timeout: Seconds allowed for each call. The other arguments are `write_video`'s.
     """
 
     def __init__(
         self,
         path: str | os.PathLike[str],
-        fps: float | Fraction,
+        fps: float | Fraction | None = None,
+        like: SourceLike | None = None,
         *,
         layout: Literal["CHW", "HWC", "CTHW"] = "CHW",
-        video_codec: str = DEFAULT_CODEC,
+        lossless: bool = False,
+        keep_partial: bool = False,
+        video_codec: str | None = DEFAULT_CODEC,
         options: Mapping[str, Any] | None = None,
+        audio: bool = True,
         audio_fps: float | None = None,
         audio_channels: int | None = None,
         audio_codec: str | None = None,
         audio_options: Mapping[str, Any] | None = None,
         num_threads: int = 0,
-        timeout: float | None = None,
+        **reading: Unpack[SourceOptions],
     ) -> None:
-        if layout not in _CHANNEL_AXES:
-            raise ValueError(f"layout must be 'CHW', 'HWC' or 'CTHW', not {layout!r}")
         if audio_fps is not None and audio_channels is None:
             raise ValueError("audio_fps needs audio_channels, which the file's header states")
         rate = plain(audio_fps)
-        self._options = _native.WriterOptions(
-            plain(fps),
-            encoding_from("video", video_codec, options),
-            int(rate) if isinstance(rate, float) and rate.is_integer() else rate,
-            encoding_from("audio", audio_codec, audio_options),
-            plain(num_threads),
-            plain(timeout),
+        given = {
+            "fps": plain(fps),
+            "layout": layout,
+            "lossless": plain(lossless),
+            "keep_partial": plain(keep_partial),
+            "options": encoding_from("video", video_codec, options),
+            "audio": plain(audio),
+            "audio_fps": int(rate) if isinstance(rate, float) and rate.is_integer() else rate,
+            "audio_options": encoding_from("audio", audio_codec, audio_options),
+            "num_threads": plain(num_threads),
+            "timeout": plain(reading.get("timeout")),
+        }
+        like_options = parse_source_options("VideoWriter", reading)
+        if like is not None:
+            given["like"] = open_source(like), like_options
+        fit_threads_to_worker()
+        self._writer = _native.VideoWriter(
+            os.fsencode(path), _native.WriterOptions(given), plain(audio_channels)
         )
-        self._path, self._layout = os.fsencode(path), layout
-        self._channels = plain(audio_channels) or 0
-        self._options.check(self._path, self._channels)
-        # It is opened by the first frame, which gives the size.
-        self._writer: _native.VideoWriter | None = None
-        self._early_sound: list[npt.NDArray[np.float32]] = []
-        self._closed = False
+        self._keep_partial, self._closed = keep_partial, False
 
-    def write(self, frames: Array) -> None:
-        """Add one uint8 RGB frame, or several. All must be of the first one's size."""
-        self._require_open()
+    def write(self, frames: Array | Frames, pts: Array | float | None = None) -> None:
+        """Add one frame or several: grey or RGB, uint8 or uint16, and all like the first.
+
+        Args:
+            pts: When each is shown, in seconds. `Frames`, and a `VideoReader`'s frames, bring their
+                own. Without, they follow the last at the writer's rate.
+        """
+        own: tuple[Any, Any] | None = None
+        if isinstance(frames, Frames):
+            frames, own = frames.data, (frames.pts, frames.duration if pts is None else [])
+        elif isinstance(frames, Mapping):
+            frames, own = frames["data"], (frames["pts"], [])
         pictures = as_numpy(frames, "frames")
-        axis = _CHANNEL_AXES[self._layout].get(pictures.ndim)
-        if pictures.dtype != np.uint8 or axis is None or pictures.shape[axis] != 3:
+        if pictures.dtype.name not in ("uint8", "uint16") or pictures.ndim < 2:
             raise ValueError(
-                f"frames must be uint8 with 3 channels in the layout {self._layout}, not "
-                f"{pictures.dtype} {pictures.shape}"
+                f"frames must be pictures of uint8 or uint16, not {pictures.dtype} {pictures.shape}"
             )
-        pictures = np.moveaxis(pictures, axis, -1)
-        if self._writer is None:
-            fit_threads_to_worker()
-            height, width = pictures.shape[-3:-1]
-            self._writer = _native.VideoWriter(
-                self._path, height, width, self._options, self._channels
-            )
-            while self._early_sound:
-                self.write_audio(self._early_sound.pop(0))
-        self._writer.write(view_of(pictures))
+        pictures = np.require(pictures, pictures.dtype.name, "A")
+        if own is not None:
+            times = _seconds_in(own[0] if pts is None else pts)
+            self._writer.write_frames(view_of(pictures), times, _seconds_in(own[1]))
+        elif pts is not None:
+            self._writer.write_at(view_of(pictures), _seconds_in(pts))
+        else:
+            self._writer.write(view_of(pictures))
 
     def write_audio(self, samples: Array) -> None:
         """Add (channels, samples), as floats from -1 to 1, int16 or int32."""
-        self._require_open()
         sound = samples_from(samples, "samples")
-        if not self._channels:
-            raise ValueError("a writer of sound needs audio_fps and audio_channels")
-        if len(sound) != self._channels:
-            raise ValueError(f"samples must be ({self._channels}, samples), not {sound.shape}")
-        if self._writer is None:
-            self._early_sound.append(sound.copy())
-        else:
-            self._writer.write_audio(view_of(sound))
+        self._writer.write_audio(view_of(sound))
 
     def close(self) -> None:
         """Finish the file and put it in its place. After that or `discard`, it does nothing."""
         if self._closed:
             return
         try:
-            if self._writer is None:
-                raise ValueError("a video needs at least one picture")
             self._writer.finish()
         finally:
             self.discard()
@@ -126,22 +134,21 @@ class VideoWriter:
     def discard(self) -> None:
         """Drop what was written, unless it was finished. Any thread may call it."""
         self._closed = True
-        self._early_sound.clear()
-        if self._writer is not None:
-            self._writer.close()
+        self._writer.discard()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
+        if kind is None or (self._keep_partial and self._writer.count):
             self.close()
         else:
             self.discard()
 
-    def _require_open(self) -> None:
-        if self._closed:
-            raise about(CancelledError, "the writer was closed; open another", self._path)
+
+def _seconds_in(times: Any) -> list[float]:
+    seconds: list[float] = as_numpy(plain(times), "pts").astype(np.float64).reshape(-1).tolist()
+    return seconds
 
 
 def encoding_from(

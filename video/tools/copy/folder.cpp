@@ -1,17 +1,14 @@
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <map>
-#include <set>
 #include <stdexcept>
 
-#include "api/setup.h"
+#include "api/overwrite_guard.h"
 #include "os/descriptor.h"
 #include "os/staged_file.h"
-#include "surereel/error.h"
-#include "tools/batch.h"
+#include "tools/copy/copy_batch.h"
+#include "tools/copy/copy_source.h"
 #include "tools/copy/prepare.h"
-#include "tools/copy/settings.h"
 #include "tools/video_files.h"
 
 namespace surereel {
@@ -19,37 +16,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The same for every name of one file.
-using FileIdentity = std::pair<dev_t, ino_t>;
-
-std::optional<FileIdentity> identity_of(const fs::path& path) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
-  return FileIdentity{status.st_dev, status.st_ino};
-}
-
 void refuse_to_overwrite_sources(const std::vector<Copy>& copies) {
-  std::set<std::optional<FileIdentity>> sources;
-  for (const Copy& copy : copies) sources.insert(identity_of(copy.source));
-  sources.erase(std::nullopt);
-  for (const Copy& copy : copies) {
-    if (!sources.contains(identity_of(copy.path))) continue;
-    throw std::invalid_argument(
-        fmt::format("the copy of {} would replace the source {}; name another folder",
-                    copy.source.string(), copy.path.string()));
-  }
-}
-
-/// What is wrong for every file is said once.
-void check_before_any_file(const std::string& name, const CopyOptions& copy,
-                           const Options& options) {
-  detail::validate_copy(copy);
-  static_cast<void>(detail::video_choice(options));
-  const Stop stop;
-  detail::Counters counters;
-  detail::Call call(name, options, stop, counters);
-  detail::prepare_to_read(options, call);
-  detail::encoder_for_copy(copy, detail::container_for_copy("copy.mp4"), call);
+  std::vector<fs::path> paths(copies.size());
+  std::ranges::transform(copies, paths.begin(), &Copy::path);
+  const detail::OverwriteGuard guard(paths);
+  for (const Copy& copy : copies) guard.check_path(copy.source, copy.source);
 }
 
 }  // namespace
@@ -64,7 +35,8 @@ std::vector<Copy> plan_copies(const fs::path& from, const fs::path& to, const St
   std::map<fs::path, std::size_t> taken;
   for (fs::path& source : detail::find_videos(from, stop, to)) {
     fs::path path = to / source.lexically_relative(from).replace_extension(".mp4");
-    if (const auto [other, fresh] = taken.emplace(path, copies.size()); !fresh) {
+    if (const auto [other, fresh] = taken.emplace(detail::real_path_or_itself(path), copies.size());
+        !fresh) {
       throw std::invalid_argument(fmt::format("{} and {} would both become {}; rename one",
                                               copies[other->second].source.string(),
                                               source.string(), path.string()));
@@ -78,34 +50,19 @@ std::vector<Copy> plan_copies(const fs::path& from, const fs::path& to, const St
 std::vector<Copy> prepare_folder(const fs::path& from, const fs::path& to, const CopyOptions& copy,
                                  const FolderOptions& folder, const Options& options,
                                  const Stop& stop) {
-  check_before_any_file(from.string(), copy, options);
+  detail::check_before_any_copy(from.string(), "copy.mp4", copy, options);
+  const detail::WorkingFolder home;
   std::vector<Copy> copies = plan_copies(from, to, stop);
   std::error_code error;
-  fs::create_directories(to, error);
+  fs::create_directories(home.anchor(to), error);
   if (error) detail::throw_system_error(to.string(), error.value());
 
-  std::vector<fs::path> sources;
-  std::set<fs::path> folders;
-  for (const Copy& each : copies) {
-    sources.push_back(each.source);
-    folders.insert(each.path.parent_path());
-  }
-  for (const fs::path& each : folders) detail::remove_abandoned_files(each);
-
-  const auto work = [&](const detail::BatchTurn& turn) {
-    Copy& each = copies[turn.file];
-    CopyOptions own = copy;
-    own.on_progress = turn.on_progress;
-    try {
-      each.made = detail::prepare_in_tree(each.source, each.path, own, turn.options, turn.stop);
-    } catch (const std::exception&) {
-      each.error = std::current_exception();
-    }
+  const auto make = [&](std::size_t row, const CopyOptions& own, const detail::BatchTurn& turn) {
+    return detail::prepare_file(home.anchor(copies[row].source), home.anchor(copies[row].path), own,
+                                detail::Naming::Derived, turn.options, turn.stop);
   };
-  const auto on_file = [&](std::size_t file) {
-    if (folder.on_file) folder.on_file(copies[file]);
-  };
-  detail::run_batch({sources, folder.jobs, work, on_file, copy.on_progress}, options, stop);
+  detail::run_copies({.copies = copies, .make = make, .by_source_size = true}, copy,
+                     detail::by_rows(folder), options, stop);
   return copies;
 }
 

@@ -21,7 +21,7 @@ void decode_in_order(const std::shared_ptr<const StreamIndex>& index,
                                                    frames[next]));
     }
     warnings.review(frames[next], fate == Fate::Damaged, call);
-    sink(next++, *picture);
+    sink(next++, *picture, fate == Fate::Damaged);
   };
 
   OpenStream stream(index, settings, make_pool(settings.threads), 0,

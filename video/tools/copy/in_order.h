@@ -9,7 +9,7 @@
 namespace surereel::detail {
 
 /// Gets a frame's place among those asked for, and its picture.
-using PictureSink = std::function<void(std::size_t place, const AVFrame& picture)>;
+using PictureSink = std::function<void(std::size_t place, const AVFrame& picture, bool damaged)>;
 
 /// Decodes rising frames one at a time, with a decoder that no other work can take away. Throws
 /// DamageError for a picture that is lost, and applies `on_damage` to the rest.

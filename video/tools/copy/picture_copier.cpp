@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <numeric>
+#include <utility>
 
-#include "av/compat.h"
+#include "av/picture_notes.h"
 #include "convert/pixel_format.h"
+#include "surereel/error.h"
+#include "tools/copy/settings.h"
 #include "write/encoder_choice.h"
+#include "write/pixel_choice.h"
 
 namespace surereel::detail {
 namespace {
@@ -19,93 +21,121 @@ bool keeps_siting(const PlanarFormat& format, const Geometry& geometry) {
          geometry.columns.crop.length < 2 * geometry.columns.resized;
 }
 
-av::ColourTags tags_for_copy(const AVFrame& first, const Geometry& geometry, bool tone_map) {
-  if (tone_map && av::hdr_name(first) != nullptr) {
+/// Whether all of the resized picture is output, and nothing else.
+bool shows_all(const Geometry& geometry) {
+  return geometry.rows.kept.length == geometry.rows.resized &&
+         geometry.columns.kept.length == geometry.columns.resized &&
+         geometry.canvas == geometry.output_size();
+}
+
+/// Whether RGB can be converted to it.
+bool is_usual_matrix(AVColorSpace matrix) {
+  return matrix == AVCOL_SPC_BT709 || matrix == AVCOL_SPC_UNSPECIFIED ||
+         matrix == AVCOL_SPC_BT470BG || matrix == AVCOL_SPC_SMPTE170M ||
+         matrix == AVCOL_SPC_BT2020_NCL;
+}
+
+av::ColourTags tags_for_copy(const AVFrame& first, const Geometry& geometry, bool maps,
+                             bool lossless) {
+  if (maps) {
     return {AVCOL_SPC_BT709, AVCOL_RANGE_MPEG, AVCOL_PRI_BT709, AVCOL_TRC_BT709,
             AVCHROMA_LOC_CENTER};
   }
-  av::ColourTags tags{AVCOL_SPC_SMPTE170M, AVCOL_RANGE_MPEG, first.color_primaries, first.color_trc,
-                      AVCHROMA_LOC_CENTER};
+  av::ColourTags tags{
+      first.color_primaries == AVCOL_PRI_BT2020 ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_SMPTE170M,
+      AVCOL_RANGE_MPEG, first.color_primaries, first.color_trc, AVCHROMA_LOC_CENTER};
   if (!is_yuv(describe(first.format))) return tags;
   const PlanarFormat format = planar_format(first);
-  // A decoder would take the copy for RGB by that tag.
-  if (first.colorspace != AVCOL_SPC_RGB) tags.matrix = first.colorspace;
+  const bool by_planes = shows_all(geometry) && (lossless || !av::notes_of(first).woven);
+  if (format.colour.matrix == first.colorspace &&
+      (is_usual_matrix(first.colorspace) ||
+       (lossless && by_planes && first.colorspace != AVCOL_SPC_RGB))) {
+    tags.matrix = first.colorspace;
+  }
   if (format.colour.full_range) tags.range = AVCOL_RANGE_JPEG;
-  if (keeps_siting(format, geometry)) tags.siting = first.chroma_location;
+  if (by_planes && keeps_siting(format, geometry)) tags.siting = first.chroma_location;
   return tags;
 }
 
-/// Whether times vary so much that reordering changes their span by a frame.
-bool is_uneven(const Timeline& line) {
-  if (line.ticks.size() < 3) return false;
-  std::vector<std::int64_t> gaps(line.ticks.size());
-  std::adjacent_difference(line.ticks.begin(), line.ticks.end(), gaps.begin());
-  const auto [least, most] = std::minmax_element(gaps.begin() + 1, gaps.end());
-  return 1.5 * static_cast<double>(*least) <= static_cast<double>(*most);
-}
-
-WriterOptions writer_options_for(const PicturePlan& plan, const AVFrame& first, Call& call) {
-  const Timeline& line = plan.timeline;
-  const double fps =
-      static_cast<double>(line.frames.size()) / (line.end_time() - line.seconds_at(0));
-  WriterOptions options{
-      .fps = std::clamp(fps, 0.01, 1000.0), .video = plan.encoding, .num_threads = plan.threads};
-  if (av::kMp4EndsByDecodingTime && is_uneven(line)) options.video.options["bf"] = "0";
-  const char* const hdr = plan.tone_map ? nullptr : av::hdr_name(first);
-  if (hdr == nullptr || describe(first.format).comp[0].depth <= 8) return options;
-  if (takes_pixels(plan.encoder, AV_PIX_FMT_YUV420P10)) {
-    options.video.options.emplace("pix_fmt", av_get_pix_fmt_name(AV_PIX_FMT_YUV420P10));
-  } else {
-    call.warn(WarningCode::Hdr,
-              fmt::format("it is HDR ({}), and {} keeps only 8 bits of it, which may show bands; "
-                          "tone_map maps it to SDR first",
-                          hdr, plan.encoder.name));
+PixelNeeds needs_of(const AVFrame& first, const Geometry& geometry, const AVCodec& encoder,
+                    std::optional<bool> tone_map) {
+  const bool hdr = av::hdr_name(first) != nullptr;
+  PixelNeeds needs{.given = planar_format(first),
+                   .lossless = is_lossless(encoder),
+                   .hdr = hdr && tone_map != true};
+  needs.alpha = needs.lossless && (describe(first.format).flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
+  if (geometry.transposed) std::swap(needs.given.chroma_rows, needs.given.chroma_columns);
+  if (first.colorspace == AVCOL_SPC_RGB && needs.given.colour.model == Colour::Model::Yuv) {
+    needs.given.colour.model = Colour::Model::Rgb;
   }
-  return options;
+  if (hdr && tone_map == true) needs.given = {.colour = {Colour::Model::Rgb}};
+  return needs;
 }
 
 }  // namespace
 
-PictureCopier::PictureCopier(Muxer& muxer, const PicturePlan& plan, const AVFrame& first,
-                             Call& call)
-    : plan_(plan),
-      to_rgb_({.size = plan.size, .tone_map = plan.tone_map, .layout = Layout::HWC}, plan.source,
-              plan.pixel_limit, call.source()),
-      geometry_(plan_geometry(to_rgb_.options(), plan.source)),
-      encoder_(muxer, plan.size, writer_options_for(plan, first, call), call,
-               Inheritance{plan.timeline.ticks_per_second,
-                           tags_for_copy(first, geometry_, plan.tone_map), plan.pixel_aspect}) {}
+PictureCopier::PictureCopier(PictureEncoding stream, const av::PictureFormat& source,
+                             const AVFrame& first, const CopyOptions& copy,
+                             std::int64_t pixel_limit, const Call& call)
+    : stream_(std::move(stream)) {
+  const AVCodec& encoder = *stream_.codec;
+  auto [options, pixel_aspect] = shape_of_copy(source, copy, encoder);
+  // This refuses a crop that does not fit.
+  stream_.size = Recipe(options, source, pixel_limit, call.source()).output_size();
+  stream_.pixel_aspect = pixel_aspect;
+  geometry_ = plan_geometry(options, source);
 
-bool PictureCopier::keeps_its_values(const AVFrame& picture) {
-  const AVFrame& canvas = encoder_.canvas();
-  const AVPixFmtDescriptor& pixels = describe(canvas.format);
-  if (!is_yuv(describe(picture.format)) || !is_yuv(pixels) || !is_addressable(pixels, 0) ||
-      av_pix_fmt_count_planes(static_cast<AVPixelFormat>(canvas.format)) != 3 ||
-      (plan_.tone_map && av::hdr_name(picture) != nullptr)) {
+  const PixelNeeds needs = needs_of(first, geometry_, encoder, copy.tone_map);
+  const std::optional<AVPixelFormat> asked = take_pixel_option(encoder, stream_.options);
+  stream_.pixels = asked ? *asked : choose_pixel_format(encoder, needs);
+  const AVPixFmtDescriptor& pixels = describe(stream_.pixels);
+  const int depth = pixels.comp[0].depth;
+  keeps_hdr_ = needs.hdr && !copy.tone_map && (depth >= 10 || (needs.lossless && !asked));
+  tone_map_ = copy.tone_map.value_or(!keeps_hdr_);
+  stream_.tags =
+      tags_for_copy(first, geometry_, tone_map_ && av::hdr_name(first) != nullptr, needs.lossless);
+
+  const Colour::Model model = planar_format(pixels, {}).colour.model;
+  const bool alpha = model == Colour::Model::Rgb && (pixels.flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
+  options.pixels = model == Colour::Model::Gray ? Pixels::Gray : alpha ? Pixels::Rgba : Pixels::Rgb;
+  options.tone_map = tone_map_;
+  options.dtype = depth > 8 ? DType::UInt16 : DType::UInt8;
+  options.layout = Layout::HWC;
+  to_tensor_ = std::make_unique<Recipe>(options, source, pixel_limit, call.source());
+}
+
+bool PictureCopier::keeps_its_values(const AVFrame& picture, const AVFrame& canvas) const {
+  if (!is_yuv(describe(picture.format)) || !is_plain_yuv(stream_.pixels) || !shows_all(geometry_) ||
+      (tone_map_ && av::hdr_name(picture) != nullptr)) {
     return false;
   }
+  // A copy has no way to say these. A lossless one keeps the codes of two fields all the same.
+  const av::PictureNotes notes = av::notes_of(picture);
+  if (notes.orientation || (notes.woven && !is_lossless(*stream_.codec))) return false;
   const Colour from = planar_format(picture).colour;
   const Colour to = planar_format(canvas).colour;
   return from.full_range == to.full_range &&
          (from.matrix == to.matrix || from.model == Colour::Model::Gray);
 }
 
-void PictureCopier::write(std::size_t place, const AVFrame& picture, Call& call) {
-  if (keeps_its_values(picture)) {
+void PictureCopier::draw(const AVFrame& picture, OutputFile& file, Call& call) {
+  if (keeps_hdr_ && picture.color_trc != file.picture().color_trc) {
+    throw UnsupportedError(call.source(),
+                           "only a part of it is HDR of one kind, so one stream cannot "
+                           "keep that; tone_map=True maps it to SDR");
+  }
+  if (keeps_its_values(picture, file.picture())) {
     const PlanarPicture planar = unpacker_.unpack(picture);
     if (!scaler_ || scaler_->from() != planar.format) {
-      scaler_.emplace(geometry_, planar.format, planar_format(encoder_.canvas()));
+      scaler_.emplace(geometry_, planar.format, planar_format(file.picture()));
     }
-    scaler_->run(planar.planes, encoder_.canvas());
+    scaler_->run(planar.planes, file.new_picture());
   } else {
-    const Tensor rgb = Tensor::empty(DType::UInt8, to_rgb_.specs().front().shape);
-    to_rgb_.apply(picture, {{rgb.data_as<std::byte>()}}, call);
-    encoder_.draw(rgb);
+    const TensorSpec& spec = to_tensor_->specs().front();
+    const Tensor tensor = Tensor::empty(spec.dtype, spec.shape);
+    to_tensor_->apply(picture, {{tensor.data_as<std::byte>()}}, call);
+    file.draw(tensor, call);
   }
-  const std::vector<std::int64_t>& ticks = plan_.timeline.ticks;
-  // An MP4 states the duration only of the picture that it stores last.
-  const bool in_turn = place > 0 && place + 2 == plan_.timeline.frames.size();
-  encoder_.send(ticks[place], ticks[place + 1] - ticks[place], in_turn, call);
 }
 
 }  // namespace surereel::detail

@@ -4,43 +4,33 @@
 
 #include "convert/cpu/unpacker.h"
 #include "convert/recipe.h"
+#include "surereel/prepare.h"
 #include "tools/copy/plane_scaler.h"
-#include "tools/copy/timeline.h"
-#include "write/picture_encoder.h"
+#include "write/output_file.h"
 
 namespace surereel::detail {
 
-/// What a copy's pictures are to be, as far as is known before the first is decoded.
-struct PicturePlan {
-  const AVCodec& encoder;
-  Encoding encoding;
-  const Timeline& timeline;
-  av::PictureFormat source;
-  Size size;
-  double pixel_aspect = 0;
-  bool tone_map = false;
-  int threads = 1;
-  std::int64_t pixel_limit = 0;
-};
-
-/// Encodes decoded pictures upright and resized. The stream takes the colour tags of the first,
-/// and a picture that has others is converted to them.
+/// Makes a copy's pictures of decoded ones: upright, cropped and resized. The stream takes the
+/// colour tags of the first, and a picture that has others is converted to them.
 class PictureCopier {
  public:
-  /// The plan must outlive it.
-  PictureCopier(Muxer& muxer, const PicturePlan& plan, const AVFrame& first, Call& call);
+  /// It completes `stream` with a size, a pixel format and tags.
+  PictureCopier(PictureEncoding stream, const av::PictureFormat& source, const AVFrame& first,
+                const CopyOptions& copy, std::int64_t pixel_limit, const Call& call);
 
-  /// `place` is in the timeline.
-  void write(std::size_t place, const AVFrame& picture, Call& call);
-  void finish(Call& call) { encoder_.finish(call); }
+  [[nodiscard]] const PictureEncoding& stream() const noexcept { return stream_; }
+  void draw(const AVFrame& picture, OutputFile& file, Call& call);
 
  private:
-  [[nodiscard]] bool keeps_its_values(const AVFrame& picture);
+  /// Whether its planes can be resized as they are, with no trip through RGB.
+  [[nodiscard]] bool keeps_its_values(const AVFrame& picture, const AVFrame& canvas) const;
 
-  const PicturePlan& plan_;
-  Recipe to_rgb_;
+  PictureEncoding stream_;
+  bool tone_map_ = true;
+  /// It keeps HDR without being told to.
+  bool keeps_hdr_ = false;
   Geometry geometry_;
-  PictureEncoder encoder_;
+  std::unique_ptr<Recipe> to_tensor_;
   Unpacker unpacker_;
   std::optional<PlaneScaler> scaler_;
 };

@@ -13,9 +13,12 @@ using kernels::Subsampling;
 Axis axis_of_plane(const Axis& axis, Subsampling from, Subsampling to) {
   const int resized = to.samples(axis.resized);
   const int step = 1 << from.shift;
-  const int unit = axis.crop.start % step == 0 && axis.crop.length % step == 0 ? step : 1;
+  // An odd side ends in half a sample, which is kept whole if the plane is only moved.
+  const bool moves = !axis.resizes() && from.shift == to.shift;
+  const bool whole = axis.crop.start % step == 0 && (moves || axis.crop.length % step == 0);
+  const int unit = whole ? step : 1;
   return {from.samples(axis.pixels) * step / unit,
-          {axis.crop.start / unit, axis.crop.length / unit},
+          {axis.crop.start / unit, (axis.crop.length + unit - 1) / unit},
           resized,
           {0, resized},
           axis.reversed};

@@ -4,12 +4,15 @@
 
 namespace surereel::detail {
 
-/// As `prepare`, for a destination that nobody named outright: its folders are made, and a video
-/// that is there stays unless `prepare` made it.
-bool prepare_in_tree(const Source& source, const std::filesystem::path& destination,
-                     const CopyOptions& copy, const Options& options, const Stop& stop);
+enum class Naming {
+  /// The caller named the destination, so whatever is there may be replaced.
+  Outright,
+  /// It was worked out from the source's name. Its folders are made, and only an untouched copy is
+  /// replaced.
+  Derived,
+};
 
-/// Or "s3://bucket/copies" would become a folder named "s3:".
-void require_local(const std::filesystem::path& destination);
+Copy prepare_file(const Source& source, const std::filesystem::path& destination, CopyOptions copy,
+                  Naming naming, const Options& options, const Stop& stop);
 
 }  // namespace surereel::detail

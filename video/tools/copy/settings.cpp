@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "av/resampler.h"
+#include "convert/cpu/converter.h"
+#include "convert/geometry.h"
 #include "write/encoder_choice.h"
 
 namespace surereel::detail {
@@ -53,7 +55,11 @@ void require_between(const char* name, std::optional<Number> value, Number least
 }  // namespace
 
 void validate_copy(const CopyOptions& copy) {
-  require_between("size", copy.size, 2, INT32_MAX);
+  const int* const side = std::get_if<int>(&copy.size);
+  if (side != nullptr) require_between("size", std::optional(*side), 2, INT32_MAX);
+  validate(PictureOptions{
+      .crop = copy.crop, .size = side != nullptr ? Extent() : copy.size, .fit = copy.fit});
+  if (copy.constant_rate && !copy.fps) throw std::invalid_argument("constant_rate needs fps");
   require_between("crf", copy.crf, 1.0, 51.0);
   require_between("gop", copy.gop, 1, 10'000);
   require_between("fps", copy.fps, 0.001, 65535.0);
@@ -63,9 +69,7 @@ void validate_copy(const CopyOptions& copy) {
 
 const AVOutputFormat& container_for_copy(const std::filesystem::path& destination) {
   const AVOutputFormat* container = av_guess_format(nullptr, destination.c_str(), nullptr);
-  for (const std::string_view name : {"mp4", "mov", "ipod", "matroska", "webm"}) {
-    if (container != nullptr && container->name == name) return *container;
-  }
+  if (container != nullptr && (is_mp4(*container) || is_matroska(*container))) return *container;
   throw std::invalid_argument(destination.string() +
                               ": a copy needs a container that keeps its times; end its name in "
                               ".mp4, .mov or .mkv");
@@ -107,6 +111,24 @@ Size size_of_copy(Size upright, std::optional<int> shorter_side, int least_side)
     return std::max(2 * halves, least_side);
   };
   return {scaled(upright.height), scaled(upright.width)};
+}
+
+CopyShape shape_of_copy(const av::PictureFormat& source, const CopyOptions& copy,
+                        const AVCodec& encoder) {
+  if (std::holds_alternative<Size>(copy.size)) {
+    return {{.crop = copy.crop, .size = copy.size, .fit = copy.fit}};
+  }
+  const Size stored = copy.crop ? Size{copy.crop->height, copy.crop->width} : source.upright_size();
+  const double aspect = unless_square(pixel_aspect_of({}, source));
+  const Size shown{stored.height,
+                   static_cast<int>(std::clamp(std::round(stored.width * aspect), 1.0, 0x1p30))};
+  const int* const side = std::get_if<int>(&copy.size);
+  const int least_side = std::string_view(encoder.name) == "libopenh264" ? 16 : 2;
+  if (side != nullptr && *side + (aspect == 1 ? 1L : 0L) <= std::min(shown.height, shown.width)) {
+    return {{.crop = copy.crop, .size = size_of_copy(shown, *side, least_side)}};
+  }
+  const Size size = is_lossless(encoder) ? stored : size_of_copy(stored, {}, least_side);
+  return {{.crop = copy.crop, .size = size}, aspect};
 }
 
 }  // namespace surereel::detail

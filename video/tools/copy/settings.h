@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "av/ffmpeg.h"
+#include "av/picture_format.h"
 #include "base/call.h"
 #include "surereel/prepare.h"
 
@@ -36,5 +37,16 @@ const AVCodec& encoder_for_copy(const CopyOptions& copy, const AVOutputFormat& c
                                     const CopyOptions& copy);
 /// Its sides are even, and no longer than the source's unless they must be.
 [[nodiscard]] Size size_of_copy(Size upright, std::optional<int> shorter_side, int least_side = 2);
+
+/// What a copy shows of its source's pictures.
+struct CopyShape {
+  /// A crop, a size with both sides, and a fit.
+  PictureOptions picture;
+  double pixel_aspect = 1;
+};
+
+/// A copy that is resized has square pixels. One that is not keeps its source's, and says so.
+[[nodiscard]] CopyShape shape_of_copy(const av::PictureFormat& source, const CopyOptions& copy,
+                                      const AVCodec& encoder);
 
 }  // namespace surereel::detail

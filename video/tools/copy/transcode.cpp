@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "surereel/error.h"
 #include "tools/copy/in_order.h"
 #include "tools/copy/picture_copier.h"
-#include "tools/copy/sound_copier.h"
+#include "tools/copy/stamp.h"
+#include "write/carried_sound.h"
+#include "write/encoder_choice.h"
 
 namespace surereel::detail {
 namespace {
@@ -35,75 +39,85 @@ void check_copy(const std::filesystem::path& path, const Timeline& timeline,
   }
 }
 
-/// Turns a probed demuxer to the sound, if there is any that can be decoded.
-bool choose_sound(av::Demuxer& demuxer, Call& call) {
-  const auto choice = av::StreamChoice::parse("audio");
-  const AVStream* stream = av::find_stream(demuxer.container(), choice);
-  if (stream == nullptr) return false;
-  if (avcodec_find_decoder(stream->codecpar->codec_id) == nullptr) {
-    call.warn(WarningCode::Copy, "this FFmpeg cannot decode its sound, so the copy has none");
-    return false;
-  }
-  demuxer.choose(choice, call.source());
-  return true;
+/// Whether times vary so much that reordering changes their span by a frame.
+bool is_uneven(const Timeline& line) {
+  if (line.ticks.size() < 3) return false;
+  std::vector<std::int64_t> gaps(line.ticks.size());
+  std::adjacent_difference(line.ticks.begin(), line.ticks.end(), gaps.begin());
+  const auto [least, most] = std::minmax_element(gaps.begin() + 1, gaps.end());
+  return 1.5 * static_cast<double>(*least) <= static_cast<double>(*most);
+}
+
+/// All but what the first picture decides.
+PictureEncoding stream_for(const AVCodec& encoder, const Timeline& line, Purpose purpose,
+                           const CopyOptions& copy, int threads) {
+  const double fps =
+      static_cast<double>(line.frames.size()) / (line.end_time() - line.seconds_at(0));
+  return {.codec = &encoder,
+          .options = encoding_for(encoder, purpose, copy).options,
+          .fps = std::clamp(fps, 0.01, 1000.0),
+          .ticks_per_second = line.ticks_per_second,
+          .uneven = is_uneven(line),
+          // An encoder's threads spend part of their time waiting for each other.
+          .threads = threads * 3 / 2,
+          .most_queued = threads > 1 ? 2 : 0};
 }
 
 }  // namespace
 
-void transcode(const Transcoding& job, const std::filesystem::path& destination,
-               const CopyOptions& copy, DecoderSettings settings, const Options& options,
-               Call& call) {
+std::int64_t transcode(const Transcoding& job, const std::filesystem::path& destination,
+                       const CopyOptions& copy, DecoderSettings settings, const Options& options,
+                       Call& call) {
   const StreamIndex& index = *job.index;
   const ThreadLease threads(settings.threads);
   settings.threads = threads.count();
-  Muxer muxer(destination);
-  const AVCodec& encoder = encoder_for_copy(copy, muxer.container(), call);
-  const std::unique_ptr<av::Demuxer> probed = index.open_demuxer(av::Probing::Always, call);
+  const AVOutputFormat& container = container_for_copy(destination);
+  const AVCodec& encoder = encoder_for_copy(copy, container, call);
+  settings.alpha = is_lossless(encoder);
+  const Timeline timeline = plan_timeline(index.table(), index.video().time_base, job.excerpt, copy,
+                                          finest_clock(encoder), call.source());
 
-  // MPEG-4 stores its clock in 16 bits.
-  const int finest = encoder.id == AV_CODEC_ID_MPEG4 ? 60'000 : 120'000;
-  const Timeline timeline =
-      plan_timeline(index.table(), job.frames, job.origin, copy.fps,
-                    clock_for(index.table(), index.video().time_base, finest));
-  const av::PictureFormat& format = index.video().first_format;
-  const int least_side = std::string_view(encoder.name) == "libopenh264" ? 16 : 2;
-  const PicturePlan plan{
-      .encoder = encoder,
-      .encoding = encoding_for(encoder, job.purpose, copy),
-      .timeline = timeline,
-      .source = format,
-      .size = size_of_copy(format.upright_size(), copy.size, least_side),
-      .pixel_aspect = describe_video(*probed, index.video()).pixel_aspect.value_or(0),
-      .tone_map = copy.tone_map,
-      // An encoder's threads spend part of their time waiting for each other.
-      .threads = threads.count() * 3 / 2,
-      .pixel_limit = options.pixel_limit};
-
-  std::optional<SoundCopier> sound;
-  if (copy.audio && choose_sound(*probed, call)) {
-    sound.emplace(*probed, job.origin, job.sound_end, options, call);
+  // A copy of the whole keeps the sound that comes after its last picture.
+  const bool keeping = job.purpose == Purpose::Keeping;
+  const double sound_end = keeping ? timeline.end_time() : HUGE_VAL;
+  std::unique_ptr<CarriedSound> sound;
+  if (copy.audio) {
+    const double origin = index.origin() + job.excerpt.origin;
+    sound =
+        carry_sound(index.input(), {origin, origin, origin + sound_end, index.table().truncated},
+                    {.sample_rate = copy.sample_rate, .channels = copy.channels, .quick = !keeping},
+                    container, options, call);
   }
-  std::optional<PictureCopier> pictures;
-  const PictureSink write = [&](std::size_t place, const AVFrame& picture) {
-    if (!pictures) {
-      pictures.emplace(muxer, plan, picture, call);
-      if (sound) sound->open(muxer, job.purpose, copy, call);
-      if (!job.comment.empty()) muxer.set_comment(job.comment);
-      const std::string clock = std::to_string(timeline.ticks_per_second);
-      muxer.start(call, {{"movflags", "+faststart"},
-                         {"movie_timescale", clock},
-                         {"video_track_timescale", clock}});
+
+  std::vector<FrameNumber> frames;
+  std::ranges::unique_copy(timeline.frames, std::back_inserter(frames));
+  std::optional<PictureCopier> copier;
+  std::optional<OutputFile> file;
+  std::size_t place = 0;
+  bool damaged = false;
+  const PictureSink write = [&](std::size_t number, const AVFrame& picture, bool flagged) {
+    if (!file) {
+      copier.emplace(stream_for(encoder, timeline, job.purpose, copy, threads.count()),
+                     index.video().first_format, picture, copy, options.pixel_limit, call);
+      const FileSettings as_a_copy{job.stamp.empty() ? "" : unsealed(job.stamp), true};
+      file.emplace(destination, copier->stream(), sound.get(), as_a_copy, call);
     }
-    pictures->write(place, picture, call);
-    if (sound) sound->write_until(timeline.seconds_at(place + 1), call);
-    if (copy.on_progress)
-      copy.on_progress((place + 1.0) / static_cast<double>(timeline.frames.size()));
+    damaged = damaged || flagged;
+    copier->draw(picture, *file, call);
+    for (; place < timeline.frames.size() && timeline.frames[place] == frames[number]; ++place) {
+      file->send(timeline.ticks[place], call);
+    }
+    if (copy.on_progress) {
+      copy.on_progress(static_cast<double>(place) / static_cast<double>(timeline.frames.size()));
+    }
   };
-  decode_in_order(job.index, timeline.frames, settings, options, write, call);
-  pictures->finish(call);
-  if (sound) sound->finish(call);
-  muxer.finish(
-      call, [&](const std::filesystem::path& path) { check_copy(path, timeline, settings, call); });
+  decode_in_order(job.index, frames, settings, options, write, call);
+  file->finish(timeline.ticks.back(), sound_end, call, [&](const std::filesystem::path& path) {
+    check_copy(path, timeline, settings, call);
+    if (job.stamp.empty()) return;
+    seal(path, job.stamp, {file->count(), damaged || (sound && sound->damaged())}, call);
+  });
+  return file->count();
 }
 
 }  // namespace surereel::detail

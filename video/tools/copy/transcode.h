@@ -4,26 +4,23 @@
 #include <memory>
 #include <string>
 
-#include "plan/selection.h"
 #include "stream/stream_index.h"
 #include "tools/copy/settings.h"
+#include "tools/copy/timeline.h"
 
 namespace surereel::detail {
 
 struct Transcoding {
   std::shared_ptr<const StreamIndex> index;
-  /// It has at least one frame.
-  Segment frames;
-  /// The source's time that becomes 0, and that at which the sound is cut off.
-  double origin = 0;
-  double sound_end = 0;
+  Excerpt excerpt;
   Purpose purpose = Purpose::Sampling;
-  std::string comment{};
+  /// Empty if it is to have none.
+  std::string stamp{};
 };
 
-/// Writes the copy, reads its index back, and only then puts it in its place.
-void transcode(const Transcoding& job, const std::filesystem::path& destination,
-               const CopyOptions& copy, DecoderSettings settings, const Options& options,
-               Call& call);
+/// Writes the copy, reads its index back, and only then puts it in its place. Gives its frames.
+std::int64_t transcode(const Transcoding& job, const std::filesystem::path& destination,
+                       const CopyOptions& copy, DecoderSettings settings, const Options& options,
+                       Call& call);
 
 }  // namespace surereel::detail

@@ -83,6 +83,26 @@ Call rgb8(Workspace& space, Area area) {
   };
 }
 
+template <bool Packed>
+Call rgb8_to_420(Workspace& space, Area area) {
+  const int width = (area.width + 1) / 2 * 2;
+  RowPair pair;
+  Yuv8Matrix matrix{.luma_offset = static_cast<uint16_t>(space.number(128, 4224))};
+  for (int row = 0; row < 2; ++row) {
+    for (int c = 0; c < (Packed ? 1 : 3); ++c) {
+      pair.rgb[row][c] = space.input<uint8_t>(Packed ? 3 * width : width);
+    }
+    pair.luma[row] = space.output<uint8_t>(width);
+    pair.chroma[row] = space.output<uint8_t>(width / 2);
+    const int part = space.number(0, 1 << 14);
+    matrix.chroma[row] = {static_cast<int16_t>(-part), static_cast<int16_t>(part - (1 << 14)),
+                          1 << 14};
+  }
+  for (uint16_t& gain : matrix.luma) gain = space.number(0, 20000);
+  matrix.luma[1] += space.number(0, 60000 - matrix.luma[0] - matrix.luma[1] - matrix.luma[2]);
+  return [=](const Kernels& k) { k.rgb8.to_420[Packed](pair, matrix, width); };
+}
+
 template <class T, bool Quickly>
 Call blend_rows(Workspace& space, Area area) {
   const int taps = area.height;
@@ -207,6 +227,8 @@ constexpr auto kExercises = std::to_array<Exercise>({
     {"rgb8/444_packed_deep", rgb8<uint16_t, false, true>},
     {"rgb8/420_planar_deep", rgb8<uint16_t, true, false>},
     {"rgb8/420_packed_deep", rgb8<uint16_t, true, true>},
+    {"rgb8/to_420_planar", rgb8_to_420<false>},
+    {"rgb8/to_420_packed", rgb8_to_420<true>},
     {"resize/blend_rows_8", blend_rows<uint8_t, false>},
     {"resize/blend_rows_16", blend_rows<uint16_t, false>},
     {"resize/blend_rows_quickly", blend_rows<uint8_t, true>},

@@ -23,6 +23,24 @@ struct Rgb8Matrix {
   int depth = 8;
 };
 
+/// 8-bit R'G'B' to Y'CbCr in 16-bit fixed point, for writing.
+struct Yuv8Matrix {
+  /// Times 2^16.
+  Three<std::uint16_t> luma{};
+  /// Times 2^8, rounding included.
+  std::uint16_t luma_offset = 0;
+  /// For Cb and for Cr, times 2^15. The gains of each sign add up to no more than a half.
+  std::array<Three<std::int16_t>, 2> chroma{};
+};
+
+/// Two rows of R'G'B', and the two of luma and one each of Cb and Cr that they become.
+struct RowPair {
+  /// Packed rows have only the first of each three.
+  std::array<Three<const std::uint8_t*>, 2> rgb{};
+  std::array<std::uint8_t*, 2> luma{};
+  std::array<std::uint8_t*, 2> chroma{};
+};
+
 /// One output channel: a weighted sum of three inputs, clamped.
 struct Mixer {
   Three<float> gain{};
@@ -65,6 +83,9 @@ struct Rgb8Kernels {
   /// By the size of a sample less one, whether chroma has half the width, and whether the output is
   /// packed.
   std::array<std::array<std::array<Row, 2>, 2>, 2> row;
+  /// The other way, by whether the input is packed. The width is even, and chroma is each block's
+  /// mean.
+  std::array<void (*)(const RowPair& rows, const Yuv8Matrix& matrix, int width), 2> to_420;
 };
 
 struct ResizeKernels {

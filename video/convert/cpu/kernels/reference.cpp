@@ -48,6 +48,28 @@ template <class T>
 constexpr std::array kRgb8Rows{std::array{&rgb8_row<T, false, false>, &rgb8_row<T, false, true>},
                                std::array{&rgb8_row<T, true, false>, &rgb8_row<T, true, true>}};
 
+template <bool Packed>
+void rgb8_to_420(const RowPair& rows, const Yuv8Matrix& matrix, int width) {
+  for (int block = 0; block < width / 2; ++block) {
+    Three<int> sums{};
+    for (int pixel = 0; pixel < 4; ++pixel) {
+      const int x = 2 * block + pixel % 2;
+      int luma = matrix.luma_offset;
+      for (int c = 0; c < 3; ++c) {
+        const int value = Packed ? rows.rgb[pixel / 2][0][3 * x + c] : rows.rgb[pixel / 2][c][x];
+        luma += (value * matrix.luma[c]) >> 8;
+        sums[c] += value;
+      }
+      rows.luma[pixel / 2][x] = luma >> 8;
+    }
+    for (int plane = 0; plane < 2; ++plane) {
+      int chroma = (128 << 7) + 64;
+      for (int c = 0; c < 3; ++c) chroma += (sums[c] * matrix.chroma[plane][c] + 512) >> 10;
+      rows.chroma[plane][block] = std::min(chroma >> 7, 255);
+    }
+  }
+}
+
 template <class T>
 void blend_rows(const RowBlend& blend, int width, std::int16_t* out) {
   for (int x = 0; x < width; ++x) {
@@ -219,7 +241,8 @@ void narrow_row(Three<const std::int16_t*> in, int width, Three<std::uint8_t*> o
 }  // namespace
 
 constinit const Kernels kReference{
-    .rgb8 = {{kRgb8Rows<std::uint8_t>, kRgb8Rows<std::uint16_t>}},
+    .rgb8 = {{kRgb8Rows<std::uint8_t>, kRgb8Rows<std::uint16_t>},
+             {rgb8_to_420<false>, rgb8_to_420<true>}},
     .resize = {{blend_rows<std::uint8_t>, blend_rows<std::uint16_t>},
                blend_rows_quickly,
                blend_columns},

@@ -26,4 +26,4 @@ class VideoReader(_reader.VideoReader):
 @functools.wraps(_read_video.read_video, assigned=())
 def read_video(*args: Any, **options: Any) -> Any:
     """`surereel.read_video` with torchvision's defaults."""
-    return _read_video.read_video(*args, **_AS_TORCHVISION | options)
+    return _read_video.read_video(*args, **_AS_TORCHVISION | {"align_audio": False} | options)

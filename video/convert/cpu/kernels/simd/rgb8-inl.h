@@ -107,7 +107,61 @@ template <class T>
 constexpr std::array kRgb8Rows{std::array{&rgb8_row<T, false, false>, &rgb8_row<T, false, true>},
                                std::array{&rgb8_row<T, true, false>, &rgb8_row<T, true, true>}};
 
-constexpr Rgb8Kernels kRgb8{{kRgb8Rows<std::uint8_t>, kRgb8Rows<std::uint16_t>}};
+// Likewise: a block's two pixels are the two bytes of a 16-bit lane.
+template <bool Packed>
+void rgb8_to_420(const RowPair& given, const Yuv8Matrix& given_matrix, int width) {
+  if (width < kBytes) return kReference.rgb8.to_420[Packed](given, given_matrix, width);
+  // Copies, which no store can alias.
+  const RowPair rows = given;
+  const Yuv8Matrix matrix = given_matrix;
+  const U16 high_byte = hn::Set(kU16, 0xFF00);
+  const U16 low_byte = hn::Set(kU16, 0x00FF);
+  const auto luma_of = [&](U16 red, U16 green, U16 blue) HWY_ATTR {
+    return hn::Set(kU16, matrix.luma_offset) + hn::MulHigh(red, hn::Set(kU16, matrix.luma[0])) +
+           hn::MulHigh(green, hn::Set(kU16, matrix.luma[1])) +
+           hn::MulHigh(blue, hn::Set(kU16, matrix.luma[2]));
+  };
+  cover<kBytes>(width, [&](std::ptrdiff_t x) HWY_ATTR {
+    U16 reds = hn::Zero(kU16);
+    U16 greens = reds;
+    U16 blues = reds;
+    for (int row = 0; row < 2; ++row) {
+      U8 first = hn::Zero(kU8);
+      U8 second = first;
+      U8 third = first;
+      if constexpr (Packed) {
+        hn::LoadInterleaved3(kU8, rows.rgb[row][0] + 3 * x, first, second, third);
+      } else {
+        first = load(kU8, rows.rgb[row][0] + x);
+        second = load(kU8, rows.rgb[row][1] + x);
+        third = load(kU8, rows.rgb[row][2] + x);
+      }
+      const U16 red = hn::BitCast(kU16, first);
+      const U16 green = hn::BitCast(kU16, second);
+      const U16 blue = hn::BitCast(kU16, third);
+      const U16 even =
+          luma_of(hn::ShiftLeft<8>(red), hn::ShiftLeft<8>(green), hn::ShiftLeft<8>(blue));
+      const U16 odd = luma_of(red & high_byte, green & high_byte, blue & high_byte);
+      store(hn::ShiftRight<8>(even) | (odd & high_byte), rows.luma[row] + x);
+      reds = reds + (red & low_byte) + hn::ShiftRight<8>(red);
+      greens = greens + (green & low_byte) + hn::ShiftRight<8>(green);
+      blues = blues + (blue & low_byte) + hn::ShiftRight<8>(blue);
+    }
+    for (int plane = 0; plane < 2; ++plane) {
+      const auto term = [&](U16 sum, int c) HWY_ATTR {
+        return hn::MulFixedPoint15(hn::BitCast(kI16, hn::ShiftLeft<5>(sum)),
+                                   hn::Set(kI16, matrix.chroma[plane][c]));
+      };
+      const I16 chroma = hn::SaturatedAdd(term(reds, 0) + term(greens, 1) + term(blues, 2),
+                                          hn::Set(kI16, (128 << 7) + 64));
+      const hn::Half<hn::ScalableTag<std::uint8_t>> half;
+      store(hn::DemoteTo(half, hn::ShiftRight<7>(chroma)), rows.chroma[plane] + x / 2);
+    }
+  });
+}
+
+constexpr Rgb8Kernels kRgb8{{kRgb8Rows<std::uint8_t>, kRgb8Rows<std::uint16_t>},
+                            {rgb8_to_420<false>, rgb8_to_420<true>}};
 
 }  // namespace
 }  // namespace surereel::kernels::HWY_NAMESPACE

@@ -45,6 +45,7 @@ class AudioDecoder:
             channels=self._channels,
             stream=self._stream,
             exact=False,
+            mixing="ffmpeg",
             **SOUND,
         )
         samples, rate = audio

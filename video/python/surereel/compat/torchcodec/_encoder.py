@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _EXTENSIONS = {"matroska": "mkv", "mpegts": "ts", "mpeg": "mpg", "ipod": "m4a", "adts": "aac"}
 #: Their samples would clip, so a mix of channels is scaled down for them, as in torchcodec.
 _OF_INTEGERS = {".aiff", ".au", ".avi", ".flac", ".wav"}
+#: It writes these whatever the channels, as torchcodec does.
+_SOUND_CODECS = dict.fromkeys((".m4a", ".m4v", ".mov", ".mp4"), "aac")
 
 
 class VideoStream:
@@ -84,7 +86,7 @@ def _converted(samples: Array, rate: int, new_rate: int, channels: int) -> Array
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "given.wav")
         write_audio(path, samples, rate, codec="pcm_f32le")
-        return read_audio(path, sample_rate=new_rate, channels=channels).data
+        return read_audio(path, sample_rate=new_rate, channels=channels, mixing="ffmpeg").data
 
 
 class Encoder:
@@ -146,6 +148,7 @@ class Encoder:
             if (audio := self._audio) is not None:
                 arguments["audio_fps"], arguments["audio_channels"] = audio._wanted
                 arguments["audio_options"] = audio._options
+                arguments["audio_codec"] = _SOUND_CODECS.get(Path(dest).suffix.lower())
             self._writer = VideoWriter(dest, **arguments)
         self._path = Path(dest)
         return self
@@ -188,7 +191,8 @@ class Encoder:
             self._writer.close()
         elif audio is not None:
             samples = audio._take_held(path.suffix)
-            write_audio(path, samples, audio._wanted[0], options=audio._options)
+            codec = _SOUND_CODECS.get(path.suffix.lower())
+            write_audio(path, samples, audio._wanted[0], codec=codec, options=audio._options)
 
     def _discard(self) -> None:
         self._closed = True

@@ -4,35 +4,35 @@
 
 #include "audio/audio_resampler.h"
 #include "audio/soundtrack.h"
-#include "base/file_warnings.h"
-#include "tools/copy/settings.h"
 #include "write/audio_encoder.h"
+#include "write/carried_sound.h"
 
 namespace surereel::detail {
 
 /// Encodes a stretch of sound again, each sample at its time. Gaps become silence.
-class SoundCopier {
+class SoundCopier final : public CarriedSound {
  public:
-  /// Takes the source's times [origin, end), and moves `origin` to 0. The demuxer is at the start
-  /// of an audio stream. It and the options must outlive this.
-  SoundCopier(av::Demuxer& demuxer, double origin, double end, const Options& options, Call& call);
+  /// The demuxer is at the start of an audio stream.
+  SoundCopier(std::unique_ptr<av::Demuxer> demuxer, const SoundSpan& span, SoundSettings settings,
+              const Options& options, Call& call);
 
-  /// Adds its stream, unless the stretch has no sound.
-  void open(Muxer& muxer, Purpose purpose, const CopyOptions& copy, Call& call);
-  /// Up to a time of the copy's.
-  void write_until(double seconds, Call& call);
-  void finish(Call& call);
+  void open(Muxer& muxer, Call& call) override;
+  void write_until(double seconds, Call& call) override;
+  void write_rest(double end, Call& call) override;
+  void flush(Call& call) override;
 
  private:
   void read_next(Call& call);
+  void copy_next(Call& call);
   [[nodiscard]] std::int64_t sample_at(double source_seconds) const;
   void put(const SampleRun& run, Call& call);
 
-  double origin_;
-  double end_;
+  SoundSettings settings_;
   Soundtrack soundtrack_;
-  FileWarnings warnings_;
   std::optional<TimedSound> next_;
+  /// Whether the stream has ended, and how far it came.
+  bool ended_ = false;
+  double reached_ = -HUGE_VAL;
   av::AudioFormat format_;
   std::optional<AudioResampler> resampler_;
   std::optional<AudioEncoder> encoder_;
