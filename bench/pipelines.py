@@ -102,7 +102,8 @@ def invert_by_opencv(source: Path, path: Path) -> None:
 
 
 def invert(clips: Path, folder: Path, rounds: int) -> Goals:
-    source, goals = clips / "1080p.mp4", {}
+    source = clips / "1080p.mp4"
+    goals: Goals = {}
     for codec in ENCODERS:
         peers = {"PyAV": partial(invert_by_pyav, source, folder / "PyAV.mp4", codec)}
         if codec == "mpeg4":
@@ -191,7 +192,7 @@ def cuts(clips: Path, folder: Path, rounds: int, presets: list[str]) -> Goals:
         for start in starts:
             ffmpeg("-ss", start, "-i", source, "-t", 2, *same.split(), folder / "theirs.mp4")
 
-    goals = {}
+    goals: Goals = {}
     for preset in presets:
         goals |= race(
             f"cuts, {preset}", rounds, partial(ours, preset), ffmpeg=partial(theirs, preset)

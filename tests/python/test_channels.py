@@ -64,6 +64,17 @@ def test_a_mix_is_never_louder_and_leaves_out_only_a_named_subwoofer(tmp_path, l
         np.testing.assert_allclose(gains(path, count, channels=1), 1 / count, atol=0.005)
 
 
+def test_ambisonics_is_mixed_as_its_first_two_channels_say(tmp_path):
+    if int(surereel.probe().ffmpeg.lstrip("n")[0]) == 4:
+        pytest.skip("FFmpeg 4 does not report ambisonics")
+    path, _ = recorded(tmp_path, 4)
+    ffmpeg("-i", path, "-vn -c:a libopus -mapping_family 255", path := tmp_path / "a.mka")
+    data = bytearray(path.read_bytes())
+    data[data.index(b"OpusHead") + 18] = 2
+    np.testing.assert_allclose(gains(data, 4, channels=1), [[1, 0, 0, 0]], atol=0.05)
+    np.testing.assert_allclose(gains(data, 4, channels=2), [[0.5, 0.5, 0, 0]] * 2, atol=0.05)
+
+
 @pytest.mark.parametrize("container", ["mp4", "mkv", "mov"])
 @pytest.mark.parametrize("layout", ["2.1", "quad", "5.1", 3, 5, 6, 9])
 def test_a_copy_keeps_every_channel(tmp_path, layout, container):

@@ -33,7 +33,16 @@ def test_lossless_reads_back_bit_for_bit(tmp_path, container, channels, dtype):
 
 
 @pytest.mark.parametrize(
-    "name", ["ffv1.mkv", "png.mov", "huffyuv.avi", "utvideo.mkv", "qtrle.mov", "rawvideo.avi"]
+    "name",
+    [
+        "ffv1.mkv",
+        "png.mov",
+        "huffyuv.avi",
+        "utvideo.mkv",
+        "qtrle.mov",
+        "rawvideo.avi",
+        "rawvideo.mov",
+    ],
 )
 @pytest.mark.parametrize("channels", [1, 3])
 def test_a_lossless_codec_gets_a_format_that_loses_nothing(tmp_path, name, channels):

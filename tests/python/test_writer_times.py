@@ -123,6 +123,14 @@ def test_frames_without_times_start_with_the_sound_of_the_first(tmp_path):
     assert lag_at(path, 0.1) <= 0.001
 
 
+def test_carried_sound_does_not_move_an_avis_frames(tmp_path):
+    source = film(tmp_path / "a.mp4", frames=25)
+    with VideoWriter(path := tmp_path / "b.avi", like=source) as writer:
+        writer.write(Video(source).frames(range(25)))
+    np.testing.assert_allclose(Video(path).pts, np.arange(25) / 25)
+    assert lag_at(path, 0.1) == 0
+
+
 def test_likes_sound_gives_way(uneven, tmp_path):
     def streams(name, **options):
         with VideoWriter(tmp_path / name, like=uneven, **options) as writer:

@@ -114,13 +114,14 @@ PictureEncoding Writer::describe_stream(const Tensor& pictures) const {
   }
   const Size size{static_cast<int>(shape[1]), static_cast<int>(shape[2])};
   constexpr int kMostQueued = 64;
-  return {.codec = encoder_,
-          .options = options_.video.options,
-          .pixels = asked_pixels_ ? *asked_pixels_ : choose_pixel_format(*encoder_, needs),
-          .size = size,
-          .pixel_aspect = like_ ? like_->pixel_aspect(size) : 0,
-          .threads = options_.num_threads > 0 ? options_.num_threads : threads_for_a_writer(),
-          .most_queued = kMostQueued};
+  return {
+      .codec = encoder_,
+      .options = options_.video.options,
+      .pixels = asked_pixels_ ? *asked_pixels_ : choose_pixel_format(*encoder_, container_, needs),
+      .size = size,
+      .pixel_aspect = like_ ? like_->pixel_aspect(size) : 0,
+      .threads = options_.num_threads > 0 ? options_.num_threads : threads_for_a_writer(),
+      .most_queued = kMostQueued};
 }
 
 void Writer::choose_clock(PictureEncoding& stream, const GivenTimes& times, Call& call) {

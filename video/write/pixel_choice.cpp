@@ -10,6 +10,7 @@
 
 #include "av/compat.h"
 #include "convert/pixel_format.h"
+#include "write/encoder_choice.h"
 
 namespace surereel::detail {
 namespace {
@@ -27,9 +28,10 @@ bool has_alpha_plane(const AVPixFmtDescriptor& pixels) {
   return (pixels.flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
 }
 
-AVPixelFormat lossless_pixel_format(const AVCodec& encoder, const PixelNeeds& needs) {
-  // Raw video takes any format, and this is the order of RGB that every container can name.
-  std::vector<AVPixelFormat> formats{AV_PIX_FMT_BGR24};
+AVPixelFormat lossless_pixel_format(const AVCodec& encoder, const AVOutputFormat& container,
+                                    const PixelNeeds& needs) {
+  // Raw video takes any format, and each container can name only one order of RGB.
+  std::vector<AVPixelFormat> formats{is_mp4(container) ? AV_PIX_FMT_RGB24 : AV_PIX_FMT_BGR24};
   for (const AVPixFmtDescriptor* each = nullptr; (each = av_pix_fmt_desc_next(each)) != nullptr;) {
     formats.push_back(av_pix_fmt_desc_get_id(each));
   }
@@ -63,8 +65,9 @@ std::optional<AVPixelFormat> take_pixel_option(const AVCodec& encoder, av::Optio
   return std::nullopt;
 }
 
-AVPixelFormat choose_pixel_format(const AVCodec& encoder, const PixelNeeds& needs) {
-  if (needs.lossless) return lossless_pixel_format(encoder, needs);
+AVPixelFormat choose_pixel_format(const AVCodec& encoder, const AVOutputFormat& container,
+                                  const PixelNeeds& needs) {
+  if (needs.lossless) return lossless_pixel_format(encoder, container, needs);
   if (encoder.id == AV_CODEC_ID_GIF) return AV_PIX_FMT_PAL8;
   if (encoder.id == AV_CODEC_ID_MJPEG && takes_pixels(encoder, AV_PIX_FMT_YUVJ420P)) {
     return AV_PIX_FMT_YUVJ420P;

@@ -25,7 +25,9 @@ struct PixelNeeds {
 
 /// 8-bit 4:2:0, which everything plays, unless there is reason for another. Throws
 /// std::invalid_argument if nothing is to be lost, and every format would lose something.
-[[nodiscard]] AVPixelFormat choose_pixel_format(const AVCodec& encoder, const PixelNeeds& needs);
+[[nodiscard]] AVPixelFormat choose_pixel_format(const AVCodec& encoder,
+                                                const AVOutputFormat& container,
+                                                const PixelNeeds& needs);
 
 /// Whether it holds those pictures without loss.
 [[nodiscard]] bool keeps_pixels(AVPixelFormat format, const PixelNeeds& needs);

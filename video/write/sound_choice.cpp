@@ -52,7 +52,7 @@ const AVCodec& default_sound_encoder(const SoundNeeds& needs, const AVOutputForm
     return codec != nullptr && surely_holds(container, codec->id) ? codec : nullptr;
   };
   if (needs.lossless && held("pcm_f32le") != nullptr) return *held("pcm_f32le");
-  const bool aac = needs.prefers_aac && held("aac") != nullptr;
+  const bool aac = needs.prefers_aac && is_matroska(container) && held("aac") != nullptr;
   const AVCodec& usual = choose_encoder(aac ? "aac" : "", AVMEDIA_TYPE_AUDIO, container, call);
   if (keeps_sound(usual, needs)) return usual;
   const bool shorts = av_get_packed_sample_fmt(needs.sound.sample_format) == AV_SAMPLE_FMT_S16;

@@ -12,7 +12,7 @@ namespace surereel::detail {
 struct SoundNeeds {
   Encoding asked;
   av::AudioFormat sound;
-  /// Over the container's usual codec.
+  /// Over Matroska's usual codec, which depends on the build.
   bool prefers_aac = false;
   bool lossless = false;
   /// What the sound was decoded from, if it was.

@@ -74,9 +74,9 @@ PixelNeeds needs_of(const AVFrame& first, const Geometry& geometry, const AVCode
 
 }  // namespace
 
-PictureCopier::PictureCopier(PictureEncoding stream, const av::PictureFormat& source,
-                             const AVFrame& first, const CopyOptions& copy,
-                             std::int64_t pixel_limit, const Call& call)
+PictureCopier::PictureCopier(PictureEncoding stream, const AVOutputFormat& container,
+                             const av::PictureFormat& source, const AVFrame& first,
+                             const CopyOptions& copy, std::int64_t pixel_limit, const Call& call)
     : stream_(std::move(stream)) {
   const AVCodec& encoder = *stream_.codec;
   auto [options, pixel_aspect] = shape_of_copy(source, copy, encoder);
@@ -87,7 +87,7 @@ PictureCopier::PictureCopier(PictureEncoding stream, const av::PictureFormat& so
 
   const PixelNeeds needs = needs_of(first, geometry_, encoder, copy.tone_map);
   const std::optional<AVPixelFormat> asked = take_pixel_option(encoder, stream_.options);
-  stream_.pixels = asked ? *asked : choose_pixel_format(encoder, needs);
+  stream_.pixels = asked ? *asked : choose_pixel_format(encoder, container, needs);
   const AVPixFmtDescriptor& pixels = describe(stream_.pixels);
   const int depth = pixels.comp[0].depth;
   keeps_hdr_ = needs.hdr && !copy.tone_map && (depth >= 10 || (needs.lossless && !asked));

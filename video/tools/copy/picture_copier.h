@@ -15,8 +15,9 @@ namespace surereel::detail {
 class PictureCopier {
  public:
   /// It completes `stream` with a size, a pixel format and tags.
-  PictureCopier(PictureEncoding stream, const av::PictureFormat& source, const AVFrame& first,
-                const CopyOptions& copy, std::int64_t pixel_limit, const Call& call);
+  PictureCopier(PictureEncoding stream, const AVOutputFormat& container,
+                const av::PictureFormat& source, const AVFrame& first, const CopyOptions& copy,
+                std::int64_t pixel_limit, const Call& call);
 
   [[nodiscard]] const PictureEncoding& stream() const noexcept { return stream_; }
   void draw(const AVFrame& picture, OutputFile& file, Call& call);

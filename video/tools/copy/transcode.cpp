@@ -97,7 +97,7 @@ std::int64_t transcode(const Transcoding& job, const std::filesystem::path& dest
   bool damaged = false;
   const PictureSink write = [&](std::size_t number, const AVFrame& picture, bool flagged) {
     if (!file) {
-      copier.emplace(stream_for(encoder, timeline, job.purpose, copy, threads.count()),
+      copier.emplace(stream_for(encoder, timeline, job.purpose, copy, threads.count()), container,
                      index.video().first_format, picture, copy, options.pixel_limit, call);
       const FileSettings as_a_copy{job.stamp.empty() ? "" : unsealed(job.stamp), true};
       file.emplace(destination, copier->stream(), sound.get(), as_a_copy, call);

@@ -11,7 +11,7 @@ from ._originals import PICTURES
 
 __all__ = ["VideoReader", "read_video", "read_video_timestamps", "write_video"]
 
-_AS_TORCHVISION = PICTURES | {"rotate": False}
+_AS_TORCHVISION: dict[str, Any] = PICTURES | {"rotate": False}
 
 
 class VideoReader(_reader.VideoReader):
@@ -26,4 +26,5 @@ class VideoReader(_reader.VideoReader):
 @functools.wraps(_read_video.read_video, assigned=())
 def read_video(*args: Any, **options: Any) -> Any:
     """`surereel.read_video` with torchvision's defaults."""
-    return _read_video.read_video(*args, **_AS_TORCHVISION | {"align_audio": False} | options)
+    options.setdefault("align_audio", False)
+    return _read_video.read_video(*args, **_AS_TORCHVISION | options)
