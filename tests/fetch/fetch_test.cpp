@@ -18,14 +18,14 @@ struct TestStream {
       : path(path_of(name)),
         index(std::make_shared<const StreamIndex>(
             IndexRequest{av::open_input(path, {}, call), {"video"}, kSettings}, call)),
-        stream(index, kSettings, std::move(pool), 0, {path, counters}),
+        stream(index, kSettings, std::move(pool), 0),
         recipe({}, index->video().first_format, kSettings.pixel_limit, path) {}
 
   Request ask(FrameNumber frame) {
     const TensorSpec& spec = recipe.specs().front();
     const Tensor& result =
         results.emplace_back(frame, Tensor::empty(spec.dtype, spec.shape)).second;
-    return {&stream, frame, &recipe, {{result.data_as<std::byte>()}}};
+    return {frame, &recipe, {{result.data_as<std::byte>()}}};
   }
 
   void expect_right_pixels() const {
@@ -37,30 +37,23 @@ struct TestStream {
 
   static constexpr DecoderSettings kSettings{.threads = 1, .pixel_limit = 1 << 24};
   std::string path;
-  Counters counters;
   std::shared_ptr<const StreamIndex> index;
   OpenStream stream;
   Recipe recipe;
   std::vector<std::pair<FrameNumber, Tensor>> results;
 };
 
-TEST(Fetch, MeetsTheRequestsOfSeveralFilesInAnyOrder) {
+TEST(Fetch, MeetsRequestsInAnyOrder) {
   for (const int threads : {1, 3}) {
     OwnedCall owned;
     Call& call = owned.call;
-    const auto pool = std::make_shared<const DecoderPool>(4);
-    TestStream first("h264_b_pyramid.mp4", pool, call);
-    TestStream second("h264_open_gop.mp4", pool, call);
-    TestStream third("vp9_alt_ref.webm", pool, call);
-    const std::vector requests{first.ask(40), third.ask(3),  second.ask(33), first.ask(2),
-                               third.ask(41), first.ask(40), second.ask(0)};
-    for (const Outcome& outcome : fetch(requests, threads, call)) {
+    TestStream file("h264_open_gop.mp4", std::make_shared<const DecoderPool>(4), call);
+    const std::vector requests{file.ask(40), file.ask(3), file.ask(33), file.ask(40), file.ask(0)};
+    for (const Outcome& outcome : fetch(file.stream, requests, threads, call)) {
       EXPECT_EQ(outcome.fate, Fate::Sound);
     }
-    for (const TestStream* each : {&first, &second, &third}) {
-      each->expect_right_pixels();
-      EXPECT_EQ(each->counters.frames_delivered, each->results.size());
-    }
+    file.expect_right_pixels();
+    EXPECT_EQ(call.counters().frames_delivered, requests.size());
   }
 }
 
@@ -72,29 +65,30 @@ TEST(Fetch, NeverGoesOnWithADecoderThatLacksReferences) {
     TestStream av1("av1.mp4", std::make_shared<const DecoderPool>(1), call);
     // As a step that is not the last of its fetch leaves its cursor.
     const PlannedStream planned{&av1.index->table()};
-    const Want want{0, frame};
-    const std::shared_ptr<Cursor> cursor = av1.stream.lease_cursor(frame);
+    const std::shared_ptr<Cursor> cursor = av1.stream.lease_cursor(frame, av1.index->gops());
     cursor->run(
-        plan_steps({&planned, 1}, {&want, 1}).front(), {.keep_from = INT32_MAX},
+        plan_steps(planned, {&frame, 1}).front(), {.keep_from = INT32_MAX},
         [](FrameNumber, Picture&) {}, call);
     av1.stream.give_back(cursor);
 
     const std::vector requests{av1.ask(frame + 1), av1.ask(frame + 2), av1.ask(31)};
-    static_cast<void>(fetch(requests, 1, call));
+    static_cast<void>(fetch(av1.stream, requests, 1, call));
     av1.expect_right_pixels();
   }
 }
 
 TEST(Fetch, DecodesAGopOnceForAllThatWantIt) {
-  OwnedCall owned;
-  Call& call = owned.call;
-  const auto pool = std::make_shared<const DecoderPool>(1);
-  TestStream once("h264_b_pyramid.mp4", pool, call);
-  TestStream thrice("h264_b_pyramid.mp4", pool, call);
-  const std::vector requests{thrice.ask(9), once.ask(9), thrice.ask(0), thrice.ask(9)};
-  static_cast<void>(fetch(requests, 1, call, Forecast{}));
-  EXPECT_GT(once.counters.frames_decoded, 1);
-  EXPECT_EQ(thrice.counters.frames_decoded, once.counters.frames_decoded);
+  const auto decoded_for = [](const std::vector<FrameNumber>& frames) {
+    OwnedCall owned;
+    TestStream file("h264_b_pyramid.mp4", std::make_shared<const DecoderPool>(1), owned.call);
+    std::vector<Request> requests;
+    requests.reserve(frames.size());
+    for (const FrameNumber frame : frames) requests.push_back(file.ask(frame));
+    static_cast<void>(fetch(file.stream, requests, 1, owned.call, Forecast{}));
+    return owned.call.counters().snapshot().frames_decoded;
+  };
+  EXPECT_GT(decoded_for({9}), 1);
+  EXPECT_EQ(decoded_for({9, 0, 9}), decoded_for({9}));
 }
 
 TEST(DecoderPool, ServesAnotherFileThatWasEncodedAlike) {

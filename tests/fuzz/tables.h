@@ -55,10 +55,10 @@ inline bool keys_are_sound(const FrameTable& table) {
 }
 
 inline void check_plan(FuzzedDataProvider& input, const FrameTable& table) {
-  std::vector<detail::Want> wanted;
+  std::vector<FrameNumber> wanted;
   for (FrameNumber frame = -1;
        (frame += input.ConsumeIntegralInRange(1, 24)) < table.frame_count();) {
-    wanted.push_back({0, frame});
+    wanted.push_back(frame);
   }
   const detail::PlanOptions options{.gops_back = input.PickValueInArray({0, 1, 2, 4, INT32_MAX}),
                                     .join_adjacent = input.ConsumeBool()};
@@ -70,9 +70,9 @@ inline void check_plan(FuzzedDataProvider& input, const FrameTable& table) {
   const auto distrusted = input.ConsumeIntegral<std::uint16_t>();
   stream.trusts_gop = [&](std::size_t gop) { return (distrusted >> (gop % 16) & 1U) == 0; };
 
-  const std::vector<detail::Step> steps = detail::plan_steps({&stream, 1}, wanted, options);
+  const std::vector<detail::Step> steps = detail::plan_steps(stream, wanted, options);
   const bool sound = keys_are_sound(table);
-  std::vector<detail::Want> planned;
+  std::vector<FrameNumber> planned;
   detail::PacketNumber reached = -1;
   for (const detail::Step& step : steps) {
     require(step.gop || (stream.position && planned.empty()));
@@ -87,7 +87,7 @@ inline void check_plan(FuzzedDataProvider& input, const FrameTable& table) {
       require(want == planned.size() && table.packet_of[frame] <= step.last_packet);
       require(frame >= (gop != nullptr ? gop->first_frame : stream.position->next_frame));
       require(!sound || gop == nullptr || gop->packet <= table.packet_of[frame]);
-      planned.push_back({0, frame});
+      planned.push_back(frame);
     }
   }
   require(planned == wanted);

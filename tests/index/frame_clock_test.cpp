@@ -11,7 +11,7 @@ using Times = std::vector<double>;
 
 /// Ticks are seconds, and the stream says that it has a frame every 2.
 Times times_for(const std::vector<std::int64_t>& pts, bool repaired) {
-  FrameClock clock({1, 1}, 0.5);
+  FrameClock clock({{1, 1}, 0.5});
   Times times;
   times.reserve(pts.size());
   for (const std::int64_t time : pts) times.push_back(clock.next({.pts = time}).time);
@@ -31,8 +31,16 @@ TEST(FrameClock, KeepsTheGapsAfterARestart) {
   EXPECT_EQ(times_for({20, 21, 0, 3, 4}, true), (Times{20, 21, 23, 26, 27}));
 }
 
+TEST(FrameClock, AShortOverlapMovesNoLaterTime) {
+  FrameClock clock({.time_base = {1, 8}, .may_restart = false});
+  Times times;
+  for (const std::int64_t pts : {8, 10, 8, 9, 11})
+    times.push_back(clock.next({.pts = pts}).time * 8);
+  EXPECT_EQ(times, (Times{8, 10, 10, 10, 11}));
+}
+
 TEST(FrameClock, ALostPicturesTimeMovesNoOther) {
-  FrameClock clock({1, 1}, 0.5);
+  FrameClock clock({{1, 1}, 0.5});
   EXPECT_EQ(clock.next({.pts = 0}).time, 0);
   EXPECT_EQ(clock.next({.pts = 6}, true).time, 6);
   EXPECT_EQ(clock.next({.pts = 2}).time, 2);
@@ -42,7 +50,7 @@ TEST(FrameClock, ALostPicturesTimeMovesNoOther) {
 /// Sends I P B B P B B, one tick apart, and times the pictures from the first that is `shown`.
 Times times_with_b_pictures(bool has_pts, const std::vector<std::int64_t>& ranks,
                             const std::vector<std::size_t>& shown) {
-  FrameClock clock({1, 1}, 1, 1);
+  FrameClock clock({{1, 1}, 1, 1});
   std::vector<PacketTimes> packets;
   for (std::int64_t number = 0; number < std::ssize(ranks); ++number) {
     packets.push_back({number, has_pts ? number : kNoTime, number, 1, ranks[number], number == 0});

@@ -19,14 +19,6 @@ std::vector<FrameNumber> random_request(std::mt19937& random, const FrameTable& 
   return frames;
 }
 
-std::vector<Step> plan_for(const PlannedStream& stream, const std::vector<FrameNumber>& frames,
-                           const PlanOptions& options = {}) {
-  std::vector<Want> wants;
-  wants.reserve(frames.size());
-  for (const FrameNumber frame : frames) wants.push_back({0, frame});
-  return plan_steps({&stream, 1}, wants, options);
-}
-
 /// Plays a plan on the model, and returns the frames that come out right.
 std::vector<FrameNumber> played(const ModelStream& model, const std::vector<Step>& steps,
                                 PacketNumber running_since = 0) {
@@ -52,7 +44,7 @@ TEST(Planner, GivesEveryFrameAtTheLeastCost) {
     std::mt19937 random(seed);
     const ModelStream model = ModelStream::random(random, 80);
     const std::vector<FrameNumber> wanted = random_request(random, model.table);
-    const auto steps = plan_for({&model.table}, wanted, {.join_adjacent = seed % 2 == 0});
+    const auto steps = plan_steps({&model.table}, wanted, {.join_adjacent = seed % 2 == 0});
     ASSERT_EQ(played(model, steps), wanted) << seed;
     ASSERT_EQ(total_cost(steps), model.least_cost(wanted)) << seed;
   }
@@ -64,8 +56,8 @@ TEST(Planner, StaysRightWhenItStepsBackOrDistrustsKeys) {
     const ModelStream model = ModelStream::random(random, 80);
     const std::vector<FrameNumber> wanted = random_request(random, model.table);
     const auto trusts = [](std::size_t key) { return key % 3 != 1; };
-    const auto steps = plan_for({.table = &model.table, .trusts_gop = trusts}, wanted,
-                                {.gops_back = static_cast<int>(seed % 5)});
+    const auto steps = plan_steps({.table = &model.table, .trusts_gop = trusts}, wanted,
+                                  {.gops_back = static_cast<int>(seed % 5)});
     ASSERT_EQ(played(model, steps), wanted) << seed;
     for (const Step& step : steps) ASSERT_TRUE(trusts(step.gop.value())) << seed;
   }
@@ -77,10 +69,10 @@ TEST(Planner, GoesOnFromADecoderOnlyWhereThatIsRightAndNoDearer) {
     std::mt19937 random(seed);
     const ModelStream model = ModelStream::random(random, 40);
     const auto last = static_cast<FrameNumber>(random() % model.table.frame_count());
-    const Step before = plan_for({&model.table}, {last}).front();
+    const Step before = plan_steps({&model.table}, {last}).front();
     const Position position{last + 1, before.last_packet + 1, seed % 4 == 0};
     const std::vector<FrameNumber> wanted = random_request(random, model.table);
-    const auto steps = plan_for({&model.table, position}, wanted);
+    const auto steps = plan_steps({&model.table, position}, wanted);
     ASSERT_EQ(played(model, steps, before.first_packet), wanted) << seed;
     ASSERT_LE(total_cost(steps), model.least_cost(wanted)) << seed;
     if (steps.empty() || steps.front().gop) continue;
@@ -91,32 +83,27 @@ TEST(Planner, GoesOnFromADecoderOnlyWhereThatIsRightAndNoDearer) {
   EXPECT_GT(resumed, 30);
 }
 
-TEST(Planner, MeetsWantsOfSeveralStreamsInAnyOrderAndDecodesEachGopOnce) {
+TEST(Planner, MeetsWantsInAnyOrderAndDecodesEachGopOnce) {
   for (unsigned seed = 0; seed < 100; ++seed) {
     std::mt19937 random(seed);
-    const std::array models{ModelStream::random(random, 40), ModelStream::random(random, 60)};
-    const std::array<PlannedStream, 2> streams{{{&models[0].table}, {&models[1].table}}};
-    std::vector<Want> wants(30);
-    std::array<std::vector<FrameNumber>, 2> frames;
-    for (Want& want : wants) {
-      want = {random() % 2, static_cast<FrameNumber>(random() % 40)};
-      frames.at(want.stream).push_back(want.frame);
-    }
-    const std::vector<Step> steps = plan_steps(streams, wants);
-    ASSERT_EQ(total_cost(steps), models[0].least_cost(frames[0]) + models[1].least_cost(frames[1]));
-    std::vector<Want> met(wants.size(), {2, kNoFrame});
+    const ModelStream model = ModelStream::random(random, 60);
+    std::vector<FrameNumber> frames(20);
+    for (FrameNumber& frame : frames) frame = static_cast<FrameNumber>(random() % 40);
+    const std::vector<Step> steps = plan_steps({&model.table}, frames);
+    ASSERT_EQ(total_cost(steps), model.least_cost(frames));
+    std::vector<FrameNumber> met(frames.size(), kNoFrame);
     for (const Step& step : steps) {
-      for (const Fill& fill : step.fills) met[fill.want] = {step.stream, fill.frame};
+      for (const Fill& fill : step.fills) met[fill.want] = fill.frame;
       // The model's packets are one byte each, end to end.
       ASSERT_EQ(step.bytes.begin, step.first_packet) << seed;
       ASSERT_EQ(step.bytes.end, step.last_packet + 1) << seed;
     }
-    ASSERT_EQ(met, wants) << seed;
+    ASSERT_EQ(met, frames) << seed;
   }
 }
 
 TEST(Planner, SplitsOnlyWhatBalances) {
-  const auto costing = [](PacketNumber packets) { return Step{0, 0, 0, packets - 1}; };
+  const auto costing = [](PacketNumber packets) { return Step{0, 0, packets - 1}; };
   EXPECT_TRUE(splits_well(std::vector{costing(50), costing(40)}, 2));
   EXPECT_FALSE(splits_well(std::vector{costing(50), costing(2)}, 2));
   EXPECT_FALSE(splits_well(std::vector{costing(50), costing(40)}, 1));

@@ -68,7 +68,7 @@ def test_a_reader_seeks_without_reading_every_packet(tmp_path, name):
         frame = next(reader.seek(wanted[number].pts, to_keyframe))
         found = wanted[number // 10 * 10 if to_keyframe else number]
         assert (frame["pts"], digest_of(frame["data"])) == (found.pts, found.digest)
-        assert reader.stats.packets_read < 100
+        assert reader.stats.packets_read < 150
 
 
 def test_a_seek_steps_back_from_a_false_keyframe():

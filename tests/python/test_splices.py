@@ -58,8 +58,6 @@ def judge(splice, rng):
     alone = {part: digests_of(part.path) for part in splice.parts}
     inherits = splice.container_has_tags()
     for index, (part, place) in enumerate(origins):
-        if splice.may_be_retagged and part.tags != splice.parts[0].tags:
-            continue
         if part.size == origins[0][0].size and (part.tags in (BT709, BT2020) or not inherits):
             assert outcome.digests[index] == alone[part][place], (
                 f"frame {index} differs from frame {place} of {part.path.name} read alone"

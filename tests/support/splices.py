@@ -196,7 +196,7 @@ class Splice:
         """
         whole, alone = self.planes
         all_planes = [planes for each in alone for planes in each]
-        if self.thinned or not whole or whole != all_planes[-len(whole) :]:
+        if self.thinned or self.may_be_retagged or not whole or whole != all_planes[-len(whole) :]:
             return None
         places = [(part, i) for part, each in zip(self.parts, alone) for i in range(len(each))]
         return places[-len(whole) :]
@@ -206,8 +206,11 @@ class Splice:
         whole, alone = self.planes
         found = " ".join(whole)
         intact = []
-        for part, planes in zip(self.parts, alone):
-            for first, end in itertools.pairwise([*keyframes_of(part.path), len(planes)]):
+        # Later parts have the first one's headers forced on them.
+        for part, planes in list(zip(self.parts, alone))[: 1 if self.may_be_retagged else None]:
+            # Xvid's last GOP was never finished.
+            ends = [] if self.codec is xvid else [len(planes)]
+            for first, end in itertools.pairwise([*keyframes_of(part.path), *ends]):
                 if " ".join(planes[first:end]) in found:
                     intact += planes[first:end]
         return intact

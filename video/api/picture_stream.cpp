@@ -87,8 +87,7 @@ std::optional<TimedPicture> PictureStream::next_indexed(const PictureFilter& wan
   TimedPicture picture{
       {{{}, Fate::PassedOver}, nullptr}, table.times[next_frame_], table.duration_of(next_frame_)};
   if (!wanted || wanted({given_, picture.time, picture.time + picture.duration})) {
-    const Request request{&*indexed_, next_frame_};
-    Outcome outcome = std::move(fetch({&request, 1}, settings_.threads, call).front());
+    Outcome outcome = fetch_picture(*indexed_, next_frame_, settings_.threads, call);
     picture.fate = outcome.fate;
     picture.frame = std::move(outcome.picture);
   }
@@ -140,8 +139,7 @@ void PictureStream::seek_by_index(Call& call) {
       format_ = index->video().first_format;
       format_->pixel_format = demuxer_.stream().codecpar->format;
     }
-    indexed_.emplace(std::move(index), settings_, make_pool(settings_.threads), 0,
-                     StreamOwner{call.source(), call.counters()});
+    indexed_.emplace(std::move(index), settings_, make_pool(settings_.threads), 0);
     linear_.reset();
   }
   moved_ = true;

@@ -24,7 +24,7 @@ VideoView::VideoView(std::shared_ptr<const StreamIndex> index, const Options& op
                      Call& call, std::shared_ptr<const Shelf<Picture>> pictures)
     : options_(options),
       stream_(std::move(index), settings, pool ? std::move(pool) : make_pool(options.num_threads),
-              options.cache_bytes, {call.source(), call.counters()}, std::move(pictures)),
+              options.cache_bytes, std::move(pictures)),
       warnings_(options),
       format_(format_for(*stream_.index(), options.picture, call)),
       recipe_(options.picture, format_, options.pixel_limit, call.source()) {}
@@ -32,7 +32,7 @@ VideoView::VideoView(std::shared_ptr<const StreamIndex> index, const Options& op
 void VideoView::ask(std::span<const FrameNumber> numbers, const Recipe& recipe,
                     const std::vector<Tensor>& parts, std::vector<Request>& requests) {
   for (std::int64_t row = 0; row < std::ssize(numbers); ++row) {
-    requests.push_back({&stream_, numbers[row], &recipe, slot_in(parts, row, recipe.options())});
+    requests.push_back({numbers[row], &recipe, slot_in(parts, row, recipe.options())});
   }
 }
 
@@ -57,10 +57,9 @@ Frames VideoView::report(std::span<const FrameNumber> numbers, std::span<const O
 }
 
 Frame VideoView::frame(FrameNumber number, Call& call) {
-  const Request request{&stream_, number};
-  const std::vector<Outcome> outcomes = fetch({&request, 1}, options_.num_threads, call);
-  const Frames facts = report({&number, 1}, outcomes, call);
-  Frame frame = make_frame(*outcomes.front().picture, recipe_, options_, call);
+  const Outcome outcome = fetch_picture(stream_, number, options_.num_threads, call);
+  const Frames facts = report({&number, 1}, {&outcome, 1}, call);
+  Frame frame = make_frame(*outcome.picture, recipe_, options_, call);
   frame.index = number;
   frame.pts = facts.pts.front();
   frame.duration = facts.duration.front();
@@ -73,7 +72,7 @@ Frames VideoView::frames(std::span<const FrameNumber> numbers, const Tensor& out
       make_batch(recipe_, std::ssize(numbers), out, options_, call.source());
   std::vector<Request> requests;
   ask(numbers, recipe_, parts, requests);
-  Frames frames = report(numbers, fetch(requests, options_.num_threads, call), call);
+  Frames frames = report(numbers, fetch(stream_, requests, options_.num_threads, call), call);
   set_pixels(frames, std::move(parts), options_);
   return frames;
 }

@@ -15,7 +15,7 @@ namespace surereel::detail {
 /// their outcomes into results, warnings and errors. It is thread-safe.
 class VideoView {
  public:
-  /// The options must outlive it, as must the name and the counters of the call. With no pool, or
+  /// The options must outlive it. With no pool, or
   /// no shelf for pictures, it makes its own.
   VideoView(std::shared_ptr<const StreamIndex> index, const Options& options,
             const DecoderSettings& settings, std::shared_ptr<const DecoderPool> pool, Call& call,
@@ -27,15 +27,15 @@ class VideoView {
   [[nodiscard]] Info info(Call& call) const;
 
   /// Adds a request for each frame, to fill one row of `parts` after another.
-  void ask(std::span<const FrameNumber> numbers, const Recipe& recipe,
-           const std::vector<Tensor>& parts, std::vector<Request>& requests);
+  static void ask(std::span<const FrameNumber> numbers, const Recipe& recipe,
+                  const std::vector<Tensor>& parts, std::vector<Request>& requests);
   /// All but the pixels of these frames, whose outcomes come first. Throws DamageError for a
   /// picture that is lost.
   [[nodiscard]] Frames report(std::span<const FrameNumber> numbers,
                               std::span<const Outcome> outcomes, Call& call);
 
   [[nodiscard]] const StreamIndex& index() const { return *stream_.index(); }
-  [[nodiscard]] const OpenStream& stream() const { return stream_; }
+  [[nodiscard]] OpenStream& stream() { return stream_; }
   [[nodiscard]] const av::PictureFormat& format() const { return format_; }
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
 

@@ -56,7 +56,8 @@ VideoParameters::VideoParameters(const av::Demuxer& demuxer, const AVPacket* fir
       text_of({codec->extradata, static_cast<std::size_t>(codec->extradata_size)});
   PacketInspector inspector(syntax, initial_headers);
   if (first != nullptr) {
-    first_facts = inspect(inspector, *first);
+    first_facts = inspect(inspector, *first, *this);
+    first_time = av::time_of(*first);
     first_format.size =
         first_facts.size.value_or(parsed_size(*this, *first).value_or(first_format.size));
   }
@@ -84,7 +85,8 @@ bool crc_is_right(const AVPacket& packet) {
   return av_crc(av_crc_get_table(AV_CRC_32_IEEE), 0, packet.data, packet.size) == 0;
 }
 
-PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet) {
+PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet,
+                    const VideoParameters& video) {
   bool new_record = false;
   for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
     if (side.type != AV_PKT_DATA_NEW_EXTRADATA) continue;
@@ -94,6 +96,13 @@ PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet) {
   PacketFacts facts = inspector.inspect(bytes_of(packet), has_flag(packet, AV_PKT_FLAG_KEY));
   facts.sets_state = facts.sets_state || new_record;
   facts.disposable = facts.disposable && !new_record;
+  // Taking joined HEVC out of MP4 or Matroska, FFmpeg before 7 writes the first clip's parameter
+  // sets over those of each later one, whose pictures they do not fit.
+  if (facts.replaces_own_headers && video.first_facts.rank &&
+      !video.first_facts.replaces_own_headers &&
+      inspector.state().sequence.identity == video.first_state.sequence.identity) {
+    facts.lacks_reference = true;
+  }
   return facts;
 }
 

@@ -29,6 +29,8 @@ struct VideoParameters {
   Headers first_headers;
   StreamState first_state;
   PacketFacts first_facts;
+  /// As `av::time_of`.
+  std::int64_t first_time = 0;
   Presentation first_presentation;
   av::PictureFormat first_format;
   /// As in WebM: a second VP8 or VP9 stream, in each packet's side data.
@@ -51,7 +53,8 @@ struct VideoParameters {
 
 [[nodiscard]] bool crc_is_right(const AVPacket& packet);
 
-/// It heeds a new codec record that comes with the packet.
-[[nodiscard]] PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet);
+/// It heeds a new codec record that comes with the packet, and what is known of the stream's first.
+[[nodiscard]] PacketFacts inspect(PacketInspector& inspector, const AVPacket& packet,
+                                  const VideoParameters& video);
 
 }  // namespace surereel::detail

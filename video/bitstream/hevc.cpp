@@ -1,6 +1,7 @@
 // Pictures are ordered, and their references followed, as in ITU-T H.265, clause 8.3.
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "bitstream/order_count.h"
@@ -95,6 +96,12 @@ PacketFacts HevcReader::read(std::span<const Unit> units, StreamState& state) {
   PacketFacts facts{.disposable = true};
   SeiMessages messages;
   bool has_sps = false;
+  std::map<StreamState::Place, ByteSpan> own_sets;
+  const auto keep = [&](StreamState::Place place, const Unit& unit) {
+    const ByteSpan own = own_sets.try_emplace(place, without_padding(unit.body)).first->second;
+    if (!std::ranges::equal(own, without_padding(unit.body))) facts.replaces_own_headers = true;
+    state.keep(place, unit.framed, facts);
+  };
   for (const Unit& unit : units) {
     const hevc::UnitHeader header(unit.body);
     const int type = header.type;
@@ -105,11 +112,10 @@ PacketFacts HevcReader::read(std::span<const Unit> units, StreamState& state) {
     } else if (type == hevc::kVps) {
       state.keep({HeaderKind::Video, BitReader(payload).read(4)}, unit.framed, facts);
     } else if (type == hevc::kSps) {
-      state.keep({HeaderKind::Sequence, sets_.read_sps(unit.body).value_or(-1)}, unit.framed,
-                 facts);
+      keep({HeaderKind::Sequence, sets_.read_sps(unit.body).value_or(-1)}, unit);
       has_sps = true;
     } else if (type == hevc::kPps) {
-      state.keep({HeaderKind::Picture, sets_.read_pps(unit.body).value_or(-1)}, unit.framed, facts);
+      keep({HeaderKind::Picture, sets_.read_pps(unit.body).value_or(-1)}, unit);
       facts.has_headers = has_sps;
     } else if (type == hevc::kPrefixSei) {
       messages.read(payload);

@@ -25,6 +25,7 @@ std::uint64_t shape_in(const Unit& unit, bool extension) {
 PacketFacts Mpeg2Reader::read(std::span<const Unit> units, StreamState& state) {
   enum : std::uint8_t { kPicture = 0x00, kSequence = 0xB3, kExtension = 0xB5, kGroup = 0xB8 };
   enum : std::uint8_t { kQuantiserMatrices = 3, kPictureCoding = 8 };
+  constexpr std::uint64_t kOrderRange = 1024;
   PacketFacts facts;
   std::string sequence;
   int coded = 0;
@@ -34,10 +35,16 @@ PacketFacts Mpeg2Reader::read(std::span<const Unit> units, StreamState& state) {
     const std::uint8_t code = unit.body[0];
     BitReader bits(unit.body.subspan(1));
     if (code == kPicture && coded++ == 0) {
-      bits.skip(10);
+      const std::uint64_t order = bits.read(10);  // temporal_reference
       const std::uint64_t type = bits.read(3);
+      // A B-picture comes before the last anchor and a P-picture after it, unless an anchor is
+      // gone.
+      const std::uint64_t ahead = (order - anchor_order_.value_or(order)) % kOrderRange;
+      const bool backwards = ahead >= kOrderRange / 2;
+      facts.lacks_reference = type == 3 ? ahead > 0 && !backwards : type == 2 && backwards;
+      if (type != 3) anchor_order_ = order;
       facts.entry = type == 1 && !own_matrices_ && state.sequence.shape != 0;
-      facts.disposable = type == 3;
+      facts.disposable = type == 3 && !facts.lacks_reference;
       if (!completes) facts.rank = next_rank(anchors_, type == 3);
     } else if (coded == 0 && (code == kSequence || (code == kExtension && !sequence.empty()))) {
       if (sequence.empty()) state.sequence.shape = 0;

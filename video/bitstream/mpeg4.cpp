@@ -50,11 +50,12 @@ void Mpeg4Reader::read_layer(const Unit& layer) {
 Mpeg4Reader::Vop Mpeg4Reader::read_vop(const Unit& unit) const {
   BitReader bits(unit.body.subspan(1));
   const std::uint64_t type = bits.read(2);
-  while (bits.flag()) {  // modulo_time_base
-  }
-  bits.skip(1 + time_bits_);
+  int seconds = 0;
+  while (bits.flag()) ++seconds;
+  bits.skip(1);
+  const std::uint64_t ticks = bits.read(time_bits_);
   const bool readable = bits.flag() && time_bits_ > 0;  // a marker
-  return {unit.framed, type == 0, type == 2, bits.flag() || !readable, readable};
+  return {unit.framed, type == 0, type == 2, bits.flag() || !readable, readable, {seconds, ticks}};
 }
 
 ByteSpan Mpeg4Reader::unpack(std::vector<Vop>& vops, const std::uint8_t* start) {
@@ -102,10 +103,14 @@ PacketFacts Mpeg4Reader::read(std::span<const Unit> units, StreamState& state) {
 
   for (const Vop& vop : vops) {
     if (!vop.bidirectional) after_repeat_ = !vop.coded;
+    if (!vop.bidirectional) anchor_time_ = vop.readable ? std::optional(vop.time) : std::nullopt;
     if (!vop.coded) continue;
+    // FFmpeg passes over such a B-picture, but the anchor that is gone was needed by more.
+    facts.lacks_reference =
+        vop.bidirectional && vop.readable && anchor_time_ && vop.time > anchor_time_;
     if (facts.pictures++ == 0) facts.entry = vop.intra;
     facts.rank = next_rank(anchors_, vop.bidirectional);
-    facts.disposable = vop.bidirectional;
+    facts.disposable = vop.bidirectional && !facts.lacks_reference;
     facts.irregular = facts.irregular || !vop.readable || after_repeat_;
     disordered_ = disordered_ || vops.size() > 1 || (vop.bidirectional && denies_reordering_);
   }

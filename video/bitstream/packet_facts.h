@@ -64,6 +64,8 @@ struct PacketFacts {
   bool has_headers = false;
   /// It has some header or message that outlasts it.
   bool sets_state = false;
+  /// It has two parameter sets of one number, which differ.
+  bool replaces_own_headers = false;
   /// It gives no picture, and the last stays on screen for its time.
   bool repeats = false;
   /// What a decoder is to be given, if not the whole packet. It lasts until the next is inspected.

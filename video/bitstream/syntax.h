@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "bitstream/h264_headers.h"
@@ -66,6 +67,7 @@ class Mpeg2Reader {
 
  private:
   std::int64_t anchors_ = 0;
+  std::optional<std::uint64_t> anchor_order_;
   /// A picture has loaded quantiser matrices, which last until the next sequence header.
   bool own_matrices_ = false;
   bool lone_field_ = false;
@@ -84,6 +86,8 @@ class Mpeg4Reader {
     /// If not it is a bare header, and the decoder gives nothing for it.
     bool coded = true;
     bool readable = true;
+    /// Seconds and ticks, from a base that a B-picture shares with the anchor before it.
+    std::pair<int, std::uint64_t> time{};
   };
 
   void read_layer(const Unit& layer);
@@ -94,6 +98,7 @@ class Mpeg4Reader {
 
   std::int64_t anchors_ = 0;
   int time_bits_ = 0;
+  std::optional<std::pair<int, std::uint64_t>> anchor_time_;
   bool denies_reordering_ = false;
   bool packed_ = false;
   bool interlaced_ = false;

@@ -54,7 +54,7 @@ DecodeRun::DecodeRun(const VideoParameters& video, const Headers& headers,
       inspector_(video.syntax, headers, video.first_format.size) {}
 
 PacketFacts DecodeRun::inspect(const AVPacket& packet) {
-  PacketFacts facts = detail::inspect(inspector_, packet);
+  PacketFacts facts = detail::inspect(inspector_, packet, video_);
   if (facts.entry && settings_.alpha && video_.has_alpha_stream) {
     facts.entry = alpha_is_key(video_.syntax, packet);
   }

@@ -43,6 +43,7 @@ class DecodeRun {
   [[nodiscard]] bool saw_trouble() const noexcept { return ledger_.saw_trouble(); }
   [[nodiscard]] int threads() const noexcept { return settings_.threads; }
   [[nodiscard]] std::size_t memory_bytes() const noexcept { return leased_.bytes; }
+  [[nodiscard]] const VideoParameters& video() const noexcept { return video_; }
   [[nodiscard]] const PacketInspector& inspector() const noexcept { return inspector_; }
 
  private:

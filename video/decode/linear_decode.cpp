@@ -14,8 +14,12 @@ void throw_no_pictures(const std::string& source) {
 
 FrameClock clock_of(const av::Demuxer& demuxer, const VideoParameters& video) {
   const int delay = std::clamp(demuxer.stream().codecpar->video_delay, 0, kFurthestReordering / 2);
-  return {video.time_base, video.fps,
-          has_units(video.syntax) ? std::optional(delay) : std::nullopt};
+  const AVInputFormat& format = *demuxer.container().context().iformat;
+  return FrameClock({.time_base = video.time_base,
+                     .fps = video.fps,
+                     .delay = has_units(video.syntax) ? std::optional(delay) : std::nullopt,
+                     .lacks_pts = std::string_view(format.name) == "avi",
+                     .may_restart = (format.flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS)) != 0});
 }
 
 PacketTimes times_of(const Picture& picture, const VideoParameters& video) {

@@ -12,7 +12,7 @@ const AVPacket* Skipper::read(bool looks_ahead, Call& call) {
                                             std::ssize(ahead_) <= kFurthestReordering))) {
     av::PacketPtr packet = av::make_packet();
     if (!demuxer_.read(*packet, call)) break;
-    const PacketFacts facts = inspect(*inspector_, *packet);
+    const PacketFacts facts = inspect(*inspector_, *packet, run_.video());
     const Ticket ticket = ticket_for(demuxer_.packets_given() - 1, *packet, facts);
     ahead_.push_back({std::move(packet), ticket});
   }

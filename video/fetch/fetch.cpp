@@ -1,9 +1,18 @@
+// Note: meeting requests
+//
+// A fetch plans the runs of decoding that its frames need, and carries them out. What does not
+// come, or fails its check, is planned again from 1, 2 and 4 GOPs earlier, and at last from the
+// start. A keyframe that turns out to be false is noted in the index, and costs no attempt.
+//
+// Invariant: a request is met only by a picture that is known to be its frame. Otherwise it is
+// lost.
+
 #include "fetch/fetch.h"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <map>
+#include <numeric>
 
 #include "fetch/fetch_ahead.h"
 #include "os/threads.h"
@@ -12,109 +21,79 @@ namespace surereel::detail {
 namespace {
 
 /// How many GOPs each attempt steps back. The last decodes from the start.
-constexpr std::array<int, 5> kLadder{0, 1, 2, 4, INT32_MAX};
+constexpr std::array<int, 5> kGopsBack{0, 1, 2, 4, INT32_MAX};
 /// Starting a decoder's threads costs more than they save on so few packets.
 constexpr std::int64_t kTooShortForThreads = 4;
 /// These are all in memory at once, since GOPs are checked before any is decoded.
 constexpr std::int64_t kMostBytesToCheck = std::int64_t{32} << 20;
 
-/// One stream's share of a fetch.
-struct Part {
-  Part(OpenStream& asked, Call& whole)
-      : stream(&asked), call(whole, asked.owner().name, asked.owner().counters) {}
-
-  OpenStream* stream;
-  Call call;
-  std::optional<GopInspection> gops;
-  /// The places of its requests that have not been met, in the order of their frames.
-  std::vector<std::size_t> unmet;
-  Forecast forecast;
-  /// The cursor from whose position the plan was made.
-  std::shared_ptr<Cursor> resumed;
-  /// The bytes that were read to check its GOPs, which the plan will need too.
-  std::vector<ByteHold> checked;
-  std::atomic<bool> troubled = false;
-};
-
 class Fetch {
  public:
-  Fetch(std::span<const Request> requests, int threads, Call& call,
-        const std::optional<Forecast>& forecast)
-      : requests_(requests),
-        forecast_(forecast),
+  Fetch(OpenStream& stream, std::span<const Request> requests, int threads, Call& call)
+      : stream_(stream),
+        index_(*stream.index()),
+        requests_(requests),
         threads_(threads),
         call_(call),
-        outcomes_(requests.size()) {
-    std::map<OpenStream*, Part*> known;
-    for (std::size_t place = 0; place < requests.size(); ++place) {
-      Part*& part = known[requests[place].stream];
-      if (part == nullptr) {
-        part = parts_.emplace_back(std::make_unique<Part>(*requests[place].stream, call)).get();
-      }
-      part->unmet.push_back(place);
-    }
+        outcomes_(requests.size()),
+        unmet_(requests.size()) {
+    std::iota(unmet_.begin(), unmet_.end(), 0);
+    std::ranges::sort(unmet_, {}, [&](std::size_t place) { return requests_[place].frame; });
   }
 
-  std::vector<Outcome> run() {
-    for (const auto& part : parts_) prepare(*part);
-    for (std::size_t rung = 0; rung < kLadder.size() && forget_settled(rung);) {
-      found_false_gop_ = false;
-      attempt(kLadder.at(rung));
-      if (!found_false_gop_) ++rung;
+  std::vector<Outcome> run(const std::optional<Forecast>& forecast) {
+    index_.input().bytes->check_unchanged(call_);
+    std::vector<FrameNumber> frames = unmet_frames();
+    frames.erase(std::ranges::unique(frames).begin(), frames.end());
+    const GopInspection gops = checked_gops(frames);
+    foreseen_ = forecast.has_value();
+    forecast_ = forecast ? *forecast : stream_.observe(frames);
+    for (const std::size_t place : unmet_) {
+      if (const auto kept = stream_.kept(requests_[place].frame)) meet(place, *kept);
+      call_.check();
     }
-    // Again, in case one was written to while it was being read.
-    for (const auto& part : parts_) check_unchanged(*part);
+    for (std::size_t tries = 0; tries < kGopsBack.size() && forget_settled(gops.table(), tries);) {
+      found_false_gop_ = false;
+      attempt(gops, kGopsBack.at(tries));
+      if (!found_false_gop_) ++tries;
+    }
+    // Again, in case it was written to while it was being read.
+    index_.input().bytes->check_unchanged(call_);
     return std::move(outcomes_);
   }
 
  private:
-  static void check_unchanged(Part& part) {
-    part.stream->index()->input().bytes->check_unchanged(part.call);
+  [[nodiscard]] std::vector<FrameNumber> unmet_frames() const {
+    std::vector<FrameNumber> frames;
+    frames.reserve(unmet_.size());
+    for (const std::size_t place : unmet_) frames.push_back(requests_[place].frame);
+    return frames;
   }
 
-  void prepare(Part& part) {
-    check_unchanged(part);
-    std::ranges::sort(part.unmet, {}, [&](std::size_t place) { return requests_[place].frame; });
-    std::vector<FrameNumber> frames;
-    for (const std::size_t place : part.unmet) {
-      const FrameNumber frame = requests_[place].frame;
-      if (frames.empty() || frames.back() != frame) frames.push_back(frame);
-    }
-    const StreamIndex& index = *part.stream->index();
-    const auto is_known = [gops = index.gops()](FrameNumber frame) {
+  GopInspection checked_gops(const std::vector<FrameNumber>& frames) {
+    const auto is_known = [gops = index_.gops()](FrameNumber frame) {
       return gops.order_is_known(gops.table().gop_of(frame));
     };
-    if (index.input().is_slow() && !std::ranges::all_of(frames, is_known)) {
-      part.checked = fetch_ahead(index, frames, kMostBytesToCheck, part.call);
+    if (index_.input().is_slow() && !std::ranges::all_of(frames, is_known)) {
+      checked_bytes_ = fetch_ahead(index_, frames, kMostBytesToCheck, call_);
     }
-    part.gops.emplace(index.gops_for(frames, part.call));
-    part.forecast = forecast_ ? *forecast_ : part.stream->observe(frames);
-    for (const std::size_t place : part.unmet) {
-      if (const auto kept = part.stream->kept(requests_[place].frame))
-        meet(place, *kept, part.call);
-      part.call.check();
-    }
+    return index_.gops_for(frames, call_);
   }
 
   /// Returns whether any request is left.
-  bool forget_settled(std::size_t rung) {
-    bool any = false;
-    for (const auto& part : parts_) {
-      const FrameTable& table = part->gops->table();
-      // Errors explain a loss, once the GOP before has had its chance to stand in for a key.
-      const bool explained = part->troubled.exchange(false) && rung > 1 && !found_false_gop_;
-      std::erase_if(part->unmet, [&](std::size_t place) {
-        const std::uint32_t digest = table.digest_of(requests_[place].frame);
-        return outcomes_[place].fate != Fate::Lost || digest == kLostDigest ||
-               (explained && digest == kNoDigest);
-      });
-      any = any || !part->unmet.empty();
-    }
-    return any;
+  bool forget_settled(const FrameTable& table, std::size_t tries) {
+    // Errors explain a loss, once the GOP before has had its chance to stand in for a key.
+    const bool explained = troubled_.exchange(false) && tries > 1 && !found_false_gop_;
+    std::erase_if(unmet_, [&](std::size_t place) {
+      const std::uint32_t digest = table.digest_of(requests_[place].frame);
+      return outcomes_[place].fate != Fate::Lost || digest == kLostDigest ||
+             (explained && digest == kNoDigest);
+    });
+    return !unmet_.empty();
   }
 
   /// `twin` is a request that has just been met with the same picture.
-  void meet(std::size_t place, const Picture& picture, Call& call, const Request* twin = nullptr) {
+  void meet(std::size_t place, const Picture& picture, const Request* twin = nullptr) {
     const Request& request = requests_[place];
     outcomes_[place] = {picture.fate};
     if (request.recipe == nullptr) {
@@ -124,117 +103,105 @@ class Fetch {
     if (twin != nullptr && twin->recipe == request.recipe) {
       request.recipe->copy(twin->slot, request.slot);
     } else {
-      request.recipe->apply(*picture.frame, request.slot, call);
+      request.recipe->apply(*picture.frame, request.slot, call_);
     }
-    ++call.counters().frames_delivered;
+    ++call_.counters().frames_delivered;
   }
 
-  void attempt(int gops_back) {
-    std::vector<PlannedStream> streams;
-    std::vector<Want> wants;
-    asked_.clear();
-    // A picture is lost only if a run that leaves nothing out loses it.
-    prunes_ = gops_back == 0;
-    for (const auto& part : parts_) {
-      const GopInspection& gops = *part->gops;
-      for (const std::size_t place : part->unmet) {
-        wants.push_back({streams.size(), requests_[place].frame});
-        asked_.push_back(place);
-      }
-      if (gops_back == 0 && !part->unmet.empty()) {
-        part->resumed = part->stream->lease_cursor(requests_[part->unmet.front()].frame, gops);
-      }
-      streams.push_back({&gops.table(), part->resumed ? part->resumed->position() : std::nullopt,
-                         [&gops](std::size_t gop) { return gops.trusts(gop); }});
-    }
+  void attempt(const GopInspection& gops, int gops_back) {
+    const std::vector<FrameNumber> frames = unmet_frames();
+    std::shared_ptr<Cursor> resumed;
+    if (gops_back == 0) resumed = stream_.lease_cursor(frames.front(), gops);
+    const PlannedStream planned{&gops.table(), resumed ? resumed->position() : std::nullopt,
+                                [&](std::size_t gop) { return gops.trusts(gop); }};
     const int threads = threads_.count();
-    std::vector<Step> steps = plan_steps(streams, wants, {gops_back});
+    std::vector<Step> steps = plan_steps(planned, frames, {gops_back});
     const bool split = splits_well(steps, threads);
-    if (!split && threads > 1 && steps.size() > 1)
-      steps = plan_steps(streams, wants, {gops_back, true});
+    if (!split && threads > 1 && steps.size() > 1) {
+      steps = plan_steps(planned, frames, {gops_back, true});
+    }
     const int workers = split ? std::min<int>(threads, std::ssize(steps)) : 1;
-    std::vector<ByteHold> bytes = hold_bytes(steps);
+    std::vector<ByteHold> bytes = hold_steps(index_, steps, forecast_.continues, call_);
+    checked_bytes_.clear();
     std::atomic<std::size_t> next = 0;
     run_on_threads(workers, call_, [&](int /*worker*/) {
       for (std::size_t place = next++; place < steps.size(); place = next++) {
-        const auto is_edge = [&](std::size_t beside) {
-          return beside >= steps.size() || steps[beside].stream != steps[place].stream;
-        };
-        run_step(steps[place], std::move(bytes[place]), is_edge(place - 1), is_edge(place + 1),
-                 threads / workers);
+        const Step& step = steps[place];
+        std::shared_ptr<Cursor> cursor = place == 0 ? std::move(resumed) : nullptr;
+        if (!cursor) cursor = stream_.lease_cursor(step.fills.front().frame, gops);
+        ByteHold held = std::move(bytes[place]);
+        RunOptions options = options_for(step, place + 1 == steps.size(), threads / workers);
+        // A picture is lost only if a run that leaves nothing out loses it.
+        options.prunes = gops_back == 0;
+        options.bytes = &held;
+        run_step(step, options, std::move(cursor));
       }
     });
   }
 
-  std::vector<ByteHold> hold_bytes(std::span<const Step> steps) {
-    std::vector<ByteHold> holds;
-    for (auto first = steps.begin(); first != steps.end();) {
-      Part& part = *parts_[first->stream];
-      const auto last =
-          std::ranges::upper_bound(first, steps.end(), first->stream, {}, &Step::stream);
-      std::ranges::move(
-          hold_steps(*part.stream->index(), {first, last}, part.forecast.continues, part.call),
-          std::back_inserter(holds));
-      part.checked.clear();
-      first = last;
-    }
-    return holds;
-  }
-
-  /// `first` and `last` are among the steps of its stream.
-  void run_step(const Step& step, ByteHold bytes, bool first, bool last, int threads) {
-    Part& part = *parts_[step.stream];
-    OpenStream& stream = *part.stream;
+  [[nodiscard]] RunOptions options_for(const Step& step, bool last, int threads) const {
     const FrameNumber last_frame = step.fills.back().frame;
-    RunOptions options{.threads = threads, .keep_from = stream.index()->table().frame_count()};
-    options.prunes = prunes_;
-    options.may_go_on = last && !forecast_;
-    options.bytes = &bytes;
-    if (last && part.forecast.continues) {
-      options.ending = part.forecast.streams ? Ending::Stream : Ending::StayInGop;
+    RunOptions options{.threads = threads, .keep_from = index_.table().frame_count()};
+    options.may_go_on = last && !foreseen_;
+    if (last && forecast_.continues) {
+      options.ending = forecast_.streams ? Ending::Stream : Ending::StayInGop;
       options.keep_from = last_frame;
     } else if (step.cost() <= kTooShortForThreads) {
       options.threads = 1;
     }
-    if (part.forecast.goes_back) options.keep_from = last_frame - stream.room_in_frames();
-    options.keep_from = std::min(options.keep_from, part.forecast.returns_to);
+    if (forecast_.goes_back) options.keep_from = last_frame - stream_.room_in_frames();
+    options.keep_from = std::min(options.keep_from, forecast_.returns_to);
+    return options;
+  }
+
+  void run_step(const Step& step, const RunOptions& options, std::shared_ptr<Cursor> cursor) {
     const auto sink = [&](FrameNumber frame, Picture& picture) {
       const Request* twin = nullptr;
       for (const Fill& fill : step.fills_of(frame)) {
-        meet(asked_[fill.want], picture, part.call, twin);
-        twin = &requests_[asked_[fill.want]];
-        part.call.check();
+        meet(unmet_[fill.want], picture, twin);
+        twin = &requests_[unmet_[fill.want]];
+        call_.check();
       }
-      if (part.forecast.goes_back || frame >= part.forecast.returns_to)
-        stream.keep(frame, std::move(picture));
+      if (forecast_.goes_back || frame >= forecast_.returns_to) {
+        stream_.keep(frame, std::move(picture));
+      }
     };
-    std::shared_ptr<Cursor> cursor = first ? std::move(part.resumed) : nullptr;
-    if (!cursor) cursor = stream.lease_cursor(step.fills.front().frame, *part.gops);
-    const RunResult result = cursor->run(step, options, sink, part.call);
+    const RunResult result = cursor->run(step, options, sink, call_);
     // Its caller knows that it will not go on from here, so another stream may have the decoder.
-    if (forecast_ && !forecast_->continues) cursor->retire();
-    stream.give_back(std::move(cursor));
+    if (foreseen_ && !forecast_.continues) cursor->retire();
+    stream_.give_back(std::move(cursor));
     if (result == RunResult::FalseGop) found_false_gop_ = true;
-    if (result == RunResult::Troubled) part.troubled = true;
+    if (result == RunResult::Troubled) troubled_ = true;
   }
 
+  OpenStream& stream_;
+  const StreamIndex& index_;
   std::span<const Request> requests_;
-  std::optional<Forecast> forecast_;
   ThreadLease threads_;
   Call& call_;
-  std::vector<std::unique_ptr<Part>> parts_;
+  Forecast forecast_;
+  /// The caller gave the forecast.
+  bool foreseen_ = false;
   std::vector<Outcome> outcomes_;
-  /// The place of the request for each want of the present plan.
-  std::vector<std::size_t> asked_;
-  bool prunes_ = true;
+  /// The places of the requests that have not been met, in the order of their frames.
+  std::vector<std::size_t> unmet_;
+  /// The bytes that were read to check the GOPs, which the plan will need too.
+  std::vector<ByteHold> checked_bytes_;
+  std::atomic<bool> troubled_ = false;
   std::atomic<bool> found_false_gop_ = false;
 };
 
 }  // namespace
 
-std::vector<Outcome> fetch(std::span<const Request> requests, int threads, Call& call,
-                           const std::optional<Forecast>& forecast) {
-  return Fetch(requests, threads, call, forecast).run();
+std::vector<Outcome> fetch(OpenStream& stream, std::span<const Request> requests, int threads,
+                           Call& call, const std::optional<Forecast>& forecast) {
+  if (requests.empty()) return {};
+  return Fetch(stream, requests, threads, call).run(forecast);
+}
+
+Outcome fetch_picture(OpenStream& stream, FrameNumber frame, int threads, Call& call) {
+  const Request request{frame};
+  return std::move(fetch(stream, {&request, 1}, threads, call).front());
 }
 
 }  // namespace surereel::detail

@@ -8,9 +8,8 @@
 
 namespace surereel::detail {
 
-/// One frame of some stream, and what to make of it. It owns nothing.
+/// One frame, and what to make of it. It owns nothing.
 struct Request {
-  OpenStream* stream = nullptr;
   FrameNumber frame = 0;
   /// With none, the picture itself is handed back.
   const Recipe* recipe = nullptr;
@@ -23,11 +22,13 @@ struct Outcome {
   av::FramePtr picture{};
 };
 
-/// Meets requests for any number of streams, in any order and with repeats, and decodes each GOP
-/// once for all that want it. It plans, runs the plan, and falls back to surer plans for what did
-/// not come. `threads` is as `Options::num_threads`. A caller that knows what it will ask next
-/// gives a `forecast`; otherwise each stream makes its own from its past.
-[[nodiscard]] std::vector<Outcome> fetch(std::span<const Request> requests, int threads, Call& call,
+/// Meets requests in any order and with repeats, and decodes each GOP once for all that want it.
+/// `threads` is as `Options::num_threads`. A caller that knows what it will ask next gives a
+/// `forecast`; otherwise the stream makes one from its past.
+[[nodiscard]] std::vector<Outcome> fetch(OpenStream& stream, std::span<const Request> requests,
+                                         int threads, Call& call,
                                          const std::optional<Forecast>& forecast = {});
+/// One request with no recipe.
+[[nodiscard]] Outcome fetch_picture(OpenStream& stream, FrameNumber frame, int threads, Call& call);
 
 }  // namespace surereel::detail

@@ -36,16 +36,12 @@ std::vector<ByteHold> hold_steps(const StreamIndex& index, std::span<const Step>
   return hold_together(*index.input().bytes, extents, call);
 }
 
-std::vector<ByteHold> fetch_ahead(const StreamIndex& index, std::vector<FrameNumber> frames,
+std::vector<ByteHold> fetch_ahead(const StreamIndex& index, std::span<const FrameNumber> frames,
                                   std::int64_t room, Call& call) {
-  std::ranges::sort(frames);
-  std::vector<Want> wants;
-  wants.reserve(frames.size());
-  for (const FrameNumber frame : frames) wants.push_back({0, frame});
   const GopInspection gops = index.gops();
   const PlannedStream stream{&gops.table(), {}, [&](auto gop) { return gops.trusts(gop); }};
   std::vector<ByteExtent> extents;
-  for (const Step& step : plan_steps({&stream, 1}, wants)) {
+  for (const Step& step : plan_steps(stream, frames)) {
     ByteExtent bytes = bytes_to_read(index, step, kDecoderDelay);
     const std::size_t last_gop = gops.table().gop_of(step.fills.back().frame);
     bytes.end = std::max(bytes.end, gops.bytes_to_check_order(last_gop).end);

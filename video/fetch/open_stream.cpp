@@ -15,12 +15,11 @@ std::int64_t unused_keys() {
 
 OpenStream::OpenStream(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
                        std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes,
-                       StreamOwner owner, std::shared_ptr<const Shelf<Picture>> pictures)
+                       std::shared_ptr<const Shelf<Picture>> pictures)
     : index_(std::move(index)),
       settings_(settings),
       pool_(std::move(pool)),
       cache_bytes_(cache_bytes),
-      owner_(owner),
       pictures_(pictures ? std::move(pictures) : std::make_shared<Shelf<Picture>>(cache_bytes)),
       first_key_(unused_keys()) {}
 

@@ -2,18 +2,11 @@
 
 #include <memory>
 #include <span>
-#include <string>
 
 #include "fetch/cursor.h"
 #include "plan/access_pattern.h"
 
 namespace surereel::detail {
-
-/// What the calls on a stream are made in the name of.
-struct StreamOwner {
-  const std::string& name;
-  Counters& counters;
-};
 
 /// An indexed stream that is being read, with what its last fetches left for the next. It is
 /// thread-safe, and starts afresh after a fork.
@@ -21,7 +14,7 @@ class OpenStream {
  public:
   /// Streams may share a shelf of `pictures`; with none it makes its own.
   OpenStream(std::shared_ptr<const StreamIndex> index, const DecoderSettings& settings,
-             std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes, StreamOwner owner,
+             std::shared_ptr<const DecoderPool> pool, std::int64_t cache_bytes,
              std::shared_ptr<const Shelf<Picture>> pictures = nullptr);
   OpenStream(const OpenStream&) = delete;
   OpenStream& operator=(const OpenStream&) = delete;
@@ -29,7 +22,6 @@ class OpenStream {
 
   [[nodiscard]] const std::shared_ptr<const StreamIndex>& index() const { return index_; }
   [[nodiscard]] const std::shared_ptr<const DecoderPool>& pool() const { return pool_; }
-  [[nodiscard]] const StreamOwner& owner() const { return owner_; }
 
   [[nodiscard]] Forecast observe(std::span<const FrameNumber> frames);
 
@@ -48,7 +40,6 @@ class OpenStream {
   DecoderSettings settings_;
   std::shared_ptr<const DecoderPool> pool_;
   std::int64_t cache_bytes_;
-  StreamOwner owner_;
   AccessPattern pattern_;
   /// By the next frame that each can give.
   Shelf<Cursor> cursors_;

@@ -8,7 +8,8 @@
 //   packet that is sent (i + delay)-th, which is when a decoder would give it.
 // - A muxer that was given a bare stream writes pts in decoding order, so I0 P1 B2 is shown as
 //   I0 B2 P1. They are the right times on the wrong pictures, and are handed round: I0 B1 P2.
-// - A clock may restart, as where transport streams are joined. The gaps are kept.
+// - Times may fall at a join. After a short overlap the late frames take the last time, as in a
+//   player. After a restart of the clock, the gaps between the file's times are kept.
 //
 // Invariant: a reading depends only on the packets, and on the order in which their pictures are
 // shown. No decoder has a say, so a scan of the headers and a read on any threads agree.
@@ -56,8 +57,18 @@ class FrameClock {
     double duration;
   };
 
-  /// `delay` is how many pictures a decoder holds back. With none, a frame's dts is its own.
-  FrameClock(Rational time_base, std::optional<double> fps, std::optional<int> delay = {});
+  struct Stream {
+    Rational time_base;
+    std::optional<double> fps{};
+    /// How many pictures a decoder holds back. With none, a frame's dts is its own.
+    std::optional<int> delay{};
+    /// Its container has no pts, so any that a packet has is FFmpeg's guess.
+    bool lacks_pts = false;
+    /// Its container lets the clock start again, so that even a short fall is no overlap.
+    bool may_restart = true;
+  };
+
+  explicit FrameClock(const Stream& stream) : stream_(stream) {}
 
   /// For each packet that holds a picture to show, in decoding order.
   void sent(const PacketTimes& packet);
@@ -72,8 +83,6 @@ class FrameClock {
 
  private:
   struct Sent : PacketTimes {
-    /// It came with its dts for a pts, which is wrong if it is shown out of turn.
-    bool timed_as_decoded = false;
     bool shown = false;
   };
   struct State {
@@ -91,15 +100,15 @@ class FrameClock {
 
   /// A place in `sent_`, which is its size if the packet is not there.
   [[nodiscard]] std::int64_t place_of(const PacketTimes& picture) const;
+  /// How many of the packets just after this place are shown before it.
+  [[nodiscard]] std::int64_t leading_count(std::int64_t place) const;
   /// The place in `sent_` of the packet that is sent in the turn in which this one is shown.
   [[nodiscard]] std::int64_t turn_of(std::int64_t place) const;
   [[nodiscard]] std::int64_t dts_at(std::int64_t place) const;
-  void take_earliest_pts(std::int64_t place);
+  void hand_round_pts(std::int64_t place);
   Reading read(State& state, const PacketTimes& picture, std::int64_t delayed_dts) const;
 
-  Rational time_base_;
-  double usual_duration_;
-  std::optional<int> delay_;
+  Stream stream_;
   std::deque<Sent> sent_;
   std::optional<std::int64_t> last_turn_;
   State state_;

@@ -164,7 +164,7 @@ std::vector<Outcome> SharedVideo::meet(std::span<const Request> requests, int th
                                        const Forecast& forecast, const Stop& stop) {
   return run(stop, [&](Call& call) {
     const auto decode = [&](std::span<const Request> some) {
-      return fetch(some, threads, call, forecast);
+      return fetch(view_->stream(), some, threads, call, forecast);
     };
     return kept_ ? kept_->meet(requests, decode, call) : decode(requests);
   });

@@ -29,9 +29,14 @@ ByteExtent bytes_in(const FrameTable& table, const Step& step) {
   return all.value_or(ByteExtent{});
 }
 
-/// `fills` are in the order of their frames.
-std::vector<Step> plan_stream(std::size_t place, const PlannedStream& stream,
-                              std::span<const Fill> fills, const PlanOptions& options) {
+}  // namespace
+
+std::vector<Step> plan_steps(const PlannedStream& stream, std::span<const FrameNumber> frames,
+                             const PlanOptions& options) {
+  std::vector<Fill> fills;
+  fills.reserve(frames.size());
+  for (const FrameNumber frame : frames) fills.push_back({frame, fills.size()});
+  std::ranges::sort(fills, {}, [](Fill fill) { return std::pair(fill.frame, fill.want); });
   const FrameTable& table = *stream.table;
   const std::optional<Position>& position = stream.position;
   std::vector<Step> steps;
@@ -47,12 +52,12 @@ std::vector<Step> plan_stream(std::size_t place, const PlannedStream& stream,
     const bool on_position = position && (steps.empty() || !steps.back().gop);
     const bool resumes = on_position && can_go_on(*position, fill.frame, packet, gop);
     if (resumes && steps.empty()) {
-      steps.push_back({place, std::nullopt, position->next_packet, packet});
+      steps.push_back({std::nullopt, position->next_packet, packet});
     }
     const bool spent = on_position && position->draining;
     const bool overlaps = !steps.empty() && !spent &&
                           gop.packet <= steps.back().last_packet + (options.join_adjacent ? 1 : 0);
-    if (!resumes && !overlaps) steps.push_back({place, start, gop.packet, packet});
+    if (!resumes && !overlaps) steps.push_back({start, gop.packet, packet});
     steps.back().last_packet = std::max(steps.back().last_packet, packet);
     steps.back().fills.push_back(fill);
   }
@@ -60,28 +65,11 @@ std::vector<Step> plan_stream(std::size_t place, const PlannedStream& stream,
   return steps;
 }
 
-}  // namespace
-
 std::int64_t Step::cost() const { return std::max(last_packet - first_packet + 1, 0); }
 
 std::span<const Fill> Step::fills_of(FrameNumber frame) const {
   const auto found = std::ranges::equal_range(fills, frame, {}, &Fill::frame);
   return {found.begin(), found.end()};
-}
-
-std::vector<Step> plan_steps(std::span<const PlannedStream> streams, std::span<const Want> wants,
-                             const PlanOptions& options) {
-  std::vector<std::vector<Fill>> fills(streams.size());
-  for (std::size_t want = 0; want < wants.size(); ++want) {
-    fills[wants[want].stream].push_back({wants[want].frame, want});
-  }
-  std::vector<Step> steps;
-  for (std::size_t place = 0; place < streams.size(); ++place) {
-    std::ranges::sort(fills[place], {}, [](Fill fill) { return std::pair(fill.frame, fill.want); });
-    std::ranges::move(plan_stream(place, streams[place], fills[place], options),
-                      std::back_inserter(steps));
-  }
-  return steps;
 }
 
 bool splits_well(std::span<const Step> steps, int threads) {

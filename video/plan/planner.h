@@ -10,15 +10,6 @@
 
 namespace surereel::detail {
 
-/// A frame of one of any number of streams.
-struct Want {
-  /// A place among the plan's streams.
-  std::size_t stream = 0;
-  FrameNumber frame = 0;
-
-  auto operator<=>(const Want&) const = default;
-};
-
 /// How far a decoder has got.
 struct Position {
   /// The first frame that it can still give.
@@ -31,13 +22,13 @@ struct Position {
 /// What the planner knows of a stream.
 struct PlannedStream {
   const FrameTable* table = nullptr;
-  /// A decoder that the stream's first step may go on with.
+  /// A decoder that the first step may go on with.
   std::optional<Position> position{};
   /// Given a GOP's place in the table; with none, every GOP is trusted.
   std::function<bool(std::size_t)> trusts_gop{};
 };
 
-/// A picture, and the place of a want that it meets.
+/// A picture, and its place among the frames that were asked for.
 struct Fill {
   FrameNumber frame = 0;
   std::size_t want = 0;
@@ -45,7 +36,6 @@ struct Fill {
 
 /// One unbroken run of decoding: a GOP, or several where the frames of one need the one before.
 struct Step {
-  std::size_t stream = 0;
   /// The GOP at which it starts, or empty to go on from the decoder's position.
   std::optional<std::size_t> gop;
   PacketNumber first_packet = 0;
@@ -68,10 +58,10 @@ struct PlanOptions {
   bool join_adjacent = false;
 };
 
-/// The runs of decoding that meet these wants, which may repeat and come in any order. The steps
-/// are in the order of streams and packets, and no packet is in two of them.
-[[nodiscard]] std::vector<Step> plan_steps(std::span<const PlannedStream> streams,
-                                           std::span<const Want> wants,
+/// The runs of decoding that give these frames, which may repeat and come in any order. The steps
+/// are in the order of their packets, and no packet is in two of them.
+[[nodiscard]] std::vector<Step> plan_steps(const PlannedStream& stream,
+                                           std::span<const FrameNumber> frames,
                                            const PlanOptions& options = {});
 
 /// Whether `threads` decoders of one thread each would finish sooner than one with all of them.

@@ -1,5 +1,8 @@
 #include "stream/container_seek.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "av/mp4_edits.h"
 #include "av/mp4_layout.h"
 #include "index/frame_clock.h"
@@ -14,6 +17,8 @@ bool seeks_by_container(const av::Demuxer& demuxer, const VideoParameters& video
       video.first_state.grain || video.has_alpha_stream || !container.self_contained()) {
     return false;
   }
+  // The first picture gives the size of all, and is not the first packet's if that does not decode.
+  if (!video.first_facts.entry) return false;
   // Any other MP4 has a sample table, which is as cheap and gives the frames' numbers too.
   if (container.is_mp4()) {
     return av::is_fragmented(*demuxer.input().bytes, call) &&
@@ -28,23 +33,38 @@ bool seek_to_keyframe(av::Demuxer& demuxer, const VideoParameters& video, double
   const auto is_true = [&](const AVPacket& packet) {
     if (!has_flag(packet, AV_PKT_FLAG_KEY) || packet.side_data_elems > 0) return false;
     PacketInspector inspector(video.syntax, video.first_headers, video.first_format.size);
-    return is_self_contained(inspect(inspector, packet), video) && !inspector.state().grain;
+    return is_self_contained(inspect(inspector, packet, video), video) && !inspector.state().grain;
   };
   // In AVI, a keyframe is shown at the dts of some packet after it.
   if (std::string_view(demuxer.container().context().iformat->name) == "avi" && video.fps) {
     seconds -= demuxer.stream().codecpar->video_delay / *video.fps;
   }
+  const auto any = [](const AVPacket& /*packet*/) { return true; };
+  const auto time_of = [&](const AVPacket& packet) {
+    return to_seconds(av::time_of(packet), video.time_base);
+  };
   if (!demuxer.seek_before(seconds, is_true, call)) return false;
-  // An index need not list every keyframe.
+  // It reads from the GOP before, whose times must not overlap the keyframe's, and on to the time
+  // that is wanted, since an index need not list every keyframe.
+  const double before = time_of(*demuxer.peek(call)) - to_seconds(1, video.time_base) / 2;
+  const bool is_first = before < to_seconds(video.first_time, video.time_base);
+  const auto go_back = [&] {
+    if (is_first) demuxer.rewind(call);
+    return is_first || demuxer.seek_before(before, any, call);
+  };
+  if (!go_back()) return false;
   const av::PacketPtr packet = av::make_packet();
-  std::int64_t best = 0;
+  std::optional<std::int64_t> best;
+  double latest = -HUGE_VAL;
   for (std::int64_t count = 0; demuxer.read(*packet, call); ++count, call.check()) {
+    const double time = time_of(*packet);
     // A keyframe is shown after all that come before it, so none that is early enough is left.
-    if (to_seconds(av::time_of(*packet), video.time_base) > seconds) break;
-    if (is_true(*packet)) best = count;
+    if (time > seconds) break;
+    if (time > latest && (count > 0 || is_first) && is_true(*packet)) best = count;
+    latest = std::max(latest, time);
   }
-  if (!demuxer.seek_before(seconds, is_true, call)) return false;
-  while (best-- > 0 && demuxer.read(*packet, call)) call.check();
+  if (!best || !go_back()) return false;
+  for (std::int64_t left = *best; left > 0 && demuxer.read(*packet, call); --left) call.check();
   return true;
 }
 

@@ -22,13 +22,12 @@ bool carries_state(const AVPacket& packet) {
 class Scanner {
  public:
   explicit Scanner(const VideoParameters& video)
-      : traits_(*video.traits),
-        inspector_(video.syntax, video.initial_headers, video.first_format.size) {
+      : video_(video), inspector_(video.syntax, video.initial_headers, video.first_format.size) {
     scan_.table.needs_demuxer = video.syntax == Syntax::Opaque;
   }
 
   void add(const AVPacket& packet) {
-    const PacketFacts facts = inspect(inspector_, packet);
+    const PacketFacts facts = inspect(inspector_, packet, video_);
     const PacketNumber number = scan_.table.packet_count();
     scan_.table.packets.push_back(entry_of(packet));
     scan_.table.needs_demuxer = scan_.table.needs_demuxer || carries_state(packet);
@@ -111,7 +110,7 @@ class Scanner {
     PacketScan::Run& run = scan_.runs.back();
     run.end = end;
     run.end_shown = static_cast<std::int32_t>(scan_.order.size());
-    const bool shows_again = drains && last_.repeats && traits_.has(av::kDrainRepeats);
+    const bool shows_again = drains && last_.repeats && video_.traits->has(av::kDrainRepeats);
     run.doubtful = run.doubtful || last_.first_field || shows_again || !times_fit(run);
   }
 
@@ -128,7 +127,7 @@ class Scanner {
            rise(std::views::iota(run.first, run.end));
   }
 
-  const av::CodecTraits& traits_;
+  const VideoParameters& video_;
   PacketScan scan_;
   PacketInspector inspector_;
   HeaderList headers_;

@@ -83,7 +83,7 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
   for (int i = 0; i < std::min(count, kWitnesses); ++i) {
     if (!demuxer.read(*packet, call) || !is_modest(packet->pts)) return std::nullopt;
     if (i == 0) shift = packet->pts - packets[0].timestamp;
-    const PacketFacts facts = inspect(inspector, *packet);
+    const PacketFacts facts = inspect(inspector, *packet, video);
     // Other bytes than the file's mean that the demuxer decrypts or rewrites them.
     if (packet->pts != packets[i].timestamp + shift || packet->side_data_elems > 0 ||
         facts.irregular || facts.pictures != 1 ||

@@ -127,6 +127,9 @@ class FrameCounter {
     while (const std::optional<Picture> picture = run.next(feed, call_)) {
       if (first > 0 && std::ranges::count(counted, picture->ticket.number) > 0) continue;
       const std::size_t resumed = run_resumed_by(*picture, doubt);
+      if (picture->frame && !has_picture_) {
+        first_size_ = {picture->frame->height, picture->frame->width};
+      }
       if (resumed > 0 && !run.owes_losses()) return resumed;
       if (may_be_cut_short_ && next == table_.packet_count() && run.may_be_cut_short(*picture)) {
         table_.truncated = true;
@@ -141,7 +144,6 @@ class FrameCounter {
     const FrameNumber frame = table_.frame_count();
     const auto packet = static_cast<PacketNumber>(picture.ticket.number);
     const AVFrame* pixels = picture.frame.get();
-    if (pixels != nullptr && !has_picture_) first_size_ = {pixels->height, pixels->width};
     // A mere claim will do for a keyframe, since what comes of it is checked.
     const auto claim = std::ranges::lower_bound(scan_.claimed_keys, packet, {}, &Gop::packet);
     const bool key = claim != scan_.claimed_keys.end() && claim->packet == packet &&

@@ -24,15 +24,13 @@ void decode_in_order(const std::shared_ptr<const StreamIndex>& index,
     sink(next++, *picture, fate == Fate::Damaged);
   };
 
-  OpenStream stream(index, settings, make_pool(settings.threads), 0,
-                    {call.source(), call.counters()});
+  OpenStream stream(index, settings, make_pool(settings.threads), 0);
   const GopInspection gops = index->gops_for(frames, call);
   // What the plan did not give is asked of `fetch`, which has surer ways.
   const auto catch_up_to = [&](FrameNumber frame) {
     while (next < frames.size() && frames[next] < frame) {
-      const Request request{&stream, frames[next]};
-      const std::vector<Outcome> outcomes = fetch({&request, 1}, settings.threads, call);
-      deliver(outcomes.front().picture.get(), outcomes.front().fate);
+      const Outcome outcome = fetch_picture(stream, frames[next], settings.threads, call);
+      deliver(outcome.picture.get(), outcome.fate);
     }
   };
   const Cursor::Sink take = [&](FrameNumber frame, const Picture& picture) {
@@ -42,11 +40,9 @@ void decode_in_order(const std::shared_ptr<const StreamIndex>& index,
 
   const PlannedStream planned{&gops.table(), std::nullopt,
                               [&](std::size_t gop) { return gops.trusts(gop); }};
-  std::vector<Want> wants;
-  for (const FrameNumber frame : frames) wants.push_back({0, frame});
   const FrameNumber end = gops.table().frame_count();
   Cursor cursor(index, gops, settings, stream.pool());
-  for (const Step& step : plan_steps({&planned, 1}, wants, {.join_adjacent = true})) {
+  for (const Step& step : plan_steps(planned, frames, {.join_adjacent = true})) {
     cursor.run(step, {.threads = settings.threads, .keep_from = end}, take, call);
   }
   catch_up_to(end);
