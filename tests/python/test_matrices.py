@@ -92,6 +92,9 @@ def test_it_is_refused_but_gives_its_codes(tmp_path, tags):
     for pixels in ("rgb", "gray"):
         with pytest.raises(surereel.UnsupportedError, match=f"matrix {tags[0]} "):
             surereel.Video(path, pixels=pixels)[0]
+    (finding,) = surereel.audit(path).findings[:1]
+    assert finding.code == "unreadable"
+    assert finding.message.startswith("its colours have matrix")
     luma = surereel.Video(path, pixels="yuv", output="numpy")[0][0]
     assert np.array_equal(luma, np.rint(RGB @ BT709 * 1023))
 

@@ -133,6 +133,7 @@ def test_a_slanted_picture_is_refused_unless_it_is_wanted_as_stored(tmp_path):
     for slanted in by_message, patched(data, data.rindex(b"tkhd") + 44, matrix):
         with pytest.raises(surereel.UnsupportedError, match="rotate=False"):
             surereel.Video(slanted)[0]
+        assert not surereel.audit(slanted).ok
         assert np.array_equal(surereel.Video(slanted, rotate=False)[0], surereel.Video(plain)[0])
 
 

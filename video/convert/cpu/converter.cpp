@@ -4,6 +4,7 @@
 #include <utility>
 #include <variant>
 
+#include "av/colour_tags.h"
 #include "av/picture_notes.h"
 #include "convert/cpu/rgba_painter.h"
 #include "convert/cpu/unpacker.h"
@@ -32,6 +33,12 @@ av::PictureFormat turned_to(av::Orientation orientation, av::PictureFormat forma
     std::swap(format.margins.bottom, format.margins.right);
   }
   return format;
+}
+
+bool changes_nothing(const Geometry& geometry) {
+  const Size size{geometry.rows.pixels, geometry.columns.pixels};
+  return geometry.is_native(size) && geometry.output_size() == size && geometry.canvas == size &&
+         !geometry.transposed && !geometry.rows.reversed && !geometry.columns.reversed;
 }
 
 double displayed_aspect(const PictureOptions& options, const av::PictureFormat& format) {
@@ -76,6 +83,12 @@ class Converter::State {
       throw UnsupportedError("", "the decoder gave a picture with no pixels");
     }
     if (const av::PictureFormat format = format_of(frame); format != planned_for_) plan(format);
+    // Unpacking a PNG or a GIF is often all that there is to do.
+    if (wants_whole_planes_ && Size{frame.height, frame.width} == planned_for_.size &&
+        Unpacker::is_packed_rgb(frame) && av::hdr_name(frame) == nullptr) {
+      if (channel_stride == 0) channel_stride = std::ptrdiff_t{frame.height} * frame.width;
+      return unpacker_.split_packed_rgb(frame, {slots[0], frame.width, channel_stride});
+    }
     const PlanarPicture picture =
         options_.pixels == Pixels::Yuv ? unpacker_.unpack(frame) : unpacker_.unpack_colours(frame);
     if (auto* rgba = std::get_if<RgbaPainter>(&*painter_)) {
@@ -114,6 +127,8 @@ class Converter::State {
     } else {
       painter_.emplace(std::in_place_type<Painter>, options_, geometry, yuv);
     }
+    wants_whole_planes_ = options_.pixels == Pixels::Rgb && options_.dtype == DType::UInt8 &&
+                          options_.layout != Layout::HWC && changes_nothing(geometry);
     planned_for_ = format;
   }
 
@@ -122,6 +137,7 @@ class Converter::State {
   std::optional<Crop> window_;
   Unpacker unpacker_;
   av::PictureFormat planned_for_;
+  bool wants_whole_planes_ = false;
   std::optional<std::variant<Painter, RgbaPainter>> painter_;
 };
 

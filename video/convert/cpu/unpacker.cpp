@@ -98,18 +98,22 @@ Plane Unpacker::plane_of(const AVFrame& picture, int component, Size size, int s
   return {rows.data, rows.stride};
 }
 
-void Unpacker::split_packed(const AVFrame& picture, PlanarPicture& result) {
+bool Unpacker::is_packed_rgb(const AVFrame& picture) {
+  const AVPixFmtDescriptor& descriptor = describe(picture.format);
+  return (descriptor.flags & AV_PIX_FMT_FLAG_RGB) != 0 && descriptor.comp[0].depth == 8 &&
+         descriptor.comp[0].step >= 3;
+}
+
+void Unpacker::split_packed_rgb(const AVFrame& picture, OutputRows planes) {
   const AVPixFmtDescriptor& descriptor = describe(picture.format);
   const auto split = kernels::dispatch().kernels.move.split.at(descriptor.comp[0].step - 3);
-  std::uint8_t* const unwanted = planes_[kAlpha].rows(1, picture.width).row<std::uint8_t>(0);
-  std::array<ScratchRows, 3> rows;
-  for (int c = 0; c < 3; ++c) {
-    rows[c] = planes_[c].rows(picture.height, picture.width);
-    result.planes[c] = {rows[c].data, rows[c].stride};
-  }
+  auto* const unwanted = planes_[kAlpha].rows(1, picture.width).row<std::uint8_t>(0);
   std::array out{unwanted, unwanted, unwanted, unwanted};
   for (std::ptrdiff_t y = 0; y < picture.height; ++y) {
-    for (int c = 0; c < 3; ++c) out.at(descriptor.comp[c].offset) = rows[c].row<std::uint8_t>(y);
+    for (int c = 0; c < 3; ++c) {
+      out.at(descriptor.comp[c].offset) =
+          reinterpret_cast<std::uint8_t*>(planes.row(y) + c * planes.channel_stride);
+    }
     split(picture.data[0] + y * picture.linesize[0], picture.width, out);
   }
 }
@@ -121,9 +125,10 @@ PlanarPicture Unpacker::unpack(const AVFrame& picture) {
   }
   PlanarPicture result{planar_format(picture)};
   if (has_floats(descriptor)) result.format.depth = 32;
-  if (result.format.colour.model == Colour::Model::Rgb && result.format.depth == 8 &&
-      descriptor.comp[0].step >= 3) {
-    split_packed(picture, result);
+  if (is_packed_rgb(picture)) {
+    const ScratchRows rows = planes_[0].rows(std::size_t{3} * picture.height, picture.width);
+    split_packed_rgb(picture, {rows.data, 3 * rows.stride, rows.stride});
+    for (int c = 0; c < 3; ++c) result.planes[c] = {rows.row(c), 3 * rows.stride};
     return result;
   }
   for (int component = 0; component < result.format.plane_count(); ++component) {

@@ -19,10 +19,12 @@ class Unpacker {
   /// Its alpha as a gray picture, which is white if it has none. The result lasts as long.
   [[nodiscard]] PlanarPicture unpack_alpha(const AVFrame& picture);
 
+  /// Whether its pixels are 3 or 4 bytes of RGB.
+  [[nodiscard]] static bool is_packed_rgb(const AVFrame& picture);
+  void split_packed_rgb(const AVFrame& picture, OutputRows planes);
+
  private:
   [[nodiscard]] Plane plane_of(const AVFrame& picture, int component, Size size, int sample_size);
-  /// For RGB whose pixels are 3 or 4 bytes.
-  void split_packed(const AVFrame& picture, PlanarPicture& result);
   void repeat_chroma_by_field(PlanarPicture& picture);
 
   std::array<Scratch, 4> planes_;

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "api/setup.h"
 #include "audio/soundtrack.h"
 #include "av/picture_notes.h"
+#include "convert/pixel_format.h"
+#include "convert/recipe.h"
 #include "os/threads.h"
 #include "surereel/error.h"
 #include "tools/audit/findings.h"
@@ -32,6 +35,7 @@ class Watcher {
     }
     const bool woven = av::notes_of(*picture.frame).woven;
     if (!std::exchange(woven_, woven) && woven) seen_.turned_interlaced.push_back(frame);
+    try_converting(*picture.frame);
   }
 
   [[nodiscard]] bool saw_any() const { return !fates_.empty(); }
@@ -47,11 +51,25 @@ class Watcher {
   }
 
  private:
+  /// One pixel of each new kind of picture shows whether readers would refuse it.
+  void try_converting(const AVFrame& picture) try {
+    const std::pair kind(picture.format, planar_format(picture).colour);
+    if (std::exchange(kind_, kind) == kind) return;
+    std::array<std::byte, 3> pixel{};
+    const av::PictureFormat format{
+        .size = {picture.height, picture.width},
+        .orientation = av::notes_of(picture).orientation.value_or(av::Orientation{})};
+    Converter({.crop = Crop{0, 0, 1, 1}}, format).convert(picture, std::array{pixel.data()});
+  } catch (const UnsupportedError& error) {
+    seen_.refusal = error.what();
+  }
+
   Sightings seen_;
   std::vector<Fate> fates_;
   std::optional<Size> size_;
   const char* hdr_ = nullptr;
   bool woven_ = false;
+  std::optional<std::pair<int, Colour>> kind_;
 };
 
 void watch_pictures(const StreamIndex& index, DecoderSettings settings, const AuditOptions& how,
@@ -121,6 +139,9 @@ void examine(const Source& source, const AuditOptions& how, const Options& optio
   const std::unique_ptr<av::Demuxer> probed = index.open_demuxer(av::Probing::Always, call);
   const Info& info = report.info.emplace(describe_indexed(index, *probed));
 
+  // It throws if readers would refuse the picture's turn.
+  const Recipe recipe({.rotate = options.picture.rotate}, index.video().first_format,
+                      options.pixel_limit, call.source());
   if (!watcher.saw_any() && !how.quick) watch_pictures(index, settings, how, watcher, call);
   Sightings seen = watcher.saw_any() || !how.quick ? watcher.finish(table.frame_count())
                                                    : sightings_in_headers(info);

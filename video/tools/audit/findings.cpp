@@ -88,6 +88,7 @@ std::vector<AuditFinding> findings_of(const FrameTable& table, const FrameList& 
   const auto add_for = [&](const char* code, const char* words, const FrameList& frames) {
     if (!frames.empty()) findings.push_back({code, words + name_frames(frames), frames});
   };
+  if (!seen.refusal.empty()) findings.push_back({"unreadable", seen.refusal});
   if (table.truncated) {
     findings.push_back(
         {"truncated", fmt::format("it stops early, after {} whole frames", table.frame_count())});

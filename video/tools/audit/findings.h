@@ -20,6 +20,8 @@ struct Sightings {
   std::string hdr;
   /// Those at which interlacing begins.
   std::vector<std::int64_t> turned_interlaced;
+  /// Why some pictures cannot be converted, if so.
+  std::string refusal;
 };
 
 /// The gravest come first.
