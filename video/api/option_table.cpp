@@ -30,7 +30,7 @@ std::vector<ReaderOption> picture_option_table(PictureOptions& picture) {
       {"flip", &picture.flip, "Left to right"},
       {"pixels", OptionChoice(picture.pixels, {"rgb", "bgr", "gray", "yuv", "rgba"})},
       {"borrow", &picture.borrow, "With yuv: the decoder's own planes, not copied"},
-      {"tone_map", &picture.tone_map, "Map PQ and HLG to SDR, as is done but for uint16 and yuv"},
+      {"tone_map", &picture.tone_map, "Map PQ and HLG to SDR (default, except for uint16 and yuv)"},
       {"dtype", OptionChoice(picture.dtype, dtype_words())},
       {"mean", &picture.mean, "Subtracted from floats"},
       {"std", &picture.std, "Divides floats"},
