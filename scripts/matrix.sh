@@ -58,6 +58,9 @@ run_pytest() {
   activate "ffmpeg-$1" "$venv"
   # Python and torch would load the system's older copies of these before FFmpeg asks for them.
   local newer=("$cache/ffmpeg/$1"/lib/lib{stdc++.so.[6],gcc_s.so.[1],crypto.so.[3],ssl.so.[3]})
+  # The system's openssl program crashes on those, so tests that make certificates get conda's.
+  local openssl=("$cache/ffmpeg/$1"/bin/openss[l])
+  ((${#openssl[@]} == 0)) || ln -sf "${openssl[0]}" "$root/build/ffmpeg-$1/bin/"
   LD_PRELOAD=${newer[*]} python -m pytest "${@:2}"
 }
 

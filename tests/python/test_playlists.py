@@ -1,12 +1,12 @@
 """HLS and DASH: every part comes through our own store, and none is lost without a word."""
 
 import base64
+import contextlib
 import errno
 import gzip
 import itertools
 import pickle
 import re
-import subprocess
 
 import pytest
 
@@ -263,11 +263,10 @@ def test_a_concat_list_makes_no_http_request(store, plain):
 
 
 def ffmpeg_reads_dash():
-    """The program on the PATH is of the same build as the libraries."""
-    version = subprocess.check_output(["ffmpeg", "-version"], text=True)
-    return int(re.search(r"libavformat\s+(\d+)", version)[1]) >= 63
+    return int(surereel.probe().libraries["avformat"].version.partition(".")[0]) >= 63
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("how", ["", "-use_timeline 0", "-single_file 1"])
 def test_dash_is_read_whole_or_refused(store, tmp_path, how):
     manifest = make_dash(tmp_path, how)
@@ -290,3 +289,54 @@ def test_dash_is_read_whole_or_refused(store, tmp_path, how):
     for src in sources:
         with pytest.raises(OSError, match=last.name):
             numbers_in(src, **options)
+
+
+def test_dash_fetches_one_variant_and_hides_no_damage(store, tmp_path):
+    sizes = "-map 0:v -map 0:v -c:v:1 libx264 -g:v:1 20 -s:v:1 80x48 -b:v:0 1k -b:v:1 900k"
+    url = publish(store, make_dash(tmp_path, f"{sizes} -adaptation_sets id=0,streams=v"))
+    with (
+        contextlib.nullcontext()
+        if ffmpeg_reads_dash()
+        else pytest.raises(surereel.UnsupportedError)
+    ):
+        for stream, unread, width in ("video", 1, 160), ("video:1", 0, 80), ("video:best", 0, 80):
+            store.paths.clear()
+            assert surereel.Video(url, stream=stream, output="numpy")[59].shape[-1] == width
+            assert not any(f"stream{unread}" in path for path in store.paths)
+        name = "chunk-stream0-00003.m4s"
+        store.put(name, body_of(store, name).replace(b"tfhd", b"tfdt").replace(b"mfhd", b"trun"))
+        with pytest.raises(surereel.ReadError, match="damaged"):
+            numbers_in(url)
+
+
+def test_a_dead_language_matters_only_to_those_who_ask_for_it(store, tmp_path):
+    make_hls(tmp_path, name="en", more="-c copy -vn")
+    publish(store, make_hls(tmp_path, more="-c copy -an"))
+    languages = "".join(
+        f'#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",NAME="{name}",URI="{name}.m3u8"\n'
+        for name in ("en", "fr")
+    )
+    url = store.put("all", master_of(("v", 'BANDWIDTH=1,AUDIO="a"')) + languages.encode())
+    assert numbers_in(url) == NUMBERS
+    assert surereel.read_audio(url, output="numpy").data.any()
+    with pytest.raises(FileNotFoundError, match="fr.m3u8"):
+        surereel.read_audio(url, stream="audio:1", output="numpy")
+
+
+def test_bare_sound_as_segments(store):
+    sound = ffmpeg("-f lavfi -i sine=r=16000:d=1 -f adts -")
+    store.put("a.aac", sound)
+    text = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n" + "#EXTINF:1,\na.aac\n" * 2 + "#EXT-X-ENDLIST\n"
+    both, one = (
+        surereel.read_audio(src, output="numpy") for src in (store.put("a", text.encode()), sound)
+    )
+    assert both.data.shape[-1] == 2 * one.data.shape[-1]
+
+
+def test_ffmpeg_gets_the_key_for_encrypted_samples(store, plain):
+    publish(store, plain)
+    store.put("key", bytes(16))
+    key = b'#EXT-X-KEY:METHOD=SAMPLE-AES,URI="key"\n#EXTINF'
+    url = store.put("v.m3u8", plain.read_bytes().replace(b"#EXTINF", key, 1))
+    assert surereel.info(url).width == 160
+    assert store.paths.count("/key") == int(surereel.probe().libraries["avformat"].version >= "59")

@@ -172,6 +172,8 @@ time.sleep(0.2)
 
 def test_the_manuals_examples(store, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", store.url)
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "KEY")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "SECRET")
     store.put("bucket/long.mp4", long_clip())
     url = store.put("long.mp4", long_clip())
     names = run_examples("docs/remote.md", url=url, endpoint=store.url)

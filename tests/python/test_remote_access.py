@@ -11,7 +11,7 @@ import threading
 import pytest
 
 import surereel
-from clips import CASES, number_of
+from clips import CASES, number_of, numbers_of
 from store import Answer, Store, make_certificate, secure_context
 
 pytestmark = pytest.mark.usefixtures("no_user_settings")
@@ -325,7 +325,8 @@ def test_a_stored_pickles_http_keys_are_moved_over(store, monkeypatch):
     store.put("a/clip.mp4", bytes(5) + CLIP)
     video, loader = pickle.loads((CASES.parent / "stored" / "http_keys_1.pickle").read_bytes())
     assert number_of(pickle.loads(pickle.dumps(video))[13]) == 13
-    assert len(loader) == 1
+    batch = next(iter(loader))
+    assert numbers_of(batch.data[0]) == batch.index[0].tolist()
     for request in store.requests:
         assert [request[name] for name in ("X-Key", "User-Agent", "Cookie")] == [
             "K",

@@ -44,7 +44,7 @@ def make_hls(folder, kind="plain", more="-c copy", name="v"):
 
 
 def make_dash(folder, more=""):
-    return _write(folder / "v.mpd", f"-c copy -an -seg_duration 1 {more}")
+    return _write(folder / "v.mpd", f"-c:v copy -an -seg_duration 1 {more}")
 
 
 def publish(store, playlist, prefix=""):

@@ -132,7 +132,8 @@ void Container::open(const Input& input, Fragments fragments, Call& call) {
     AVFormatContext* context = avformat_alloc_context();
     if (context == nullptr) return AVERROR(ENOMEM);
     context->pb = io_ ? io_->get() : nullptr;
-    context->interrupt_callback = guard_.interrupt();
+    // Once interrupted, DASH gives empty packets for ever. It waits only in our own callbacks.
+    if (name != "dash") context->interrupt_callback = guard_.interrupt();
     context->max_streams = 4 * detail::kMostStreams;
     if (fragments == Fragments::First) context->flags |= AVFMT_FLAG_IGNIDX;
     if (!input.follow_links) context->io_open = deny_open;
@@ -148,6 +149,14 @@ void Container::open(const Input& input, Fragments fragments, Call& call) {
         "{}: ffmpeg_options has \"{}\", which neither the protocol nor the {} demuxer knows",
         call.source(), unknown.begin()->first, format_name())));
   }
+}
+
+int Container::read_packet(AVPacket& packet, Call& call) {
+  const int status = enter(call, [&] { return av_read_frame(context_.get(), &packet); });
+  if (!playlist_ || status != AVERROR_INVALIDDATA) return status;
+  // DASH may look for a segment after the last, and call it bad data that there is none.
+  if (playlist_->format == "dash" && !parts_->any_is_open()) return AVERROR_EOF;
+  throw ReadError(call.source(), "one of its segments is too damaged to be read", EBADMSG);
 }
 
 bool Container::self_contained() const { return io_ && !names_other_files(format_name()); }

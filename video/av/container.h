@@ -39,6 +39,10 @@ class Container {
   /// does anything, and it must come before any packet is read.
   void probe_streams(std::int64_t pixel_limit, detail::Call& call);
 
+  /// Returns the status of `av_read_frame`. Bad data in a playlist throws, since FFmpeg would lose
+  /// the segments after it.
+  int read_packet(AVPacket& packet, detail::Call& call);
+
   /// Runs a function of FFmpeg's that may read from the source.
   template <class Function>
   int enter(detail::Call& call, Function&& function) {

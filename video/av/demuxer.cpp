@@ -243,7 +243,7 @@ bool Demuxer::read_container(AVPacket& packet, Call& call) {
   for (int failures = 0;; call.check()) {
     av_packet_unref(&packet);
     broken_ = true;
-    const int status = container_->enter(call, [&] { return av_read_frame(&context, &packet); });
+    const int status = container_->read_packet(packet, call);
     if (status < 0 && status != AVERROR_EOF && status != AVERROR(EAGAIN) &&
         status != AVERROR_INVALIDDATA && !container_->self_contained()) {
       throw_network_error(call.source(), status);
@@ -268,7 +268,7 @@ bool Demuxer::read_container(AVPacket& packet, Call& call) {
       packet.flags &= ~AV_PKT_FLAG_CORRUPT;
     }
     const bool reaches_end = input_.seekable() ? packet.pos + packet.size >= input_.size() : at_end;
-    if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && reaches_end &&
+    if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && reaches_end && !input_.playlist &&
         (context.iformat->flags & AVFMT_TS_DISCONT) == 0) {
       truncated_ = true;  // the file ends inside this packet
       continue;

@@ -38,9 +38,10 @@ void keep_text(Input& input, const std::string& text) {
 void open_playlist(Input& input, const Links::Document& document,
                    const std::shared_ptr<const Links>& links, const Options& options, Call& call) {
   keep_text(input, document.text);
-  input.playlist = std::make_shared<Playlist>(detail::hls::starts_as_playlist(document.text)
-                                                  ? open_hls(document, links, options.stream, call)
-                                                  : open_dash(document, links, call));
+  input.playlist =
+      std::make_shared<Playlist>(detail::hls::starts_as_playlist(document.text)
+                                     ? open_hls(document, links, options.stream, call)
+                                     : open_dash(document, links, options.stream, call));
 }
 
 void open_remote(Input& input, const std::string& url, ByteExtent range, const Options& options,

@@ -18,8 +18,9 @@ using detail::hls::Variant;
 /// The master playlist that FFmpeg is shown, and the media playlists that it names.
 class ShownMaster {
  public:
-  ShownMaster(const Links& links, const detail::hls::Playlist& master, const std::string& address)
-      : links_(links), master_(master), address_(address) {}
+  ShownMaster(const Links& links, const detail::hls::Playlist& master, const std::string& address,
+              bool needs_all_sound)
+      : links_(links), master_(master), address_(address), needs_all_sound_(needs_all_sound) {}
 
   /// Adds the first of these that exists, as a player would, and returns it.
   const Variant& add_first_of(const std::vector<const Variant*>& variants, Call& call) {
@@ -49,9 +50,14 @@ class ShownMaster {
   void add_sound_of(const Variant& variant, Call& call) {
     for (const detail::hls::Rendition& each : master_.renditions) {
       if (!each.is_audio || each.group != variant.audio_group) continue;
-      text += "#EXT-X-MEDIA:";
-      if (!each.uri.empty()) text += fmt::format("URI=\"{}\",", url_for(load(each.uri, call)));
-      text += each.attributes + '\n';
+      try {
+        const std::string uri =
+            each.uri.empty() ? "" : fmt::format("URI=\"{}\",", url_for(load(each.uri, call)));
+        text += fmt::format("#EXT-X-MEDIA:{}{}\n", uri, each.attributes);
+      } catch (const ReadError&) {
+        if (needs_all_sound_ || playlists.empty()) throw;
+        return;  // nobody reads it, and those after it would get other numbers
+      }
     }
   }
 
@@ -66,6 +72,7 @@ class ShownMaster {
   const Links& links_;
   const detail::hls::Playlist& master_;
   const std::string& address_;
+  bool needs_all_sound_;
 };
 
 bool may_have_sound(const Variant& variant) {
@@ -86,14 +93,8 @@ int choose_variant(const detail::hls::Playlist& master, const StreamChoice& choi
   const std::vector<const Variant*> with_sound = variants_that(master, may_have_sound);
   std::vector<const Variant*> wanted =
       choice.type == "video" ? variants_that(master, &Variant::has_video) : with_sound;
-  const bool by_number =
-      choice.type == "video" && choice.rule == StreamChoice::Rule::Numbered && wanted.size() > 1;
-  if (by_number && choice.number >= std::ssize(wanted)) {
-    throw FormatError(call.source(),
-                      fmt::format("it has no stream video:{}; it has {} variants with video",
-                                  choice.number, wanted.size()));
-  }
-  if (by_number) wanted = {wanted[choice.number]};
+  const std::optional<int> number = variant_number(choice, wanted.size(), call);
+  if (number) wanted = {wanted[*number]};
   if (wanted.empty()) wanted = {&master.variants.front()};
   if (choice.rule == StreamChoice::Rule::Best) {
     std::ranges::stable_sort(wanted, std::greater(), &Variant::bandwidth);
@@ -105,7 +106,7 @@ int choose_variant(const detail::hls::Playlist& master, const StreamChoice& choi
       sound != with_sound.end()) {
     shown.add_first_of({*sound}, call);
   }
-  return by_number ? choice.number : 0;
+  return number.value_or(0);
 }
 
 }  // namespace
@@ -113,7 +114,8 @@ int choose_variant(const detail::hls::Playlist& master, const StreamChoice& choi
 Playlist open_hls(const Links::Document& document, const std::shared_ptr<const Links>& links,
                   const std::string& stream, Call& call) {
   const detail::hls::Playlist top = detail::hls::parse(document.text, call.source());
-  ShownMaster shown(*links, top, document.address);
+  const StreamChoice choice = StreamChoice::parse(stream);
+  ShownMaster shown(*links, top, document.address, stream.starts_with("audio:"));
   Playlist playlist{
       .format = "hls",
       .url = url_of_media_playlist(0),
@@ -124,7 +126,7 @@ Playlist open_hls(const Links::Document& document, const std::shared_ptr<const L
   if (top.variants.empty()) {
     shown.add({}, std::make_shared<MediaPlaylist>(top, document.address, call));
   } else {
-    playlist.videos_before = choose_variant(top, StreamChoice::parse(stream), shown, call);
+    playlist.videos_before = choose_variant(top, choice, shown, call);
   }
   playlist.text = shown.text;
   playlist.make_parts = [links, playlists = shown.playlists] {

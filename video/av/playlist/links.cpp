@@ -80,7 +80,7 @@ std::string Links::resolve(const std::string& base, std::string_view link, const
     if (from_bucket && url->origin == from->origin) {
       return base.substr(0, start_of_key(base)) + detail::percent_decoded(url->path);
     }
-    return url->has_login() ? std::string(link) : url->text;
+    return url->has_login() && !scheme.empty() ? std::string(link) : url->text;
   }
   throw UnsupportedError(call.source(),
                          fmt::format("it names {}, which is no valid http or https URL",
@@ -94,7 +94,8 @@ detail::http::Settings Links::settings_of(const std::string& address, const Call
     settings = detail::http::settings_for(address, storage_, call.source());
     settings.headers.clear();
   } else if (settings = *home_; in_bucket) {
-    settings.aim_at(home_->s3->at(address, call.source()));
+    settings.aim_at(home_->s3.value().at(address, call.source()));
+    if (settings.home.origin != home_->home.origin) settings.headers.clear();
   } else if (const std::optional<Url> url = Url::parse(address)) {
     settings.url = *url;
     settings.s3.reset();

@@ -15,6 +15,7 @@ class PartOpener {
       : parts_(std::move(parts)), guard_(guard) {}
 
   void attach_to(AVFormatContext& context);
+  [[nodiscard]] bool any_is_open() const { return !open_.empty(); }
 
  private:
   static int open(AVFormatContext* context, AVIOContext** opened, const char* url, int flags,

@@ -16,6 +16,8 @@
 
 namespace surereel::av {
 
+struct StreamChoice;
+
 /// What one demuxer opens.
 class Parts {
  public:
@@ -44,12 +46,19 @@ struct Playlist {
   bool has_other_variants = false;
 };
 
-/// `stream` is the option, which chooses among variants.
+// `stream` is the option, which chooses among variants.
+
 [[nodiscard]] Playlist open_hls(const Links::Document& document,
                                 const std::shared_ptr<const Links>& links,
                                 const std::string& stream, detail::Call& call);
 [[nodiscard]] Playlist open_dash(const Links::Document& document,
-                                 const std::shared_ptr<const Links>& links, detail::Call& call);
+                                 const std::shared_ptr<const Links>& links,
+                                 const std::string& stream, detail::Call& call);
+
+/// For "video:N" among several variants with video, N. Throws FormatError if there are too few.
+[[nodiscard]] std::optional<int> variant_number(const StreamChoice& choice, std::size_t variants,
+                                                const detail::Call& call);
+
 /// For an MP4 whose samples lie in other files.
 [[nodiscard]] std::unique_ptr<Parts> data_references(std::shared_ptr<const Links> links);
 

@@ -38,15 +38,26 @@ double seconds_in(std::string_view text) {
   return seconds;
 }
 
+std::string_view type_in(std::string_view tag, std::string_view inherited) {
+  for (const char* key : {"mimeType", "contentType"}) {
+    if (const std::string_view type = attribute(tag, key); !type.empty()) return type;
+  }
+  return inherited;
+}
+
 std::string_view before_query(std::string_view url) { return url.substr(0, url.find('?')); }
 
 }  // namespace
 
-Manifest::Manifest(std::string_view text) {
+Manifest::Manifest(std::string_view whole) {
+  std::string_view text = whole;
+  std::string_view type_of_set;
+  bool in_variant = false;
   while (take_until(text, "<"), !text.empty()) {
+    const std::size_t begin = whole.size() - text.size() - 1;
     if (text.starts_with("!--")) text.remove_prefix(std::min(text.find("-->"), text.size()));
     const std::string_view tag = take_until(text, ">");
-    const std::string_view name = tag.substr(0, tag.find_first_of(" \t\r\n/"));
+    const std::string_view name = tag.substr(0, tag.find_first_of(" \t\r\n/", 1));
     const auto number = [&](const char* key, double usual) {
       return leading_number<double>(attribute(tag, key)).value_or(usual);
     };
@@ -56,6 +67,18 @@ Manifest::Manifest(std::string_view text) {
     } else if (name == "Period") {
       ++periods;
       if (seconds_ == 0) seconds_ = seconds_in(attribute(tag, "duration"));
+    } else if (name == "AdaptationSet") {
+      type_of_set = type_in(tag, {});
+    } else if (name == "Representation" && type_in(tag, type_of_set).starts_with("video")) {
+      variants.push_back({{begin, whole.size() - text.size()},
+                          leading_number<std::int64_t>(attribute(tag, "bandwidth")).value_or(0)});
+      in_variant = !tag.ends_with('/');
+    } else if (name == "/Representation" && std::exchange(in_variant, false)) {
+      variants.back().element.end = whole.size() - text.size();
+    } else if (name == "SegmentList") {
+      const std::string_view first = attribute(tag, "startNumber");
+      const std::size_t at = first.empty() ? 0 : first.data() - whole.data();
+      list_numbers.push_back({at, at + first.size()});
     } else if (name == "SegmentTemplate" && number("duration", 0) > 0) {
       const std::string_view media = before_query(attribute(tag, "media"));
       const std::size_t mark = media.find("$Number");
@@ -82,6 +105,21 @@ bool Manifest::is_past_the_end(std::string_view url) const {
            const double number = leading_number<double>(rest.substr(digits)).value_or(0);
            return (number - each.first_number) * each.seconds > seconds_ - 0.001;
          });
+}
+
+std::string with_only(std::size_t variant, std::string text) {
+  const Manifest manifest(text);
+  const auto fill = [&](Manifest::Span span, char with) {
+    text.replace(span.begin, span.end - span.begin, span.end - span.begin, with);
+  };
+  // FFmpeg takes a list's first number for an index into it, and so loses the first segment.
+  for (const Manifest::Span number : manifest.list_numbers) {
+    if (!manifest.live) fill(number, '0');
+  }
+  for (std::size_t index = 0; index < manifest.variants.size(); ++index) {
+    if (index != variant) fill(manifest.variants[index].element, ' ');
+  }
+  return text;
 }
 
 bool starts_as_manifest(std::string_view head) {
