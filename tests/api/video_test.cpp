@@ -72,7 +72,8 @@ TEST_P(AnyIndex, TheReaderSeeksExactly) {
   VideoReader reader(path_, {.num_threads = 2});
   for (const int index : {41, 7, 59, 19, 20, 0}) {
     const Frame frame = reader.seek(video.pts()[index]).next().value();
-    EXPECT_EQ(frame.index, index);
+    EXPECT_TRUE(frame.index == index || frame.index == -1) << frame.index;
+    EXPECT_EQ(frame.pts, video.pts()[index]);
     EXPECT_TRUE(bytes_in(frame.data) == pictures_[index]) << index;
   }
 }

@@ -71,3 +71,12 @@ def test_damage_that_the_decoder_keeps_to_itself(tmp_path, name, options):
     data = patched(path.read_bytes(), packet["pos"] + packet["size"] // 2, b"\xff\xd9")
     flags = surereel.Video(data, on_damage="warn").frames(range(10)).damaged
     assert flags.nonzero().flatten().tolist() == [4]
+
+
+@pytest.mark.parametrize("codec", ["vp9", "h264"])
+def test_a_live_matroska_file_cut_inside_a_block_is_truncated(tmp_path, codec):
+    path = encoded(tmp_path / "live.mkv", f"{TENS[codec]} -live 1")
+    packet = packets_of(path)[25]
+    assert not surereel.Video(path).truncated
+    video = surereel.Video(path.read_bytes()[: packet["pos"] + packet["size"] // 2])
+    assert video.truncated and len(video) == 25

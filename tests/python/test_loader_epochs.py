@@ -123,8 +123,7 @@ def test_the_epoch_reaches_a_sampler_or_is_taken_from_it():
 
 def test_a_data_loader_over_dataset_gives_the_finished_batches():
     loader = make(transform=lambda batch: tuple(batch.labels))
-    names = ("batch_size", "drop_last", "prefetch_factor", "collate_fn")
-    options = {name: getattr(loader, name) for name in names}
+    options = {name: getattr(loader, name) for name in ("batch_size", "drop_last", "collate_fn")}
     assert isinstance(loader.dataset, torch.utils.data.IterableDataset)
     wrapped = torch.utils.data.DataLoader(loader.dataset, **options)
     wrapped.dataset.set_epoch(3)

@@ -175,3 +175,22 @@ def test_damage_found_on_one_thread_is_found_on_several(tmp_path, options):
             assert wanted <= harmed(straight(data, threads), times), (packet, threads)
             assert wanted <= harmed(one_by_one(video), times), (packet, threads)
     assert noticed[-1] and sum(noticed) > 3
+
+
+@pytest.mark.parametrize("codec", ["mpeg2", "mpeg4"])
+def test_b_pictures_show_that_their_anchor_is_gone(tmp_path, codec):
+    whole = encoded(tmp_path / "whole.mkv", TENS[codec])
+    path = remux(whole, tmp_path / "clip.mkv", r"-bsf:v 'noise=drop=eq(n\,14)'")
+    outcome, intact = outcome_of(path), digests_of(whole)
+    assert {frame.digest for frame in outcome.frames if frame and not frame.damaged} <= set(intact)
+    assert outcome.digests[:10] + outcome.digests[-10:] == intact[:10] + intact[-10:]
+
+
+def test_hevc_under_the_parameter_sets_of_another_clip_is_flagged(tmp_path):
+    first, second = (
+        encoded(tmp_path / f"{size}.hevc", f"{TENS['hevc']} -s {size}", 10).read_bytes()
+        for size in ("160x96", "192x96")
+    )
+    sets_end, slice_start = (slices_in(each, "hevc")[0][0] - 3 for each in (first, second))
+    outcome = outcome_of(first + second[:slice_start] + first[:sets_end] + second[slice_start:])
+    assert [bool(f and not f.damaged) for f in outcome.frames] == [True] * 10 + [False] * 10

@@ -211,7 +211,8 @@ class Splice:
             # Xvid's last GOP was never finished.
             ends = [] if self.codec is xvid else [len(planes)]
             for first, end in itertools.pairwise([*keyframes_of(part.path), *ends]):
-                if " ".join(planes[first:end]) in found:
+                # Xvid keeps a GOP's last pictures in the first packets of the next.
+                if " ".join(planes[first : end + 4 * (self.codec is xvid)]) in found:
                     intact += planes[first:end]
         return intact
 

@@ -30,10 +30,11 @@ std::optional<StreamedPicture> PictureStream::next(const PictureFilter& wanted, 
     }
     if (!picture) return std::nullopt;
     const std::int64_t place = decoded_++;
+    const std::int64_t index = indexed_ ? next_frame_ - 1 : moved_ ? -1 : place;
     last_time_ = picture->time;
     const bool early =
         !indexed_ && seek_.target == SeekTo::Frame && picture->time < seek_.seconds - kTimeEpsilon;
-    if (!early) return StreamedPicture{std::move(*picture), given_++, moved_ ? -1 : place};
+    if (!early) return StreamedPicture{std::move(*picture), given_++, index};
   }
 }
 

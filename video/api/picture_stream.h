@@ -55,7 +55,7 @@ class PictureStream {
   std::optional<double> origin_;
 
   Seek seek_;
-  /// Whether the demuxer has been moved, so that frames have no numbers.
+  /// Whether the demuxer has been moved, so that it takes an index to number the frames.
   bool moved_ = false;
   /// A seek failed part way, and is to be made again.
   bool seeking_ = false;

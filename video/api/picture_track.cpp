@@ -73,7 +73,7 @@ class PictureTrack final : public Track {
       if (raises || !find_picture(call)) break;
       StreamedPicture picture = take_picture(call);
       decoded.pictures.push_back(std::move(picture.frame));
-      facts.index.push_back(picture.index);
+      facts.index.push_back(has_sought_ ? -1 : picture.index);
       facts.pts.push_back(picture.time);
       facts.duration.push_back(picture.duration);
       facts.damaged.push_back(picture.fate == Fate::Damaged);
@@ -96,6 +96,7 @@ class PictureTrack final : public Track {
   void seek(double seconds, SeekTo target, Call& call) override {
     // A pipe may have been read ahead of the caller, who has not seen that far.
     choose(1, std::nullopt, true);
+    has_sought_ = true;
     const bool is_ahead = target == SeekTo::Frame && !is_seekable_ && seconds > last_time_;
     while (is_ahead && !backlog_.empty()) {
       if (backlog_.front().time >= seconds - kTimeEpsilon) return;
@@ -190,6 +191,7 @@ class PictureTrack final : public Track {
   FileWarnings warnings_;
   PictureStream stream_;
   bool is_seekable_;
+  bool has_sought_ = false;
   std::shared_ptr<const Recipe> recipe_;
   FrameChoice choice_{1, std::nullopt};
   /// Pictures go from the stream, or first from the backlog, through the choice.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <vector>
 
 #include "av/codec_traits.h"
 #include "av/compat.h"
@@ -13,6 +14,7 @@
 #include "av/transport_stream.h"
 #include "base/finally.h"
 #include "base/limits.h"
+#include "bitstream/stated_length.h"
 #include "surereel/error.h"
 
 namespace surereel::av {
@@ -180,7 +182,8 @@ void Demuxer::recover(AVPacket& scratch, Call& call) {
 // FFmpeg calls a picture corrupt if the stream's counter jumps inside it or just after it. The
 // second is no damage where it is two recordings that meet, as in `cat a.ts b.ts`. And the flag
 // comes early, since a parser gives picture n on seeing the start of n + 1, with the flags of that.
-// So it is moved to the picture that it is meant for, or dropped if a keyframe follows that one.
+// So it is moved to the picture with the jump inside; or, if that is whole, to the one after the
+// jump, unless that is a keyframe.
 bool Demuxer::read_next(AVPacket& packet, Call& call) {
   if (ahead_.empty()) {
     if (!read_container(packet, call)) return false;
@@ -191,8 +194,8 @@ bool Demuxer::read_next(AVPacket& packet, Call& call) {
   }
   const bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
   const int parsers = flagged ? parsers_on(*container_, stream()) : 0;
-  bool corrupt = corrupt_ahead_ > 0;
-  if (corrupt) --corrupt_ahead_;
+  bool corrupt = (corrupt_ahead_ & 1U) != 0;
+  corrupt_ahead_ >>= 1U;
   while (parsers > 0 && std::ssize(ahead_) <= parsers) {
     PacketPtr next = make_packet();
     if (!read_container(*next, call)) break;
@@ -200,20 +203,25 @@ bool Demuxer::read_next(AVPacket& packet, Call& call) {
   }
   corrupt = corrupt || (flagged && (parsers == 0 || ahead_.empty()));
   broken_ = true;  // if this throws, the packet must be read again
-  if (parsers > 0 && !is_before_join(call)) corrupt_ahead_ = parsers;
+  if (parsers > 0) corrupt_ahead_ |= find_corrupt_ahead(call);
   broken_ = false;
   packet.flags = (packet.flags & ~AV_PKT_FLAG_CORRUPT) | (corrupt ? AV_PKT_FLAG_CORRUPT : 0);
   return true;
 }
 
-bool Demuxer::is_before_join(Call& call) const {
-  for (std::size_t place = 1; place < ahead_.size(); ++place) {
-    if ((ahead_[place]->flags & AV_PKT_FLAG_KEY) == 0) continue;
-    const detail::ByteExtent last_picture{ahead_[place - 1]->pos, ahead_[place]->pos};
-    const auto packets = read_transport_packets(*container_, input_, stream(), last_picture, call);
-    return !packets || packets->continuous;
-  }
-  return false;
+unsigned Demuxer::find_corrupt_ahead(Call& call) const {
+  const auto is_key = [](const PacketPtr& packet) {
+    return (packet->flags & AV_PKT_FLAG_KEY) != 0;
+  };
+  if (ahead_.size() < 2) return 1;
+  const detail::ByteExtent picture{ahead_[0]->pos, ahead_[1]->pos};
+  const auto packets = read_transport_packets(*container_, input_, stream(), picture, call);
+  // Where the bytes cannot be read again, only a keyframe speaks for a join.
+  if (!packets)
+    return std::any_of(ahead_.begin() + 1, ahead_.end(), is_key) ? 0
+                                                                 : (1U << (ahead_.size() - 1)) - 1;
+  if (!packets->continuous) return 1;
+  return is_key(ahead_[1]) ? 0 : packets->ends_padded ? 2 : 1;
 }
 
 bool Demuxer::may_end_in_a_packet(Call& call) const {
@@ -221,7 +229,7 @@ bool Demuxer::may_end_in_a_packet(Call& call) const {
   constexpr std::array<std::string_view, 10> kWithoutLengths{
       "mpegts", "mpeg", "h264", "hevc", "mpegvideo", "m4v", "mjpeg", "jpeg_pipe", "vc1", "nut"};
   if (std::ranges::count(kWithoutLengths, container_->context().iformat->name) == 0) return false;
-  const detail::ByteExtent tail{last_offset_, input_.size().value_or(0)};
+  const detail::ByteExtent tail{last_packet_.begin, input_.size().value_or(0)};
   const auto packets = read_transport_packets(*container_, input_, stream(), tail, call);
   return !packets || !packets->ends_padded;
 }
@@ -262,7 +270,7 @@ bool Demuxer::read_container(AVPacket& packet, Call& call) {
       continue;
     }
     if (packet.stream_index != index_ || packet.size == 0) continue;
-    if (packet.pos >= 0) last_offset_ = packet.pos;
+    if (packet.pos >= 0) last_packet_ = {packet.pos, packet.pos + packet.size};
     // Raw samples come in packets of any size, and a WAV that was piped does not state its length.
     if (av_get_exact_bits_per_sample(stream().codecpar->codec_id) > 0) {
       packet.flags &= ~AV_PKT_FLAG_CORRUPT;
@@ -276,6 +284,20 @@ bool Demuxer::read_container(AVPacket& packet, Call& call) {
     if (failures > 0) packet.flags |= AV_PKT_FLAG_CORRUPT;
     return true;
   }
+}
+
+bool Demuxer::ends_inside_a_block(Call& call) const {
+  constexpr std::int64_t kLongestTail = std::int64_t{16} << 20;
+  const std::int64_t left = input_.size().value_or(0) - last_packet_.begin;
+  if (!container_->is_matroska() || container_->io() == nullptr ||
+      container_->io()->states_length() || last_packet_.size() == 0 || left <= 0 ||
+      left > kLongestTail) {
+    return false;
+  }
+  std::vector<std::uint8_t> tail(left);
+  const auto into = std::as_writable_bytes(std::span(tail));
+  tail.resize(input_.bytes->read_fully(last_packet_.begin, into, call));
+  return detail::ends_inside_a_block(tail, last_packet_.size());
 }
 
 bool Demuxer::finish(int status, Call& call) {
@@ -293,7 +315,8 @@ bool Demuxer::finish(int status, Call& call) {
           ? reached_ < index_entry_count(stream())
           : container_->is_mp4() && samples_reach_past(stream(), *input_.size());
   truncated_ = truncated_ || status != AVERROR_EOF || samples_missing ||
-               (container_->io() != nullptr && container_->io()->ended_early());
+               (container_->io() != nullptr && container_->io()->ended_early()) ||
+               ends_inside_a_block(call);
   return false;
 }
 

@@ -92,7 +92,9 @@ class Demuxer {
   void recover(AVPacket& scratch, detail::Call& call);
   bool read_next(AVPacket& packet, detail::Call& call);
   bool read_container(AVPacket& packet, detail::Call& call);
-  [[nodiscard]] bool is_before_join(detail::Call& call) const;
+  /// A bit for each packet in `ahead_`.
+  [[nodiscard]] unsigned find_corrupt_ahead(detail::Call& call) const;
+  [[nodiscard]] bool ends_inside_a_block(detail::Call& call) const;
   void forget_place();
   bool finish(int status, detail::Call& call);
   void ignore_other_streams();
@@ -103,10 +105,11 @@ class Demuxer {
   std::int64_t pixel_limit_;
   std::unique_ptr<Container> container_;
   PacketPtr peeked_;
-  /// Read, to learn what a corrupt flag means, and how many of the next packets it is meant for.
+  /// Read, to learn what a corrupt flag means, and a bit for each that it is meant for.
   std::deque<PacketPtr> ahead_;
-  int corrupt_ahead_ = 0;
-  std::int64_t last_offset_ = -1;
+  unsigned corrupt_ahead_ = 0;
+  /// Its offset, and its size from there.
+  detail::ByteExtent last_packet_{-1, -1};
   int index_ = 0;
   bool started_ = false;
   bool broken_ = false;

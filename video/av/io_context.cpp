@@ -57,6 +57,8 @@ std::int64_t IoContext::seek(std::int64_t offset, int whence) {
   return offset_ = target;
 }
 
+bool IoContext::states_length() const { return detail::stated_length(head_).has_value(); }
+
 bool IoContext::ended_early() const {
   return detail::stated_length(head_).value_or(0) > bytes_->size().value_or(offset_);
 }

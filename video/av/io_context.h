@@ -25,6 +25,7 @@ class IoContext {
   }
   /// After the end was met: whether it came before the length that the container's header states.
   [[nodiscard]] bool ended_early() const;
+  [[nodiscard]] bool states_length() const;
 
  private:
   static void free_context(AVIOContext* context);

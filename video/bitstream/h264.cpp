@@ -82,12 +82,21 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   const bool repeats = running && !slice.field && !slice.resets_counts && order != 0 &&
                        std::ranges::count(recent_orders_, order) > 0;
   const bool idr_gone = stands || repeats || (gap && slice.frame_num < before && !wrapped);
-  const bool restarts = recovers ? running && (gap || !rises) : idr_gone;
+  const bool restarts = recovers ? running && (gap || !rises || broken_) : idr_gone;
   facts.restarts = facts.restarts || restarts;
-  facts.lacks_reference = facts.lacks_reference || ((gap || idr_gone) && !recovers);
+  // Its parameter sets forbid it, so they are another clip's: order type 2 has no place for two
+  // pictures in a row that are not references.
+  const bool unreferenced = !slice.reference && !partner;
+  const bool follows_unreferenced = std::exchange(last_unreferenced_, unreferenced);
+  const bool misfits = (slice.predicted && slice.sps->intra_only && !partner) ||
+                       (slice.sps->order_type == 2 && unreferenced && follows_unreferenced);
+  facts.lacks_reference = facts.lacks_reference || misfits || ((gap || idr_gone) && !recovers);
   if (slice.reference || step > 1) {
     reference_frame_num_ = (slice.frame_num - (slice.reference ? 0 : 1)) & mask;
   }
+  // Once it has made up references, FFmpeg may drop the pictures of even an intact open GOP.
+  if (recovers || slice.idr) entry_order_ = order;
+  broken_ = !recovers && !slice.idr && (broken_ || (facts.lacks_reference && order > entry_order_));
   const bool new_period = slice.idr || slice.resets_counts || restarts;
   const std::int64_t shown_at = slice.resets_counts ? 0 : order;
   if (slice.resets_counts) reference_frame_num_ = frames_ = last_frame_num_ = reference_order_ = 0;

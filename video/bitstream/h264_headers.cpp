@@ -83,7 +83,7 @@ std::optional<int> ParameterSets::read_sps(ByteSpan unit) {
   shapes(plain ? 1 : read_sample_format(bits, sps));
   sps.frame_num_bits = bits.golomb_up_to(12) + 4;
   read_order_fields(bits, sps);
-  bits.golomb();  // max_num_ref_frames
+  sps.intra_only = bits.golomb() == 0;  // max_num_ref_frames
   sps.gaps_allowed = bits.flag();
   shapes(bits.golomb());  // the width and the height
   shapes(bits.golomb());
@@ -130,6 +130,7 @@ std::optional<Slice> ParameterSets::read_slice(ByteSpan unit) const {
   if (pps == pictures_.end() || !sequences_.contains(pps->second.sps)) return std::nullopt;
   const Sps& sps = sequences_.at(pps->second.sps);
   slice.sps = &sps;
+  slice.predicted = lists > 0;
   slice.bidirectional = lists == 2;
   bits.skip(sps.separate_planes ? 2 : 0);
   slice.frame_num = static_cast<std::int64_t>(bits.read(sps.frame_num_bits));

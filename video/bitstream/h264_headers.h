@@ -15,6 +15,7 @@ struct Sps {
   bool separate_planes = false;
   bool has_chroma = true;
   int frame_num_bits = 4;
+  bool intra_only = false;
   bool gaps_allowed = false;
   /// MBAFF.
   bool adaptive_fields = false;
@@ -41,6 +42,7 @@ struct Slice {
   const Sps* sps = nullptr;
   bool idr = false;
   bool reference = false;
+  bool predicted = false;
   bool bidirectional = false;
   bool redundant = false;
   bool field = false;

@@ -17,10 +17,9 @@ PacketInspector::PacketInspector(Syntax syntax, const Headers& headers, Size siz
 }
 
 void PacketInspector::replace_record(ByteSpan record) {
-  const bool nal_units = syntax_ == Syntax::H264 || syntax_ == Syntax::Hevc;
   const bool start_codes = record.size() < 4 || big_endian(record.first(3)) <= 1;
   record_ = text_of(record);
-  if (nal_units && !start_codes) {
+  if (has_nal_units(syntax_) && !start_codes) {
     // Only an encoder's signature outlasts the parameter sets.
     std::erase_if(state_.units,
                   [](auto& unit) { return unit.first.first != HeaderKind::Signature; });

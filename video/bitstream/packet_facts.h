@@ -32,6 +32,8 @@ enum class Syntax {
 /// Whether its packets are made of NAL units, or of MPEG's units. Only these reorder pictures.
 [[nodiscard]] constexpr bool has_units(Syntax syntax) { return syntax <= Syntax::Mpeg4; }
 
+[[nodiscard]] constexpr bool has_nal_units(Syntax syntax) { return syntax <= Syntax::Hevc; }
+
 /// Whether its headers, and so its colour tags, may change from one GOP to the next.
 [[nodiscard]] constexpr bool has_own_headers(Syntax syntax) { return syntax <= Syntax::Av1; }
 

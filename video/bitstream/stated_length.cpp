@@ -19,6 +19,23 @@ std::optional<std::int64_t> read_ebml_size(BitReader& bits) {
 
 }  // namespace
 
+bool ends_inside_a_block(std::span<const std::uint8_t> tail, std::size_t packet_size) {
+  enum : std::uint32_t { kCluster = 0x1F43B675, kGroup = 0xA0, kBlock = 0xA1, kSimpleBlock = 0xA3 };
+  constexpr std::uint64_t kLaced = 0x06;
+  BitReader bits(tail);
+  // Its track's number, two bytes of time, and flags.
+  if (!read_ebml_size(bits) || (bits.read(24) & kLaced) != 0) return false;
+  for (bits.skip(8 * packet_size); bits.position() / 8 < tail.size();) {
+    const int id_bytes = std::countl_zero(tail[bits.position() / 8]) + 1;
+    if (id_bytes > 4) return false;
+    const std::uint64_t id = bits.read(8 * id_bytes);
+    const std::optional<std::int64_t> size = read_ebml_size(bits);
+    if (id != kCluster && id != kGroup) bits.skip(8 * static_cast<std::size_t>(size.value_or(0)));
+    if (bits.overran()) return id == kCluster || id == kGroup || id == kBlock || id == kSimpleBlock;
+  }
+  return false;
+}
+
 std::optional<std::int64_t> stated_length(std::span<const std::uint8_t> head) {
   constexpr std::uint32_t kRiff = 0x52494646;
   constexpr std::uint32_t kEbml = 0x1A45DFA3;

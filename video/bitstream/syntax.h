@@ -33,6 +33,10 @@ class H264Reader {
   /// Those of the last pictures since the counts started again.
   std::vector<std::int64_t> recent_orders_;
   std::int64_t period_ = 0;
+  bool last_unreferenced_ = false;
+  /// The last entry's order, and whether a picture that is shown after it has lacked a reference.
+  std::int64_t entry_order_ = 0;
+  bool broken_ = false;
   /// Whether a field that has no partner yet is a bottom one.
   std::optional<bool> lone_field_;
 };

@@ -40,6 +40,7 @@ bool alpha_is_key(Syntax syntax, const AVPacket& packet) {
 Ticket ticket_for(std::int64_t number, const AVPacket& packet, const PacketFacts& facts) {
   Ticket ticket{{number, packet.pts, packet.dts, packet.duration, facts.rank, facts.entry}};
   ticket.expect = expectation_of(packet, facts);
+  ticket.closed = facts.closed;
   ticket.disposable = facts.disposable;
   ticket.hidden = has_flag(packet, AV_PKT_FLAG_DISCARD);
   ticket.flawed = facts.lacks_reference || has_flag(packet, AV_PKT_FLAG_CORRUPT);
@@ -64,7 +65,7 @@ PacketFacts DecodeRun::inspect(const AVPacket& packet) {
 bool DecodeRun::is_unfounded(const Ticket& ticket) const {
   // The other codecs' decoders pass over such leading pictures themselves.
   return !progress_.first_entry ||
-         (video_.traits->has(av::kWaitsForRecovery) && !progress_.first_entry_closed &&
+         (video_.traits->has(av::kWaitsForRecovery) && !progress_.first_entry->closed &&
           ticket.is_shown_before(*progress_.first_entry));
 }
 
@@ -85,10 +86,7 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
   } else if (facts.sets_state && progress_.same_headers) {
     progress_.same_headers = inspector_.headers() == progress_.headers && !inspector_.state().grain;
   }
-  if (facts.entry && !progress_.first_entry) {
-    progress_.first_entry = ticket;
-    progress_.first_entry_closed = facts.closed;
-  }
+  if (facts.entry && !progress_.first_entry) progress_.first_entry = ticket;
   ticket.unfounded = is_unfounded(ticket);
   ticket.presentation = {video_.presentation, inspector_};
   ticket.flawed = ticket.flawed || (video_.has_checksums && !crc_is_right(packet));
@@ -124,9 +122,10 @@ void DecodeRun::take(DecoderOutput output) {
     }
     progress_.gave_picture = true;
     present(frame, video_.presentation, ticket.presentation);
-    ledger_.emerged(ticket.number, picture.flawed || (from_nothing && opaque), anchor,
-                    picture.prompted_by);
-    if (!ticket.hidden) frames_.push_back(std::move(picture.frame));
+    const bool flawed = picture.flawed || (from_nothing && opaque);
+    if (ledger_.emerged(ticket.number, flawed, anchor, picture.prompted_by)) {
+      frames_.push_back(std::move(picture.frame));
+    }
   }
 }
 

@@ -52,7 +52,6 @@ class DecodeRun {
     Headers headers;
     bool same_headers = true;
     std::optional<Ticket> first_entry{};
-    bool first_entry_closed = false;
     bool gave_picture = false;
     bool gave_intra = false;
     bool found_fault = false;

@@ -33,7 +33,7 @@ void PictureLedger::sent(const Ticket& ticket) {
   if (ticket.entry && !start_) start_ = ticket;
   Record& record = records_.emplace_back(Record{ticket});
   record.pending = ticket.expect >= Expect::Maybe;
-  record.leading = last_entry_ && ticket.is_shown_before(*last_entry_);
+  record.leading = last_entry_ && !last_entry_->closed && ticket.is_shown_before(*last_entry_);
   if (ticket.flawed) mark_flawed(record);
   if (records_.size() <= kRememberedPackets) return;
   give_up(records_.front());
@@ -74,9 +74,10 @@ void PictureLedger::give_up_all() {
   all_given_up_ = true;
 }
 
-void PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor,
+bool PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor,
                             std::int64_t prompted_by) {
   Record& own = record_of(number);
+  if (own.given_as_lost) return false;
   if (!start_ || own.number < start_->number) start_ = own;
   own.pending = false;
   own.prompted_by = std::clamp(prompted_by, own.number, records_.back().number);
@@ -88,13 +89,14 @@ void PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor,
   for (Record& earlier : records_) {
     if (earlier.number >= own.number) break;
     if (!earlier.pending) continue;
-    own.leading = own.leading || (earlier.entry && !own.entry);
+    own.leading = own.leading || (earlier.entry && !earlier.closed && !own.entry);
     // A picture that is expected has until the next entry, in case the decoder orders it otherwise.
     const bool timed = earlier.pts != kNoTime && own.pts != kNoTime;
     const bool passed =
         (timed || (earlier.rank && own.rank)) ? earlier.is_shown_before(own) : anchor;
     if (own.entry || (passed && earlier.expect == Expect::Maybe)) give_up(earlier);
   }
+  return !own.hidden;
 }
 
 bool PictureLedger::holds_back(const Record& record, const Record& picture) const {
@@ -137,7 +139,9 @@ std::optional<Verdict> PictureLedger::next() {
   if (lost != lost_.end() && !is_later(*lost) &&
       (picture != nullptr ? lost->is_shown_before(*picture)
                           : all_given_up_ || lost_.size() > kRememberedPackets)) {
-    const Verdict verdict{*lost, Fate::Lost, is_tainted(record_of(lost->number))};
+    Record& record = record_of(lost->number);
+    record.given_as_lost = record.given_as_lost || record.number == lost->number;
+    const Verdict verdict{*lost, Fate::Lost, is_tainted(record)};
     lost_.erase(lost);
     return verdict;
   }

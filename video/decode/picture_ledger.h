@@ -18,7 +18,8 @@ class PictureLedger {
   void faulted(std::optional<std::int64_t> number);
   /// A picture came out. An anchor is one that no earlier packet's picture can follow. No
   /// loss after `prompted_by` is put before it, or its number would depend on the threads.
-  void emerged(std::int64_t number, bool flawed, bool anchor, std::int64_t prompted_by = INT64_MAX);
+  /// It returns whether the picture will be given: not if it is hidden, or has been given as lost.
+  bool emerged(std::int64_t number, bool flawed, bool anchor, std::int64_t prompted_by = INT64_MAX);
   /// This packet will give no picture.
   void give_up(std::int64_t number);
   /// Nor will any other that has been sent.
@@ -39,7 +40,8 @@ class PictureLedger {
     bool pending = true;
     bool suspect = false;
     bool lost = false;
-    /// Shown before the entry that it follows, so it may lean on what came before that.
+    bool given_as_lost = false;
+    /// Shown before the open entry that it follows, so it may lean on what came before that.
     bool leading = false;
     std::int64_t prompted_by = INT64_MAX;
   };

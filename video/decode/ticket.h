@@ -22,6 +22,8 @@ enum class Expect : std::uint8_t {
 /// decoder as the picture's tag. Damage stops at an entry.
 struct Ticket : PacketTimes {
   Expect expect = Expect::Maybe;
+  /// As `PacketFacts::closed`.
+  bool closed = false;
   /// Damage to it goes no further.
   bool disposable = false;
   /// An edit list leaves its picture out.

@@ -51,7 +51,8 @@ bool FrameClock::can_time(const PacketTimes& picture) const {
   const std::int64_t place = place_of(picture);
   if (place == std::ssize(sent_)) return true;
   // Only a packet after an entry's leading pictures shows that they are over.
-  const bool counts_leading = picture.entry && (stream_.lacks_pts || picture.pts == kNoTime);
+  const bool counts_leading =
+      !last_turn_ || (picture.entry && (stream_.lacks_pts || picture.pts == kNoTime));
   const int wait = std::max(stream_.delay.value_or(0), counts_leading ? 1 : 0);
   return turn_of(place) + wait < std::ssize(sent_);
 }

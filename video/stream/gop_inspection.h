@@ -52,15 +52,20 @@ class GopInspection {
 };
 
 /// A container keeps a stream's headers in its own, unless the first packet has them too. Then any
-/// keyframe may change them.
+/// keyframe may change them. A stream that was cut at an open keyframe does not show which it is.
+[[nodiscard]] inline bool sets_travel(const VideoParameters& video) {
+  return video.first_facts.has_headers ||
+         (has_nal_units(video.syntax) && !video.first_facts.closed);
+}
+
+/// The same of those, or of a message that gives the transfer function.
 [[nodiscard]] inline bool headers_travel(const VideoParameters& video) {
-  return has_units(video.syntax) &&
-         (video.first_facts.has_headers || video.first_state.transfer != 0);
+  return has_units(video.syntax) && (sets_travel(video) || video.first_state.transfer != 0);
 }
 
 /// Whether a keyframe needs nothing from any packet but the stream's first.
 [[nodiscard]] inline bool is_self_contained(const PacketFacts& key, const VideoParameters& video) {
-  return key.entry && (key.has_headers || !video.first_facts.has_headers) &&
+  return key.entry && (key.has_headers || !sets_travel(video)) &&
          (key.closed || video.first_state.transfer == 0);
 }
 

@@ -89,15 +89,14 @@ class FrameCounter {
     }
   }
 
-  /// The run, after the one in doubt, that this picture lets headers count again; or 0.
-  [[nodiscard]] std::size_t run_resumed_by(const Picture& picture, std::size_t doubt) const {
+  /// The run whose keyframe this is, if that is in no doubt and has come out intact.
+  [[nodiscard]] std::optional<std::size_t> run_opened_by(const Picture& picture) const {
     const auto& runs = scan_.runs;
     const auto run =
         std::ranges::lower_bound(runs, picture.ticket.number, {}, &PacketScan::Run::first);
-    const bool resumes = run != runs.end() && run->first == picture.ticket.number &&
-                         std::cmp_greater(run - runs.begin(), doubt) && !run->doubtful &&
-                         picture.fate == Fate::Sound && (run->closed || !run[-1].doubtful);
-    return resumes ? run - runs.begin() : 0;
+    const bool opens = run != runs.end() && run->first == picture.ticket.number && !run->doubtful &&
+                       picture.fate == Fate::Sound;
+    return opens ? std::optional<std::size_t>(run - runs.begin()) : std::nullopt;
   }
 
   /// Returns the first run that it has not counted.
@@ -123,14 +122,20 @@ class FrameCounter {
       run.send(packet, facts, ticket, call_);
       return true;
     };
+    std::optional<std::size_t> intact_run;
     const auto counted = scan_.leading_pictures(scan_.runs[first]);
     while (const std::optional<Picture> picture = run.next(feed, call_)) {
       if (first > 0 && std::ranges::count(counted, picture->ticket.number) > 0) continue;
-      const std::size_t resumed = run_resumed_by(*picture, doubt);
       if (picture->frame && !has_picture_) {
         first_size_ = {picture->frame->height, picture->frame->width};
       }
-      if (resumed > 0 && !run.owes_losses()) return resumed;
+      if (const std::optional<std::size_t> opened = run_opened_by(*picture)) {
+        // Trouble can outlast an open keyframe, so that one takes a whole GOP without any.
+        const bool is_clear = scan_.runs[*opened].closed || intact_run == *opened - 1;
+        if (*opened > doubt && is_clear && !run.owes_losses()) return *opened;
+        intact_run = opened;
+      }
+      if (picture->fate != Fate::Sound) intact_run.reset();
       if (may_be_cut_short_ && next == table_.packet_count() && run.may_be_cut_short(*picture)) {
         table_.truncated = true;
       } else {

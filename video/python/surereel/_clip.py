@@ -46,10 +46,9 @@ class Clip:
     def __post_init__(self) -> None:
         if not isinstance(self.source, str | os.PathLike):
             open_source(self.source)
-        exact: Any
         for exact in (self.times, self.indices):
             # Before a list is made of it. Not `len`, which a huge range overflows.
-            sliced = isinstance(exact, range) or getattr(exact, "ndim", 0) > 0
+            sliced = isinstance(exact, range) or getattr(exact, "ndim", 0)
             if exact is not None and sliced and len(exact[_native.MOST_FRAMES :][:1]):
                 raise ValueError(f"times and indices may name {_native.MOST_FRAMES} frames at most")
         choices = [v if (v := getattr(self, name)) is None else plain(v) for name in _CHOICES]

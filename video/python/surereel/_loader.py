@@ -92,7 +92,6 @@ class ClipLoader:
     # For accelerate, which copies them to its DataLoader over `dataset`: the batches are finished.
     batch_size = None
     drop_last = False
-    prefetch_factor = None
 
     @staticmethod
     def collate_fn(batch: Any) -> Any:
@@ -128,7 +127,7 @@ class ClipLoader:
         audio: Mapping[str, int] | None = None,
         sampler: Iterable[int] | None = None,
         batch_sampler: Iterable[Iterable[int]] | None = None,
-        keep_bytes: float = 0,
+        keep_bytes: int = 0,
         per_name: Mapping[str, Mapping[str, Any]] | None = None,
         transform: Callable[[Any], Any] | None = None,
         pin_memory: bool = False,

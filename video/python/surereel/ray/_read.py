@@ -61,7 +61,7 @@ def _read_cropped(piece: Piece, file: File, crops: list[Any], job: Job) -> Itera
     except FILE_ERRORS as error:
         job.fail(piece.name, error, first_frames(piece.rows).tolist())
         return
-    rows = piece.rows.reshape(len(crops), -1).tolist()
+    rows = piece.rows.reshape(len(crops), -1)
     clips = [Clip(source, indices=i, crop=crop, size=piece.size) for i, crop in zip(rows, crops)]
     loader = ClipLoader(clips, sampler=iter(range(len(clips))), rank=0, world_size=1, **job.options)
     batches = iter(loader)
@@ -69,7 +69,7 @@ def _read_cropped(piece: Piece, file: File, crops: list[Any], job: Job) -> Itera
         try:
             batch = next(batches)
         except FILE_ERRORS as error:
-            job.fail(piece.name, error, row[:1])
+            job.fail(piece.name, error, [int(row[0])])
             batches = iter(loader)  # which goes on after the bad row
             continue
         data = tuple(p[0] for p in batch.data) if isinstance(batch.data, tuple) else batch.data[0]
