@@ -15,7 +15,7 @@ struct Frame {
   std::vector<Tensor> planes;
   double pts = 0;
   double duration = 0;
-  /// Its place in a start-to-end decode.
+  /// Its place in a start-to-end decode, or -1 if a reader has sought without counting.
   std::int64_t index = 0;
   /// FFmpeg reported damage in it, or in a picture that it may be predicted from.
   bool damaged = false;

@@ -30,7 +30,6 @@ enum class ClockOrigin {
 enum class WarningCode {
   Damage,
   Truncated,
-  Hdr,
   IndexCache,
   UnsafeBuild,
   Encoder,

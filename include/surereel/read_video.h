@@ -73,9 +73,4 @@ struct ContainerInfo {
                                                         const Options& options = {},
                                                         const Stop& stop = {});
 
-/// Every stream of a file, whether or not one of them is video.
-[[nodiscard]] SUREREEL_API std::vector<StreamInfo> list_streams(const Source& source,
-                                                                const Options& options = {},
-                                                                const Stop& stop = {});
-
 }  // namespace surereel

@@ -73,7 +73,7 @@ TEST_F(WriteAndRead, ARangeHasItsPicturesAndItsSound) {
   EXPECT_EQ(part.audio.data.shape(), (Shape{1, kRate / 2 + 1}));
   EXPECT_EQ(*part.audio.data.data_as<float>() * 32768, kRate / 2);
   EXPECT_EQ(read_video_timestamps(path_).ticks.size(), 20);
-  EXPECT_EQ(list_streams(path_).at(1).sample_format, "s16");
+  EXPECT_EQ(container_info(path_).streams.at(1).sample_format, "s16");
 }
 
 TEST_F(WriteAndRead, AudioComesBackSampleForSample) {

@@ -50,7 +50,7 @@ TEST(Fetch, MeetsRequestsInAnyOrder) {
     TestStream file("h264_open_gop.mp4", std::make_shared<const DecoderPool>(4), call);
     const std::vector requests{file.ask(40), file.ask(3), file.ask(33), file.ask(40), file.ask(0)};
     for (const Outcome& outcome : fetch(file.stream, requests, threads, call)) {
-      EXPECT_EQ(outcome.fate, Fate::Sound);
+      EXPECT_EQ(outcome.fate, Fate::Intact);
     }
     file.expect_right_pixels();
     EXPECT_EQ(call.counters().frames_delivered, requests.size());

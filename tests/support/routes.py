@@ -6,7 +6,7 @@ import pickle
 import tempfile
 import warnings
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -124,6 +124,21 @@ class _Judge:
             assert time in given or time > reached, f"{route} passes over intact frame {index}"
 
 
+def _numbered(read, times, forward):
+    """The straight read by a Video's numbers, with None for what it loses."""
+    if len(read) == len(forward) - forward.count(None):
+        remaining = iter(read)
+        return [frame and next(remaining) for frame in forward]
+    # What FFmpeg makes of damage depends on its past, so one route may lose what another flags.
+    frames, remaining = [], deque(read)
+    for index, (time, frame) in enumerate(zip(times, forward)):
+        frames.append(remaining.popleft() if remaining and remaining[0].pts == time else None)
+        harms = {not each or each.damaged for each in (frame, frames[-1])}
+        assert len(harms) == 1, f"frame {index} is intact in only one of a Video and a reader"
+    assert not remaining, f"a Video has no frame at {remaining[0].pts}"
+    return frames
+
+
 def assert_routes_agree(src, rng, *, sound=False, least_intact=1, **options):
     """Return the straight read's Outcome. A `sound` file must give no flag, loss or warning.
 
@@ -135,16 +150,12 @@ def assert_routes_agree(src, rng, *, sound=False, least_intact=1, **options):
     with video_warnings() as later:
         video = surereel.Video(src, num_threads=1, **options)
         forward = one_by_one(video)
+        frames = _numbered(read, video.pts.tolist(), forward)
         lost = [index for index, frame in enumerate(forward) if frame is None]
-        assert len(video) == len(read) + len(lost), (
-            f"a Video has {len(video)} frames and loses {lost}; a reader gives {len(read)}"
-        )
-        remaining = iter(read)
-        frames = [frame and next(remaining) for frame in forward]
         judge = _Judge(video.pts.tolist(), frames, video.keyframes.tolist(), sound)
         assert sound or len(judge.intact) >= least_intact, "too few GOPs are intact"
         judge.check("a Video going forward", range(len(video)), forward)
-        harmed = bool(lost) or any(frame.damaged for frame in read)
+        harmed = len(read) < len(frames) or any(frame.damaged for frame in read)
         if harmed:
             assert warned, f"the reader does not warn; lost frames: {lost}"
             for threads in (1, 3):

@@ -221,4 +221,8 @@ class Splice:
         data = self.path.read_bytes()
         if self.path.suffix in (".mkv", ".webm"):
             return bool(re.search(rb"\x55\xb1\x81[^\x02]|\x55\xb9\x81\x02", data[:1000]))
+        if self.path.suffix == ".h264":
+            # A cut may take a part's parameter sets, and FFmpeg then lends it the next part's.
+            kinds = [unit[0] & 31 for unit in re.findall(b"\0\0\1(.)", data, re.DOTALL)]
+            return next(kind for kind in kinds if kind in (1, 5, 7)) != 7
         return bool(re.search(rb"colrncl|vpcC.{9}[^\x02]", data, re.DOTALL))

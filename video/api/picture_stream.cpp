@@ -42,7 +42,7 @@ bool PictureStream::can_vouch_for(const std::optional<TimedPicture>& picture) co
   if (linear_->times_have_fallen()) return false;
   // A time past the end may be one that a straight read would have rebuilt.
   if (!picture) return given_ > 0;
-  return decoded_ > 0 || (picture->fate == Fate::Sound && picture->ticket.entry &&
+  return decoded_ > 0 || (picture->fate == Fate::Intact && picture->ticket.entry &&
                           picture->time <= seek_.seconds + kTimeEpsilon);
 }
 

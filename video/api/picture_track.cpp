@@ -69,7 +69,7 @@ class PictureTrack final : public Track {
     while (std::ssize(facts) < batch.size && !chosen_.empty()) {
       // What raises comes first in a batch of its own, so that the frames before it are given.
       const bool raises = options_.on_damage == OnDamage::Raise && facts.size() > 0 &&
-                          chosen_.front().picture.fate != Fate::Sound;
+                          chosen_.front().picture.fate != Fate::Intact;
       if (raises || !find_picture(call)) break;
       StreamedPicture picture = take_picture(call);
       decoded.pictures.push_back(std::move(picture.frame));

@@ -142,9 +142,4 @@ ContainerInfo container_info(const Source& source, const Options& options, const
   });
 }
 
-std::vector<StreamInfo> list_streams(const Source& source, const Options& options,
-                                     const Stop& stop) {
-  return container_info(source, options, stop).streams;
-}
-
 }  // namespace surereel

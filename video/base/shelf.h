@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/storeroom.h"
+#include "base/idle_cache.h"
 
 namespace surereel::detail {
 
@@ -16,11 +16,11 @@ class Shelf {
       : allowance_{bytes, count} {}
   Shelf(const Shelf&) = delete;
   Shelf& operator=(const Shelf&) = delete;
-  ~Shelf() { storeroom::clear(allowance_); }
+  ~Shelf() { idle_cache::clear(allowance_); }
 
   /// Several things may have one key.
   void put(std::int64_t key, Item item, std::size_t bytes) const {
-    storeroom::put(allowance_, key, std::move(item), bytes);
+    idle_cache::put(allowance_, key, std::move(item), bytes);
   }
   /// Removes the newest thing with this key, or returns null.
   [[nodiscard]] Item take(std::int64_t key) const { return get(key, Match::Exact, true); }
@@ -33,13 +33,13 @@ class Shelf {
   }
 
  private:
-  using Match = storeroom::Match;
+  using Match = idle_cache::Match;
 
   [[nodiscard]] Item get(std::int64_t key, Match match, bool remove) const {
-    return std::static_pointer_cast<T>(storeroom::get(allowance_, key, match, remove));
+    return std::static_pointer_cast<T>(idle_cache::get(allowance_, key, match, remove));
   }
 
-  storeroom::Allowance allowance_;
+  idle_cache::Allowance allowance_;
 };
 
 }  // namespace surereel::detail

@@ -62,7 +62,7 @@ PacketFacts DecodeRun::inspect(const AVPacket& packet) {
   return facts;
 }
 
-bool DecodeRun::is_unfounded(const Ticket& ticket) const {
+bool DecodeRun::lacks_past(const Ticket& ticket) const {
   // The other codecs' decoders pass over such leading pictures themselves.
   return !progress_.first_entry ||
          (video_.traits->has(av::kWaitsForRecovery) && !progress_.first_entry->closed &&
@@ -87,7 +87,7 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
     progress_.same_headers = inspector_.headers() == progress_.headers && !inspector_.state().grain;
   }
   if (facts.entry && !progress_.first_entry) progress_.first_entry = ticket;
-  ticket.unfounded = is_unfounded(ticket);
+  ticket.lacks_past = lacks_past(ticket);
   ticket.presentation = {video_.presentation, inspector_};
   ticket.flawed = ticket.flawed || (video_.has_checksums && !crc_is_right(packet));
   ledger_.sent(ticket);
@@ -114,7 +114,7 @@ void DecodeRun::take(DecoderOutput output) {
     // picture has been refreshed, unless it is told not to.
     // A container may flag no keyframe, as SWF does, so there the decoder's word will do.
     progress_.gave_intra = progress_.gave_intra || (opaque && frame.pict_type == AV_PICTURE_TYPE_I);
-    const bool from_nothing = ticket.unfounded && predicted && !progress_.gave_intra &&
+    const bool from_nothing = ticket.lacks_past && predicted && !progress_.gave_intra &&
                               (!video_.traits->has(av::kWaitsForRecovery) || picture.unvouched);
     if (from_nothing && !opaque && !progress_.gave_picture) {
       ledger_.give_up(ticket.number);
@@ -149,7 +149,7 @@ std::optional<Picture> DecodeRun::next(const std::function<bool()>& feed, Call& 
 }
 
 bool DecodeRun::may_be_cut_short(const Verdict& picture) const {
-  return picture.fate != Fate::Sound && !picture.tainted && picture.ticket.number == last_picture_;
+  return picture.fate != Fate::Intact && !picture.tainted && picture.ticket.number == last_picture_;
 }
 
 void DecodeRun::retire() {

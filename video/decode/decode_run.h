@@ -60,7 +60,7 @@ class DecodeRun {
   [[nodiscard]] std::optional<Picture> receive();
   void drain(Call& call);
   void take(DecoderOutput output);
-  [[nodiscard]] bool is_unfounded(const Ticket& ticket) const;
+  [[nodiscard]] bool lacks_past(const Ticket& ticket) const;
 
   const VideoParameters& video_;
   DecoderSettings settings_;

@@ -148,7 +148,7 @@ std::optional<Verdict> PictureLedger::next() {
   if (picture == nullptr) return std::nullopt;
   waiting_.pop_front();
   const bool tainted = is_tainted(*picture);
-  return Verdict{*picture, tainted || picture->flawed ? Fate::Damaged : Fate::Sound, tainted};
+  return Verdict{*picture, tainted || picture->flawed ? Fate::Damaged : Fate::Intact, tainted};
 }
 
 }  // namespace surereel::detail

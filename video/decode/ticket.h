@@ -31,18 +31,18 @@ struct Ticket : PacketTimes {
   /// Its container, its headers or its decoder found fault with it.
   bool flawed = false;
   /// It may be predicted from pictures that came before its decoder's first packet.
-  bool unfounded = false;
+  bool lacks_past = false;
   Presentation presentation{};
 
   [[nodiscard]] bool shows_picture() const { return !hidden && expect >= Expect::Maybe; }
 };
 
 /// A picture is passed over only if its reader has said that it does not want it.
-enum class Fate : std::uint8_t { Sound, Damaged, Lost, PassedOver };
+enum class Fate : std::uint8_t { Intact, Damaged, Lost, PassedOver };
 
 struct Verdict {
   Ticket ticket;
-  Fate fate = Fate::Sound;
+  Fate fate = Fate::Intact;
   /// A picture that it may be predicted from is damaged or lost.
   bool tainted = false;
 };

@@ -123,7 +123,7 @@ FrameNumber Cursor::identify(const Picture& picture, const Call& call) const {
 bool Cursor::agrees_with_table(FrameNumber frame, Picture& picture) const {
   const std::uint32_t digest = table_.digest_of(frame);
   if (digest == kNoDigest) return true;
-  picture.fate = digest == kDamagedDigest ? Fate::Damaged : Fate::Sound;
+  picture.fate = digest == kDamagedDigest ? Fate::Damaged : Fate::Intact;
   return digest == kDamagedDigest ||
          (digest != kLostDigest && (start_.packet == 0 || digest == digest_of(*picture.frame)));
 }

@@ -14,12 +14,12 @@ ByteExtent bytes_to_read(const StreamIndex& index, const Step& step, PacketNumbe
   ByteExtent bytes = step.bytes;
   if (bytes.size() == 0) return bytes;
   // A demuxer knows that a packet has ended only by the next, and its parser by the one after.
-  if (index.source().framing == Framing::Unknown) more += 3;
+  if (index.source().framing == PacketFraming::Unknown) more += 3;
   const PacketEntry& last =
       table.packets[std::min(step.last_packet + more, table.packet_count() - 1)];
   const std::int64_t size = *index.input().size();
   bytes.end = std::min(std::max(bytes.end, std::min(last.offset, size) + last.size), size);
-  if (index.source().framing != Framing::None) bytes.end += kLongestFraming;
+  if (index.source().framing != PacketFraming::None) bytes.end += kLongestFraming;
   return bytes;
 }
 

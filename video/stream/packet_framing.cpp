@@ -31,31 +31,31 @@ std::optional<std::int64_t> matroska_framing(ByteSpan block) {
 
 struct KnownFraming {
   std::string_view format;
-  Framing framing;
+  PacketFraming framing;
   /// It is one stream with no container, which a parser cuts into packets where they lie.
   bool bare = false;
 };
 
 KnownFraming framing_in(const av::Container& container) {
-  constexpr auto kKnown = std::to_array<KnownFraming>({{"mov", Framing::None},
-                                                       {"avi", Framing::None},
-                                                       {"mpjpeg", Framing::None},
+  constexpr auto kKnown = std::to_array<KnownFraming>({{"mov", PacketFraming::None},
+                                                       {"avi", PacketFraming::None},
+                                                       {"mpjpeg", PacketFraming::None},
 
-                                                       {"matroska", Framing::MatroskaBlock},
-                                                       {"flv", Framing::FlvTag},
-                                                       {"h264", Framing::None, true},
-                                                       {"hevc", Framing::None, true},
-                                                       {"mpegvideo", Framing::None, true},
-                                                       {"m4v", Framing::None, true}});
+                                                       {"matroska", PacketFraming::MatroskaBlock},
+                                                       {"flv", PacketFraming::FlvTag},
+                                                       {"h264", PacketFraming::None, true},
+                                                       {"hevc", PacketFraming::None, true},
+                                                       {"mpegvideo", PacketFraming::None, true},
+                                                       {"m4v", PacketFraming::None, true}});
   std::string_view name = container.context().iformat->name;
   name = name.substr(0, name.find(','));
   const auto* known = std::ranges::find(kKnown, name, &KnownFraming::format);
-  return known != kKnown.end() ? *known : KnownFraming{name, Framing::Unknown};
+  return known != kKnown.end() ? *known : KnownFraming{name, PacketFraming::Unknown};
 }
 
 }  // namespace
 
-Framing framing_of(const av::Demuxer& demuxer, const AVPacket& first, Call& call) {
+PacketFraming framing_of(const av::Demuxer& demuxer, const AVPacket& first, Call& call) {
   const av::Container& container = demuxer.container();
   const auto [format, framing, bare] = framing_in(container);
   // AVI has HEVC parsed too.
@@ -66,24 +66,24 @@ Framing framing_of(const av::Demuxer& demuxer, const AVPacket& first, Call& call
   const bool incomplete =
       av_dict_get(demuxer.stream().metadata, "alpha_mode", nullptr, 0) != nullptr ||
       first.side_data_elems > 0 || demuxer.input().demuxer_options.contains("decryption_key");
-  if ((parsed && !bare) || incomplete || !container.self_contained()) return Framing::Unknown;
+  if ((parsed && !bare) || incomplete || !container.self_contained()) return PacketFraming::Unknown;
   ByteStore& bytes = *demuxer.input().bytes;
   const std::optional<std::int64_t> payload = find_payload(framing, entry_of(first), bytes, call);
-  if (!payload) return Framing::Unknown;
+  if (!payload) return PacketFraming::Unknown;
   std::vector<std::uint8_t> stored(first.size);
   stored.resize(bytes.read_fully(*payload, std::as_writable_bytes(std::span(stored)), call));
-  return std::ranges::equal(stored, bytes_of(first)) ? framing : Framing::Unknown;
+  return std::ranges::equal(stored, bytes_of(first)) ? framing : PacketFraming::Unknown;
 }
 
-std::optional<std::int64_t> find_payload(Framing framing, const PacketEntry& entry,
+std::optional<std::int64_t> find_payload(PacketFraming framing, const PacketEntry& entry,
                                          ByteStore& bytes, Call& call) {
-  if (framing == Framing::Unknown || entry.offset < 0) return std::nullopt;
-  if (framing == Framing::None) return entry.offset;
+  if (framing == PacketFraming::Unknown || entry.offset < 0) return std::nullopt;
+  if (framing == PacketFraming::None) return entry.offset;
   if (entry.offset > bytes.size()) return std::nullopt;
   std::array<std::uint8_t, 12> start{};
   bytes.read_fully(entry.offset, std::as_writable_bytes(std::span(start)), call);
   const std::optional<std::int64_t> length =
-      framing == Framing::FlvTag ? flv_framing(start, entry.size) : matroska_framing(start);
+      framing == PacketFraming::FlvTag ? flv_framing(start, entry.size) : matroska_framing(start);
   return length ? std::optional(entry.offset + *length) : std::nullopt;
 }
 

@@ -77,7 +77,7 @@ StreamIndex::StreamIndex(const IndexRequest& request, Call& call)
   FrameTable table = saved ? restore_table(std::move(*saved), *demuxer, request, call)
                            : find_table(*demuxer, request, call);
   if (size.width <= 0 || size.height <= 0) throw_no_pictures(call.source());
-  if (table.needs_demuxer) source_.framing = Framing::Unknown;
+  if (table.needs_demuxer) source_.framing = PacketFraming::Unknown;
   if (request.clock == ClockOrigin::Start) origin_ = table.times.front();
   if (origin_ != 0) {
     file_times_ = table.times;

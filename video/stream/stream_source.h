@@ -12,7 +12,7 @@ struct StreamSource {
   av::Input input;
   av::StreamChoice choice;
   std::int64_t pixel_limit = 0;
-  Framing framing = Framing::Unknown;
+  PacketFraming framing = PacketFraming::Unknown;
 
   [[nodiscard]] std::unique_ptr<av::Demuxer> open(av::Probing probing, Call& call) const {
     return std::make_unique<av::Demuxer>(input, choice, probing, pixel_limit, call);

@@ -95,7 +95,7 @@ class FrameCounter {
     const auto run =
         std::ranges::lower_bound(runs, picture.ticket.number, {}, &PacketScan::Run::first);
     const bool opens = run != runs.end() && run->first == picture.ticket.number && !run->doubtful &&
-                       picture.fate == Fate::Sound;
+                       picture.fate == Fate::Intact;
     return opens ? std::optional<std::size_t>(run - runs.begin()) : std::nullopt;
   }
 
@@ -135,7 +135,7 @@ class FrameCounter {
         if (*opened > doubt && is_clear && !run.owes_losses()) return *opened;
         intact_run = opened;
       }
-      if (picture->fate != Fate::Sound) intact_run.reset();
+      if (picture->fate != Fate::Intact) intact_run.reset();
       if (may_be_cut_short_ && next == table_.packet_count() && run.may_be_cut_short(*picture)) {
         table_.truncated = true;
       } else {

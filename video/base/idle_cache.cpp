@@ -1,4 +1,4 @@
-#include "base/storeroom.h"
+#include "base/idle_cache.h"
 
 #include <algorithm>
 #include <list>
@@ -10,7 +10,7 @@
 
 #include "base/per_process.h"
 
-namespace surereel::detail::storeroom {
+namespace surereel::detail::idle_cache {
 namespace {
 
 struct Shelved {
@@ -28,7 +28,7 @@ struct Contents {
   std::size_t bytes = 0;
 };
 
-struct Storeroom {
+struct IdleCache {
   std::mutex mutex;
   AgeList oldest_first;
   std::unordered_map<const Allowance*, Contents> shelves;
@@ -62,39 +62,39 @@ struct Storeroom {
 void put(const Allowance& shelf, std::int64_t key, Thing thing, std::size_t bytes) {
   if (bytes > shelf.bytes || shelf.count == 0) return;
   std::vector<Thing> evicted;
-  auto& room = process_wide<Storeroom>();
-  const std::scoped_lock lock(room.mutex);
-  Contents& contents = room.shelves[&shelf];
+  auto& cache = process_wide<IdleCache>();
+  const std::scoped_lock lock(cache.mutex);
+  Contents& contents = cache.shelves[&shelf];
   while (contents.bytes + bytes > shelf.bytes || contents.by_key.size() >= shelf.count) {
-    evicted.push_back(room.remove(contents.by_arrival.begin()->second));
+    evicted.push_back(cache.remove(contents.by_arrival.begin()->second));
   }
-  while (room.bytes + bytes > std::max(kShelvedBytes, shelf.bytes)) {
-    evicted.push_back(room.remove(room.oldest_first.begin()));
+  while (cache.bytes + bytes > std::max(kShelvedBytes, shelf.bytes)) {
+    evicted.push_back(cache.remove(cache.oldest_first.begin()));
   }
-  room.oldest_first.push_back({&shelf, key, std::move(thing), bytes, ++room.arrivals});
-  contents.by_key.emplace(std::pair(key, room.arrivals), std::prev(room.oldest_first.end()));
-  contents.by_arrival.emplace(room.arrivals, std::prev(room.oldest_first.end()));
+  cache.oldest_first.push_back({&shelf, key, std::move(thing), bytes, ++cache.arrivals});
+  contents.by_key.emplace(std::pair(key, cache.arrivals), std::prev(cache.oldest_first.end()));
+  contents.by_arrival.emplace(cache.arrivals, std::prev(cache.oldest_first.end()));
   contents.bytes += bytes;
-  room.bytes += bytes;
+  cache.bytes += bytes;
 }
 
 Thing get(const Allowance& shelf, std::int64_t key, Match match, bool remove) {
-  auto& room = process_wide<Storeroom>();
-  const std::scoped_lock lock(room.mutex);
-  const auto entry = room.nearest(&shelf, key);
+  auto& cache = process_wide<IdleCache>();
+  const std::scoped_lock lock(cache.mutex);
+  const auto entry = cache.nearest(&shelf, key);
   if (!entry || (match == Match::Exact && (*entry)->key != key) ||
       (match == Match::AtOrBelow && (*entry)->key > key)) {
     return nullptr;
   }
-  return remove ? room.remove(*entry) : (*entry)->item;
+  return remove ? cache.remove(*entry) : (*entry)->item;
 }
 
 void clear(const Allowance& shelf) {
   std::vector<Thing> removed;
-  auto& room = process_wide<Storeroom>();
-  const std::scoped_lock lock(room.mutex);
-  while (const auto entry = room.nearest(&shelf, 0)) removed.push_back(room.remove(*entry));
-  room.shelves.erase(&shelf);
+  auto& cache = process_wide<IdleCache>();
+  const std::scoped_lock lock(cache.mutex);
+  while (const auto entry = cache.nearest(&shelf, 0)) removed.push_back(cache.remove(*entry));
+  cache.shelves.erase(&shelf);
 }
 
-}  // namespace surereel::detail::storeroom
+}  // namespace surereel::detail::idle_cache

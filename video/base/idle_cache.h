@@ -13,7 +13,7 @@ inline constexpr std::size_t kShelvedBytes = std::size_t{512} << 20;
 
 // Where all the shelves of a process keep their things, so that the oldest of any type goes first.
 // Only `Shelf` uses it, which knows the type of what is its own.
-namespace surereel::detail::storeroom {
+namespace surereel::detail::idle_cache {
 
 using Thing = std::shared_ptr<void>;
 
@@ -29,4 +29,4 @@ void put(const Allowance& shelf, std::int64_t key, Thing thing, std::size_t byte
 [[nodiscard]] Thing get(const Allowance& shelf, std::int64_t key, Match match, bool remove);
 void clear(const Allowance& shelf);
 
-}  // namespace surereel::detail::storeroom
+}  // namespace surereel::detail::idle_cache
