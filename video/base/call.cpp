@@ -24,7 +24,16 @@ Call::Call(const std::string& source, const Options& options, const Stop& stop, 
   }
 }
 
+Call::Call(Call& whole, const std::string& source, Counters& counters)
+    : whole_(whole.whole_),
+      source_(source),
+      on_warning_(whole.on_warning_),
+      stop_(whole.stop_),
+      counters_(counters),
+      timeout_(whole.timeout_) {}
+
 void Call::check() {
+  if (whole_ != this) return whole_->check();
   if (closed_.stop_requested()) throw CancelledError(source_, "it was closed; open it again");
   if (abandoned_ || stop_.token.stop_requested()) {
     throw CancelledError(source_, "the call was cancelled");
@@ -48,8 +57,8 @@ bool Call::can_read_ahead(Clock::time_point began) const {
 }
 
 void Call::warn(WarningCode code, const std::string& cause) {
-  const std::scoped_lock lock(warnings_mutex_);
-  warnings_.push_back({code, printable(source_ + ": " + cause)});
+  const std::scoped_lock lock(whole_->warnings_mutex_);
+  whole_->warnings_.push_back({code, printable(source_ + ": " + cause)});
 }
 
 void Call::deliver_warnings() {

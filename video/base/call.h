@@ -26,13 +26,16 @@ class Call {
   Call(const std::string& source, const Options& options, const Stop& stop, Counters& counters,
        std::stop_token closed = {});
 
+  /// The part of a call that concerns one of its several sources.
+  Call(Call& whole, const std::string& source, Counters& counters);
+
   /// Throws TimeoutError, CancelledError, or whatever the caller's poll throws.
   void check();
   /// Whether a read that began then may go on. Past a quarter of the timeout it should settle for
   /// what it has, or over a slow link a call that needs little would time out on bytes for later.
   [[nodiscard]] bool can_read_ahead(std::chrono::steady_clock::time_point began) const;
   /// Makes the call's other threads stop at their next check.
-  void abandon() noexcept { abandoned_ = true; }
+  void abandon() noexcept { whole_->abandoned_ = true; }
 
   void warn(WarningCode code, const std::string& cause);
   [[nodiscard]] const std::string& source() const noexcept { return source_; }
@@ -62,6 +65,7 @@ class Call {
 
   void deliver_warnings();
 
+  Call* whole_ = this;
   const std::string& source_;
   const WarningHandler& on_warning_;
   const Stop& stop_;
