@@ -111,20 +111,27 @@ def test_the_shared_file_is_read_again_when_its_token_expires(bucket, shared_fil
 
 def test_the_function_is_asked_once_for_each_expiry(bucket):
     bucket.put("bucket/long.mp4", long_clip())
-    tokens = ["first", "second", "third", "third"]
-    options = {"credentials": lambda: {"key": "K", "secret": "S", "token": tokens.pop(0)}}
+    tokens, given = ["first"], []
+
+    def credentials():
+        given.append(tokens[-1])
+        return {"key": "K", "secret": "S", "token": given[-1]}
+
+    options = {"credentials": credentials}
     video = surereel.Video("s3://bucket/long.mp4", storage_options=options, output="numpy")
+    tokens.append("second")
     accept_only(bucket, "second")
     with ThreadPoolExecutor(4) as pool:
         assert len(list(pool.map(video.sample, [5, 6, 7, 8]))) == 4
-    assert tokens == ["third", "third"]
+    assert given == ["first", "second"]
     assert number_of(video.with_options(timeout=60)[5003]) == 3
 
     accept_only(bucket, "never")
     with pytest.raises(surereel.ReadError, match="ExpiredToken") as caught:
         video.sample(41)
     assert caught.value.errno == errno.EACCES
-    with pytest.raises(IndexError, match="empty list"):
+    tokens.clear()
+    with pytest.raises(IndexError, match="out of range"):
         video.sample(41)
 
 
