@@ -23,13 +23,13 @@ struct Mishap {
 std::vector<Verdict> verdicts_after(Mishap mishap, std::int64_t first = 0, bool flat = false) {
   PictureLedger ledger;
   for (std::int64_t packet = first; packet < std::ssize(kShownAt); ++packet) {
-    ledger.sent({.number = packet,
-                 .pts = flat ? packet : kShownAt.at(packet),
-                 .rank = kShownAt.at(packet),
-                 .expect = Expect::Picture,
-                 .entry = kPictureTypes[packet] == 'I',
-                 .disposable = kPictureTypes[packet] == 'B',
-                 .timed_as_decoded = flat});
+    Ticket ticket{{.number = packet,
+                   .pts = flat ? packet : kShownAt.at(packet),
+                   .rank = kShownAt.at(packet),
+                   .entry = kPictureTypes[packet] == 'I'}};
+    ticket.expect = Expect::Picture;
+    ticket.disposable = kPictureTypes[packet] == 'B';
+    ledger.sent(ticket);
   }
   std::vector<Verdict> verdicts;
   const auto collect = [&] {

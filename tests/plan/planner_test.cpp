@@ -69,7 +69,7 @@ TEST(Planner, GoesOnFromADecoderOnlyWhereThatIsRightAndNoDearer) {
     std::mt19937 random(seed);
     const ModelStream model = ModelStream::random(random, 40);
     const auto last = static_cast<FrameNumber>(random() % model.table.frame_count());
-    const Step before = plan_steps({&model.table}, {last}).front();
+    const Step before = plan_steps({&model.table}, {&last, 1}).front();
     const Position position{last + 1, before.last_packet + 1, seed % 4 == 0};
     const std::vector<FrameNumber> wanted = random_request(random, model.table);
     const auto steps = plan_steps({&model.table, position}, wanted);

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 import random
 
 import numpy as np
@@ -45,14 +44,6 @@ def judge(splice, rng):
         given = unflagged_planes(splice.path)
         missed = [place for place, planes in enumerate(intact) if planes not in given]
         assert not missed, f"of the frames of intact GOPs, {missed} are lost or flagged"
-        if os.environ.get("SILENT"):
-            truth = {planes for part in splice.parts for planes in unflagged_planes(part.path)}
-            wrong = [place for place, planes in enumerate(given) if planes not in truth]
-            if wrong:
-                with open(os.environ["SILENT"], "a") as log:
-                    print(
-                        splice.folder.name, splice.codec.__name__, splice.path.name, wrong, file=log
-                    )
         return
     assert len(outcome.frames) == len(origins), f"{len(outcome.frames)} of {len(origins)} frames"
     alone = {part: digests_of(part.path) for part in splice.parts}

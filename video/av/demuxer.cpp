@@ -37,10 +37,10 @@ int parsers_on(const Container& container, const AVStream& stream) {
 }
 
 /// Matroska's cues list only keyframes of its video, if it has any. The sound lies beside them.
-const AVStream& stream_with_index(const Container& container, const AVStream& stream) {
-  if (!container.is_matroska() || type_of(stream) == "video") return stream;
+const AVStream* stream_with_index(const Container& container, const AVStream* stream) {
+  if (!container.is_matroska() || type_of(*stream) == "video") return stream;
   const AVStream* video = find_stream(container, {"video"});
-  return video != nullptr ? *video : stream;
+  return video != nullptr ? video : stream;
 }
 
 std::unique_ptr<Container> open_container(const Input& input, Probing probing, Call& call) {
@@ -331,7 +331,7 @@ bool Demuxer::seek_near(std::int64_t timestamp, std::int64_t offset, Call& call)
   if (!by_offset && timestamp == AV_NOPTS_VALUE) return false;
   forget_place();
   broken_ = true;
-  const AVStream& guide = stream_with_index(*container_, stream());
+  const AVStream& guide = *stream_with_index(*container_, &stream());
   const int status = container_->enter(call, [&] {
     if (by_offset) return av_seek_frame(&context, index_, offset, AVSEEK_FLAG_BYTE);
     const std::int64_t time = av_rescale_q(timestamp, stream().time_base, guide.time_base);

@@ -69,7 +69,7 @@ struct FedPass {
 
 /// Runs work that may ask a Feed, without the GIL.
 template <class Work>
-auto asking_feed(Work work) try {
+auto asking_feed(const Work& work) try {
   return without_gil(work);
 } catch (const Interruption& interruption) {
   throw interruption.exception;

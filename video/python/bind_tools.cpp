@@ -83,6 +83,7 @@ void bind_tools(py::module_& module) {
                            const std::vector<std::string>& paths, py::handle jobs,
                            const CopyOptions& copy, const Options& options) {
     std::vector<Clip> clips;
+    clips.reserve(rows.size());
     for (const auto& [source, choices] : rows) clips.push_back(clip_from(source, choices));
     const FolderOptions batch{.jobs = int_from(jobs, "jobs")};
     return list_of(without_gil([&] {

@@ -50,7 +50,7 @@ Row row_from(py::handle clips, std::string_view /*name*/) {
 template <auto Read>
 auto fed_sequence(const Held& feed, std::string_view name) {
   using Item = decltype(Read(py::handle(), name));
-  const auto next = [feed, name]() -> std::optional<Item> {
+  auto next = [feed, name]() -> std::optional<Item> {
     const WithGil gil;
     const py::tuple item = ask_feed(feed, "next");
     if (item.empty()) return std::nullopt;

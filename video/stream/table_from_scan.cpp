@@ -122,7 +122,7 @@ class FrameCounter {
       run.send(packet, facts, ticket, call_);
       return true;
     };
-    std::optional<std::size_t> intact_run;
+    std::size_t after_intact_run = 0;
     const auto counted = scan_.leading_pictures(scan_.runs[first]);
     while (const std::optional<Picture> picture = run.next(feed, call_)) {
       if (first > 0 && std::ranges::count(counted, picture->ticket.number) > 0) continue;
@@ -131,11 +131,11 @@ class FrameCounter {
       }
       if (const std::optional<std::size_t> opened = run_opened_by(*picture)) {
         // Trouble can outlast an open keyframe, so that one takes a whole GOP without any.
-        const bool is_clear = scan_.runs[*opened].closed || intact_run == *opened - 1;
+        const bool is_clear = scan_.runs[*opened].closed || after_intact_run == *opened;
         if (*opened > doubt && is_clear && !run.owes_losses()) return *opened;
-        intact_run = opened;
+        after_intact_run = *opened + 1;
       }
-      if (picture->fate != Fate::Intact) intact_run.reset();
+      if (picture->fate != Fate::Intact) after_intact_run = 0;
       if (may_be_cut_short_ && next == table_.packet_count() && run.may_be_cut_short(*picture)) {
         table_.truncated = true;
       } else {

@@ -48,7 +48,7 @@ class Clip:
             open_source(self.source)
         for exact in (self.times, self.indices):
             # Before a list is made of it. Not `len`, which a huge range overflows.
-            sliced = isinstance(exact, range) or getattr(exact, "ndim", 0)
+            sliced = isinstance(exact, range) or getattr(exact, "ndim", 0) > 0
             if exact is not None and sliced and len(exact[_native.MOST_FRAMES :][:1]):
                 raise ValueError(f"times and indices may name {_native.MOST_FRAMES} frames at most")
         choices = [v if (v := getattr(self, name)) is None else plain(v) for name in _CHOICES]

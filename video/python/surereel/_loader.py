@@ -127,7 +127,7 @@ class ClipLoader:
         audio: Mapping[str, int] | None = None,
         sampler: Iterable[int] | None = None,
         batch_sampler: Iterable[Iterable[int]] | None = None,
-        keep_bytes: int = 0,
+        keep_bytes: float = 0,
         per_name: Mapping[str, Mapping[str, Any]] | None = None,
         transform: Callable[[Any], Any] | None = None,
         pin_memory: bool = False,

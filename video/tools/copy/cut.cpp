@@ -171,6 +171,7 @@ std::vector<Copy> cut_rows(const std::vector<Clip>& clips,
   CutRows rows(clips, paths);
   rows.refuse_clashes(name_of, options, stop);
   std::vector<Copy> copies;
+  copies.reserve(clips.size());
   for (std::size_t row = 0; row < clips.size(); ++row) {
     copies.push_back({clips[row].source.name(), paths[row]});
   }

@@ -62,7 +62,10 @@ def _read_cropped(piece: Piece, file: File, crops: list[Any], job: Job) -> Itera
         job.fail(piece.name, error, first_frames(piece.rows).tolist())
         return
     rows = piece.rows.reshape(len(crops), -1)
-    clips = [Clip(source, indices=i, crop=crop, size=piece.size) for i, crop in zip(rows, crops)]
+    clips = [
+        Clip(source, indices=row.tolist(), crop=crop, size=piece.size)
+        for row, crop in zip(rows, crops)
+    ]
     loader = ClipLoader(clips, sampler=iter(range(len(clips))), rank=0, world_size=1, **job.options)
     batches = iter(loader)
     for place, row in enumerate(rows):
