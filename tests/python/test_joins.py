@@ -1,6 +1,7 @@
 """A clip joined to others gives the pixels that it gives alone."""
 
 import random
+import struct
 
 import pytest
 
@@ -91,3 +92,13 @@ def test_a_clip_looped_by_stream_copy_repeats_exactly(tmp_path):
     part = encoded(tmp_path / "part.mp4", OPEN["hevc"])
     ffmpeg("-stream_loop 2 -i", part, "-c copy", tmp_path / "looped.mp4")
     assert sound_digests(tmp_path / "looped.mp4") == 3 * digests_of(part)
+
+
+@pytest.mark.parametrize("size", [(96, 160), (144, 176), (48, 320)])
+def test_a_sorenson_picture_states_its_size_whatever_the_container_does(tmp_path, size):
+    path = tmp_path / "clip.avi"
+    ffmpeg(f"-f lavfi -i testsrc=s={size[1]}x{size[0]}:d=0.2 -c:v flv", path)
+    right, wrong = (struct.pack("<3I", 40, *pair[::-1]) for pair in (size, (80, 128)))
+    assert right in path.read_bytes()
+    video = surereel.Video(path.read_bytes().replace(right, wrong), output="numpy")
+    assert video[0].shape == (3, *size)

@@ -47,8 +47,10 @@ def judge(splice, rng):
         return
     assert len(outcome.frames) == len(origins), f"{len(outcome.frames)} of {len(origins)} frames"
     alone = {part: digests_of(part.path) for part in splice.parts}
-    inherits = splice.container_has_tags()
+    inherits, overruled = splice.container_has_tags(), splice.colr_overrules(origins[0][0])
     for index, (part, place) in enumerate(origins):
+        if part is origins[0][0] and overruled:
+            continue
         if part.size == origins[0][0].size and (part.tags in (BT709, BT2020) or not inherits):
             assert outcome.digests[index] == alone[part][place], (
                 f"frame {index} differs from frame {place} of {part.path.name} read alone"

@@ -2,7 +2,7 @@
 
 Release 0.1.0 wrote those of tests/stored/indexes_1. Each pickle holds its video's bytes, and the
 entries of `cache` are for the same videos, as files that were modified at MODIFIED.
-indexes_2 holds the same in format 2.
+indexes_2 and indexes_3 hold the same in formats 2 and 3.
 """
 
 import os
@@ -93,8 +93,9 @@ def test_a_cache_entry_warns_only_if_its_numbers_change(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", [*RIGHT, *CORRECTED])
-def test_format_2_is_used_as_it_is(name, tmp_path):
-    stored = STORED.with_name("indexes_2")
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_format_is_used_as_it_is(version, name, tmp_path):
+    stored = STORED.with_name(f"indexes_{version}")
     cache, path = shutil.copytree(stored / "cache", tmp_path / "cache"), tmp_path / name
     path.write_bytes(bytes_of(name))
     os.utime(path, (MODIFIED, MODIFIED))

@@ -1,6 +1,8 @@
 // Codecs that never reorder, of whose headers only a picture's type is needed. Fields are as
 // FFmpeg reads them, in msmpeg4dec.c, wmv2dec.c, flvdec.c, vp3.c and gifdec.c.
 
+#include <array>
+
 #include "bitstream/syntax.h"
 
 namespace surereel::detail {
@@ -16,6 +18,15 @@ bool wmv2_skips_all(BitReader& bits, Size size) {
     if (!bits.flag()) return false;
   }
   return true;
+}
+
+Size read_sorenson_size(BitReader& bits) {
+  constexpr std::array<Size, 6> kNamed{{{288, 352}, {144, 176}, {96, 128}, {240, 320}, {120, 160}}};
+  const std::uint64_t format = bits.read(3);
+  if (format > 1) return kNamed.at(format - 2);
+  const int length = format == 0 ? 8 : 16;
+  const auto width = static_cast<int>(bits.read(length));
+  return {static_cast<int>(bits.read(length)), width};
 }
 
 bool gif_has_image(ByteSpan packet, bool has_header) {
@@ -48,9 +59,11 @@ PacketFacts inspect_low_delay(Syntax syntax, ByteSpan packet, Size size) {
   } else if (syntax == Syntax::Sorenson) {
     facts.irregular = bits.read(17) != 1;
     bits.skip(13);
-    const std::uint64_t format = bits.read(3);
-    bits.skip(format == 0 ? 16 : format == 1 ? 32 : 0);
+    const Size stated = read_sorenson_size(bits);
     facts.entry = bits.read(2) == 0;
+    if (facts.entry && !facts.irregular && stated.height > 0 && stated.width > 0) {
+      facts.size = stated;
+    }
   } else if (syntax == Syntax::Theora) {
     facts.irregular = bits.flag();  // a header, as at a join
     facts.entry = !bits.flag();

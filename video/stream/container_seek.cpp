@@ -36,9 +36,8 @@ bool seek_to_keyframe(av::Demuxer& demuxer, const VideoParameters& video, double
     return is_self_contained(inspect(inspector, packet, video), video) && !inspector.state().grain;
   };
   // In AVI, a keyframe is shown at the dts of some packet after it.
-  if (std::string_view(demuxer.container().context().iformat->name) == "avi" && video.fps) {
-    seconds -= demuxer.stream().codecpar->video_delay / *video.fps;
-  }
+  const bool is_avi = std::string_view(demuxer.container().context().iformat->name) == "avi";
+  if (is_avi && video.fps) seconds -= demuxer.stream().codecpar->video_delay / *video.fps;
   const auto any = [](const AVPacket& /*packet*/) { return true; };
   const auto time_of = [&](const AVPacket& packet) {
     return to_seconds(av::time_of(packet), video.time_base);
@@ -56,10 +55,16 @@ bool seek_to_keyframe(av::Demuxer& demuxer, const VideoParameters& video, double
   const av::PacketPtr packet = av::make_packet();
   std::optional<std::int64_t> best;
   double latest = -HUGE_VAL;
+  PacketInspector inspector(video.syntax, video.first_headers, video.first_format.size);
   for (std::int64_t count = 0; demuxer.read(*packet, call); ++count, call.check()) {
     const double time = time_of(*packet);
     // A keyframe is shown after all that come before it, so none that is early enough is left.
     if (time > seconds) break;
+    // Packed B-frames share out the times that a container states, by what has gone before.
+    if (video.syntax == Syntax::Mpeg4 && !is_avi &&
+        inspect(inspector, *packet, video).pictures > 1) {
+      return false;
+    }
     if (time > latest && (count > 0 || is_first) && is_true(*packet)) best = count;
     latest = std::max(latest, time);
   }
