@@ -7,7 +7,7 @@ since it was the fastest peer in each.
 import functools
 import random
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import contenders
 from contenders import BATCH, CLIP_FRAMES, CLIP_STRIDE, CLIPS, Contender, for_model, spread
@@ -24,6 +24,14 @@ def starts(length: int, span: int, count: int) -> list[int]:
 
 def copy_of(path: str) -> str:
     return path.removesuffix(".mp4") + ".prepared.mp4"
+
+
+def frames_in(loader: Any) -> int:
+    return sum(
+        int(part.valid.sum()) * part.data.shape[1]
+        for batch in loader
+        for part in (batch.values() if isinstance(batch, dict) else [batch])
+    )
 
 
 class Rows:
@@ -58,6 +66,8 @@ class PeerJobs(Contender):
     def cameras(self) -> int:
         return self.through_workers(STEP_SPAN, STEPS, list(CAMERAS.values()))
 
+    kept = cameras
+
     def cheap(self) -> int:
         span = CLIP_FRAMES * CLIP_STRIDE
         return self.through_workers(span, CLIPS, [range(0, span, CLIP_STRIDE)])
@@ -73,15 +83,17 @@ class PeerJobs(Contender):
 
 
 class Surereel(contenders.Surereel):
-    def batches(self, rows: list[Any], **options: Any) -> int:
+    #: It outlives a round, so only the first round is a first epoch.
+    keeping: ClassVar[Any] = None
+
+    def loader_of(self, rows: list[Any], **options: Any) -> Any:
         from surereel import ClipLoader
 
         options = {"batch_size": BATCH, "num_threads": self.threads, **self.picture, **options}
-        count = 0
-        for batch in ClipLoader(rows, **options):
-            for part in batch.values() if isinstance(batch, dict) else [batch]:
-                count += int(part.valid.sum()) * part.data.shape[1]
-        return count
+        return ClipLoader(rows, **options)
+
+    def batches(self, rows: list[Any], **options: Any) -> int:
+        return frames_in(self.loader_of(rows, **options))
 
     def segments(self) -> int:
         from surereel import Clip
@@ -90,14 +102,22 @@ class Surereel(contenders.Surereel):
         rows = [Clip(self.path, first / FPS, (first + SEGMENT) / FPS) for first in firsts]
         return self.batches(rows, frames=CLIP_FRAMES, whole_video=True, start="center")
 
-    def cameras(self) -> int:
+    def steps(self) -> list[Any]:
         from surereel import Clip
 
         def step(start: int) -> dict[str, Clip]:
             times = {name: [(start + i) / FPS for i in pick] for name, pick in CAMERAS.items()}
             return {name: Clip(self.path, times=times[name]) for name in CAMERAS}
 
-        return self.batches([step(start) for start in starts(self.count, STEP_SPAN, STEPS)])
+        return [step(start) for start in starts(self.count, STEP_SPAN, STEPS)]
+
+    def cameras(self) -> int:
+        return self.batches(self.steps())
+
+    def kept(self) -> int:
+        if Surereel.keeping is None:
+            Surereel.keeping = self.loader_of(self.steps(), keep_bytes=1 << 30, shuffle=True)
+        return frames_in(Surereel.keeping)
 
     def clips(self, path: str, **options: Any) -> int:
         return self.batches([path] * CLIPS, frames=CLIP_FRAMES, stride=CLIP_STRIDE, **options)
