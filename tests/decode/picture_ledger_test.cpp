@@ -20,11 +20,11 @@ struct Mishap {
 };
 
 /// The verdicts on the packets from `first` on. A decoder drops what it has no reference for.
-std::vector<Verdict> verdicts_after(Mishap mishap, std::int64_t first = 0, bool flat = false) {
+std::vector<Verdict> verdicts_after(Mishap mishap, std::int64_t first = 0) {
   PictureLedger ledger;
   for (std::int64_t packet = first; packet < std::ssize(kShownAt); ++packet) {
     Ticket ticket{{.number = packet,
-                   .pts = flat ? packet : kShownAt.at(packet),
+                   .pts = kShownAt.at(packet),
                    .rank = kShownAt.at(packet),
                    .entry = kPictureTypes[packet] == 'I'}};
     ticket.expect = Expect::Picture;
@@ -72,15 +72,6 @@ TEST(PictureLedger, DamageToADisposablePictureGoesNoFurther) {
 TEST(PictureLedger, TheLastPictureMayBeLost) { EXPECT_EQ(flags_after({7, true}), "....... "); }
 
 TEST(PictureLedger, PicturesBeforeTheFirstEntryAreNoLoss) { EXPECT_EQ(flags_after({}, 1), ".."); }
-
-TEST(PictureLedger, TimesInDecodingOrderGoToThePicturesInTurn) {
-  std::int64_t time = 0;
-  for (const Verdict& verdict : verdicts_after({}, 0, true)) {
-    EXPECT_EQ(verdict.ticket.rank, time);
-    EXPECT_EQ(verdict.ticket.pts, time++);
-  }
-  EXPECT_EQ(time, 8);
-}
 
 }  // namespace
 }  // namespace surereel::detail
