@@ -100,4 +100,4 @@ def test_webdataset_buckets(run_example, tmp_path):
     for batch in batches:
         for clip, index, pts, sound in zip(batch.data, batch.index, batch.pts, batch.audio):
             assert numbers_of(clip.swapaxes(0, 1)) == index.tolist()
-            assert abs(lag(sound[0, :8000].numpy() * 1.6, float(pts[0]), 16000)) < 1e-3
+            assert abs(lag(sound[0, :8000].numpy() * 2, float(pts[0]), 16000)) < 1e-3

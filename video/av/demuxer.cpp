@@ -51,6 +51,7 @@ std::unique_ptr<Container> open_container(const Input& input, Probing probing, C
   // FFmpeg reads the list of fragments at the file's end only if it may take times from there too.
   Input listed = input;
   listed.demuxer_options["use_mfra_for"] = std::string("pts");
+  listed.demuxer_options["seek_streams_individually"] = std::string("0");
   auto container = std::make_unique<Container>(listed, call, Fragments::First);
   av_opt_set_int(&container->context(), "use_mfra_for", 0, AV_OPT_SEARCH_CHILDREN);
   return container;
@@ -331,7 +332,11 @@ bool Demuxer::seek_near(std::int64_t timestamp, std::int64_t offset, Call& call)
   if (!by_offset && timestamp == AV_NOPTS_VALUE) return false;
   forget_place();
   broken_ = true;
-  const AVStream& guide = *stream_with_index(*container_, &stream());
+  // Before version 6, FFmpeg searches an MP4's fragments by the first stream's clock (mov.c).
+  const bool by_fragment =
+      probing_ == Probing::ByFragment && (context.flags & AVFMT_FLAG_IGNIDX) != 0;
+  const AVStream& guide =
+      by_fragment ? *container_->streams().front() : *stream_with_index(*container_, &stream());
   const int status = container_->enter(call, [&] {
     if (by_offset) return av_seek_frame(&context, index_, offset, AVSEEK_FLAG_BYTE);
     const std::int64_t time = av_rescale_q(timestamp, stream().time_base, guide.time_base);

@@ -1,6 +1,7 @@
 #include "av/network.h"
 
 #include <cerrno>
+#include <ranges>
 
 #include "av/handles.h"
 #include "av/playlist/playlist.h"
@@ -80,8 +81,13 @@ OptionMap options_to_open(const Input& input) {
                       std::string(kNetworkProtocols) + (input.remote ? "" : ",file"));
   // A camera's protocol may tunnel through HTTP. Nothing else may use FFmpeg's.
   if (input.bytes || !input.location.starts_with("rt")) {
-    std::string& forbidden = options["protocol_blacklist"];
-    forbidden += forbidden.empty() ? "http,https" : ",http,https";
+    // FFmpeg leaks a blacklist with each file that it opens (avio_close).
+    std::string allowed = "none";
+    for (const auto part : std::views::split(options["protocol_whitelist"], ',')) {
+      const std::string name(part.begin(), part.end());
+      if (name != "http" && name != "https") allowed += "," + name;
+    }
+    options["protocol_whitelist"] = allowed;
   }
   return options;
 }

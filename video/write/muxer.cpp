@@ -11,6 +11,7 @@
 #include "av/codec_context.h"
 #include "surereel/error.h"
 #include "write/encoder_choice.h"
+#include "write/pixel_choice.h"
 
 namespace surereel::detail {
 namespace {
@@ -88,6 +89,11 @@ OutputStream Muxer::add_stream(av::CodecContextPtr encoder, const av::OptionMap&
   }
   AVStream* stream = av::allocated(avformat_new_stream(context_.get(), nullptr));
   if (avcodec_parameters_from_context(stream->codecpar, encoder.get()) < 0) throw std::bad_alloc();
+  // The encoder's tag is NUT's. With none, the muxer picks its own.
+  if (encoder->codec_id == AV_CODEC_ID_RAWVIDEO && is_mp4(format_) &&
+      is_quicktime_raw(encoder->pix_fmt)) {
+    stream->codecpar->codec_tag = 0;
+  }
   stream->time_base = encoder->time_base;
   stream->sample_aspect_ratio = encoder->sample_aspect_ratio;
   if (encoder->codec_type == AVMEDIA_TYPE_VIDEO) stream->avg_frame_rate = encoder->framerate;

@@ -30,13 +30,15 @@ bool has_alpha_plane(const AVPixFmtDescriptor& pixels) {
 
 AVPixelFormat lossless_pixel_format(const AVCodec& encoder, const AVOutputFormat& container,
                                     const PixelNeeds& needs) {
-  // Raw video takes any format, and each container can name only one order of RGB.
-  std::vector<AVPixelFormat> formats{is_mp4(container) ? AV_PIX_FMT_RGB24 : AV_PIX_FMT_BGR24};
+  // Raw video takes any format, but AVI can name only one order of RGB.
+  std::vector<AVPixelFormat> formats{AV_PIX_FMT_BGR24};
   for (const AVPixFmtDescriptor* each = nullptr; (each = av_pix_fmt_desc_next(each)) != nullptr;) {
     formats.push_back(av_pix_fmt_desc_get_id(each));
   }
   std::erase_if(formats, [&](AVPixelFormat format) {
-    return !takes_pixels(encoder, format) || !keeps_pixels(format, needs);
+    const bool has_no_name =
+        encoder.id == AV_CODEC_ID_RAWVIDEO && is_mp4(container) && !is_quicktime_raw(format);
+    return has_no_name || !takes_pixels(encoder, format) || !keeps_pixels(format, needs);
   });
   if (formats.empty()) {
     throw std::invalid_argument(
@@ -94,6 +96,10 @@ bool keeps_pixels(AVPixelFormat format, const PixelNeeds& needs) {
                     (given.colour.model == Model::Gray ||
                      (is_plain_yuv(format) && !std::string_view(pixels.name).starts_with("yuvj")));
   return planes.depth >= given.depth && (planes.colour.model == Model::Rgb || same);
+}
+
+bool is_quicktime_raw(AVPixelFormat format) {
+  return format == AV_PIX_FMT_GRAY8 || format == AV_PIX_FMT_RGB24 || format == AV_PIX_FMT_RGBA;
 }
 
 bool is_plain_yuv(AVPixelFormat format) {

@@ -34,4 +34,7 @@ struct PixelNeeds {
 /// Whether it is three planes of Y'CbCr, each sample of which is a native integer.
 [[nodiscard]] bool is_plain_yuv(AVPixelFormat format);
 
+/// Whether QuickTime has a name of its own for raw video of this format.
+[[nodiscard]] bool is_quicktime_raw(AVPixelFormat format);
+
 }  // namespace surereel::detail
