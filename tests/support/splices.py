@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import barcode
-from clips import packets_of
 from encoders import (
     MP4_LAYOUTS,
     av1,
@@ -175,7 +174,8 @@ class Splice:
         assert [len(each) for each in alone] == counts or self.codec is xvid
         if self.codec is av1 and self.path.suffix == ".mp4" and whole:
             # ffmpeg's dav1d also gives the pictures that an edit list hides.
-            whole = whole[-sum(not packet["hidden"] for packet in packets_of(self.path)) :]
+            times = re.findall(r"^0, +(-?)\d", (self.folder / "0.md5").read_text(), re.MULTILINE)
+            whole = whole[times.count("-") :]
         return whole, alone
 
     def _planes_in(self, paths):
