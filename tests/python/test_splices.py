@@ -47,11 +47,14 @@ def judge(splice, rng):
         return
     assert len(outcome.frames) == len(origins), f"{len(outcome.frames)} of {len(origins)} frames"
     alone = {part: digests_of(part.path) for part in splice.parts}
-    inherits, overruled = splice.container_has_tags(), splice.colr_overrules(origins[0][0])
+    inherits = splice.container_has_tags()
+    opening, opens_at = origins[0]
+    # A cut inside a later part can take its parameter sets, and leave it the first part's.
+    overruled = splice.colr_overrules(opening) or (opening is not splice.parts[0] and opens_at > 0)
     for index, (part, place) in enumerate(origins):
-        if part is origins[0][0] and overruled:
+        if part is opening and overruled:
             continue
-        if part.size == origins[0][0].size and (part.tags in (BT709, BT2020) or not inherits):
+        if part.size == opening.size and (part.tags in (BT709, BT2020) or not inherits):
             assert outcome.digests[index] == alone[part][place], (
                 f"frame {index} differs from frame {place} of {part.path.name} read alone"
             )

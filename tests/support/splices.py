@@ -217,9 +217,9 @@ class Splice:
         return intact
 
     def colr_overrules(self, part):
-        """Whether a remux has put another part's matrix in a `colr` box, which then wins."""
-        stated = re.search(rb"colrncl.{6}(.)", self.path.read_bytes(), re.DOTALL)
-        return bool(stated) and stated[1][0] != {BT709: 1, BT2020: 9}.get(part.tags)
+        """Whether a remux has put another part's tags in a `colr` box, which then wins."""
+        stated = re.search(rb"colrncl.{6}(..)", self.path.read_bytes(), re.DOTALL)
+        return bool(stated) and stated[1] != {BT709: b"\1\0", BT2020: b"\x09\0"}.get(part.tags)
 
     def container_has_tags(self):
         """Whether it states a matrix or a full range, which an untagged part would inherit."""
