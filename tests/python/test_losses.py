@@ -143,6 +143,12 @@ def test_a_broken_join_has_the_same_frames_by_every_route(name, count):
         assert len(assert_routes_agree(ODD / name, random.Random(seed)).frames) == count
 
 
+def test_h264_slices_that_fail_do_not_spoil_the_next_idr_picture():
+    data = (ODD / "residue_after_fault.h264").read_bytes()
+    alone = digests_of(data[data.index(b"\0\0\1\x67") :])
+    assert digests_of(data)[-len(alone) :] == alone
+
+
 @pytest.mark.skipif(not HAS_AV1, reason="this build of FFmpeg has no AV1 decoder")
 @pytest.mark.parametrize("threads", [1, 3])
 def test_intact_av1_gops_are_read_after_one_that_does_not_parse(threads):

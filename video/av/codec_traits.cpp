@@ -11,7 +11,8 @@ const CodecTraits& traits_of(AVCodecID codec) {
   constexpr std::uint32_t kIntraOnly = kSamplesAreFrames | kFlushForgets;
   static constexpr auto kRows = std::to_array<CodecTraits>({
       {AV_CODEC_ID_H264, H264,
-       kModern | kSizeByParser | kFrameThreadsLoseFlags | kWaitsForRecovery | kGuessesReordering,
+       kModern | kSizeByParser | kFrameThreadsLoseFlags | kWaitsForRecovery | kGuessesReordering |
+           kStaysBroken,
        "\x09\xF0"},
       {AV_CODEC_ID_HEVC, Hevc, kModern | kSizeByParser | kLeavesPicturesUnfinished | kGrainCrashes,
        "\x46\x01\x50"},

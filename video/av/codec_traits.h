@@ -34,7 +34,7 @@ enum Trait : std::uint32_t {
   /// It guesses how deep the reordering is, and drops a picture when it guessed too low
   /// (`h264_select_output_frame`).
   kGuessesReordering = 1U << 9U,
-  /// After a fault, on one thread, it may refuse even intact GOPs (libdav1d.c).
+  /// After a fault it may refuse even intact GOPs (libdav1d.c), or spoil them a little (H.264).
   kStaysBroken = 1U << 10U,
   /// Version 9 keeps the record's colour tags where a later header has none (libdav1d.c).
   kKeepsRecordTags = 1U << 11U,
