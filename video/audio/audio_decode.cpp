@@ -17,14 +17,14 @@ constexpr int kMostSoundErrorsInARow = 256;
 
 /// The others estimate a packet's time, cut packets anew, or have clocks that may start again.
 bool knows_times_after_seek(const av::Container& container) {
-  const std::string_view name = container.context().iformat->name;
+  const std::string_view name = container.format_name();
   return container.is_mp4() || container.is_matroska() || name == "flac" || name == "asf" ||
          name == "avi" || name == "flv" || name == "nut" || name == "ogg";
 }
 
 /// Each sample has its place in the file, though packets are cut anew from there.
 bool is_plain_wav(const av::Demuxer& demuxer) {
-  return std::string_view(demuxer.container().context().iformat->name) == "wav" &&
+  return demuxer.container().format_name() == "wav" &&
          std::string_view(avcodec_get_name(demuxer.stream().codecpar->codec_id))
              .starts_with("pcm_");
 }

@@ -56,6 +56,7 @@ class Container {
   [[nodiscard]] std::span<AVStream* const> streams() const noexcept {
     return {context_->streams, context_->nb_streams};
   }
+  [[nodiscard]] std::string_view format_name() const { return context_->iformat->name; }
   [[nodiscard]] bool is_mp4() const { return format_name().starts_with("mov,"); }
   [[nodiscard]] bool is_matroska() const { return format_name().starts_with("matroska"); }
   [[nodiscard]] bool is_flv() const { return format_name() == "flv"; }
@@ -71,7 +72,6 @@ class Container {
   [[nodiscard]] const Playlist* playlist() const noexcept { return playlist_.get(); }
 
  private:
-  [[nodiscard]] std::string_view format_name() const { return context_->iformat->name; }
   [[nodiscard]] const AVInputFormat& identify(const Input& input, detail::Call& call);
   void open(const Input& input, Fragments fragments, detail::Call& call);
 

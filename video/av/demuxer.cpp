@@ -32,7 +32,7 @@ bool header_is_enough(const Container& container, const AVStream* stream) {
 /// How many parsers a transport stream's pictures pass through, or 0 for any other stream.
 int parsers_on(const Container& container, const AVStream& stream) {
   if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO) return 0;
-  const std::string_view format = container.context().iformat->name;
+  const std::string_view format = container.format_name();
   return format == "mpegts" ? 1 : format.starts_with("hls") ? 2 : 0;
 }
 
@@ -229,7 +229,7 @@ bool Demuxer::may_end_in_a_packet(Call& call) const {
   // NUT has lengths, but FFmpeg does not say when it has read less.
   constexpr std::array<std::string_view, 10> kWithoutLengths{
       "mpegts", "mpeg", "h264", "hevc", "mpegvideo", "m4v", "mjpeg", "jpeg_pipe", "vc1", "nut"};
-  if (std::ranges::count(kWithoutLengths, container_->context().iformat->name) == 0) return false;
+  if (std::ranges::count(kWithoutLengths, container_->format_name()) == 0) return false;
   const detail::ByteExtent tail{last_packet_.begin, input_.size().value_or(0)};
   const auto packets = read_transport_packets(*container_, input_, stream(), tail, call);
   return !packets || !packets->ends_padded;
@@ -239,7 +239,7 @@ std::optional<std::int64_t> Demuxer::end_of_repeats() const {
   // Ogg's duration is no claim in a header, but the time of the last page.
   const AVStream& own = stream();
   if (own.codecpar->codec_id != AV_CODEC_ID_THEORA || own.duration <= 0 ||
-      std::string_view(container_->context().iformat->name) != "ogg") {
+      container_->format_name() != "ogg") {
     return std::nullopt;
   }
   return av_sat_add64(own.start_time == AV_NOPTS_VALUE ? 0 : own.start_time, own.duration);
@@ -265,7 +265,7 @@ bool Demuxer::read_container(AVPacket& packet, Call& call) {
       const bool stuck = container_->is_mp4() && !input_.seekable();
       if (status == AVERROR_EOF || at_end || stuck || ++failures > kMostFailures) {
         // Multipart JPEG ends with a boundary that no header follows.
-        const bool closed = at_end && std::string_view(context.iformat->name) == "mpjpeg";
+        const bool closed = at_end && container_->format_name() == "mpjpeg";
         return finish(closed ? AVERROR_EOF : status, call);
       }
       continue;

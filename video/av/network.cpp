@@ -1,11 +1,11 @@
 #include "av/network.h"
 
 #include <cerrno>
-#include <ranges>
 
 #include "av/handles.h"
 #include "av/playlist/playlist.h"
 #include "io/http/settings.h"
+#include "io/text.h"
 #include "os/descriptor.h"
 #include "surereel/error.h"
 
@@ -83,8 +83,8 @@ OptionMap options_to_open(const Input& input) {
   if (input.bytes || !input.location.starts_with("rt")) {
     // FFmpeg leaks a blacklist with each file that it opens (avio_close).
     std::string allowed = "none";
-    for (const auto part : std::views::split(options["protocol_whitelist"], ',')) {
-      const std::string name(part.begin(), part.end());
+    for (std::string_view rest = options["protocol_whitelist"]; !rest.empty();) {
+      const std::string name(detail::take_until(rest, ","));
       if (name != "http" && name != "https") allowed += "," + name;
     }
     options["protocol_whitelist"] = allowed;

@@ -24,7 +24,7 @@ bool seeks_by_container(const av::Demuxer& demuxer, const VideoParameters& video
     return av::is_fragmented(*demuxer.input().bytes, call) &&
            av::several_edits(demuxer, call).empty();
   }
-  const std::string_view format = container.context().iformat->name;
+  const std::string_view format = container.format_name();
   return container.is_matroska() || format == "asf" || format == "avi" || format == "nut";
 }
 
@@ -36,7 +36,7 @@ bool seek_to_keyframe(av::Demuxer& demuxer, const VideoParameters& video, double
     return is_self_contained(inspect(inspector, packet, video), video) && !inspector.state().grain;
   };
   // In AVI, a keyframe is shown at the dts of some packet after it.
-  const bool is_avi = std::string_view(demuxer.container().context().iformat->name) == "avi";
+  const bool is_avi = demuxer.container().format_name() == "avi";
   if (is_avi && video.fps) seconds -= demuxer.stream().codecpar->video_delay / *video.fps;
   const auto any = [](const AVPacket& /*packet*/) { return true; };
   const auto time_of = [&](const AVPacket& packet) {

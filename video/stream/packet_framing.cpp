@@ -47,7 +47,7 @@ KnownFraming framing_in(const av::Container& container) {
                                                        {"hevc", PacketFraming::None, true},
                                                        {"mpegvideo", PacketFraming::None, true},
                                                        {"m4v", PacketFraming::None, true}});
-  std::string_view name = container.context().iformat->name;
+  std::string_view name = container.format_name();
   name = name.substr(0, name.find(','));
   const auto* known = std::ranges::find(kKnown, name, &KnownFraming::format);
   return known != kKnown.end() ? *known : KnownFraming{name, PacketFraming::Unknown};
