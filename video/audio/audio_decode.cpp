@@ -93,9 +93,14 @@ double AudioDecode::stream_start() const {
 }
 
 bool AudioDecode::jump_to(double seconds, std::int64_t offset, Call& call) {
-  if (knows_times_after_seek(demuxer_.container()) || is_plain_wav(demuxer_)) {
-    return demuxer_.seek_before(
-        seconds, [](const AVPacket& /*packet*/) { return true; }, call);
+  const auto any = [](const AVPacket& /*packet*/) { return true; };
+  if (knows_times_after_seek(demuxer_.container())) return demuxer_.seek_before(seconds, any, call);
+  if (is_plain_wav(demuxer_)) {
+    if (!demuxer_.seek_before(seconds, any, call)) return false;
+    // It must land where a read from the start cuts, or a reader that resumes would skip samples.
+    const AVPacket& landed = *demuxer_.peek(call);
+    const std::int64_t phase = landed.duration > 0 ? landed.pts % landed.duration : 0;
+    return phase == 0 || demuxer_.seek_near(landed.pts - phase, -1, call);
   }
   // Such a container, as MPEG-TS is, has no index, but stamps its packets wherever it is entered.
   const bool stamped = (demuxer_.container().context().iformat->flags & AVFMT_TS_DISCONT) != 0;
