@@ -6,8 +6,8 @@
 
 #include "bitstream/av1_references.h"
 
-// Only AV1 is pruned so. Every reference of default x264, x265 and VP9 is in the closure, and their
-// quick presets gain 1.15 to 1.45 times only with stand-ins for the slices that are left out.
+// Only AV1 is pruned: with the default settings of x264, x265 and VP9, a frame depends on every
+// reference before it, and H.264 and HEVC decoders take a reference that was left out for damage.
 namespace surereel::detail {
 
 /// What a decoder must be sent of one packet.

@@ -3,7 +3,7 @@ namespace {
 
 /// A picture fresh from the decoder is mostly not in the cache, and a filter reads too many rows at
 /// once for the hardware to follow. So each read asks for the row one filter's length further on,
-/// which need not exist. Other distances, whole strips and L1-sized columns gain nothing.
+/// which need not exist.
 HWY_INLINE void prefetch_beyond(const RowBlend& blend, const std::byte* from) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + blend.taps * blend.stride;
   __builtin_prefetch(reinterpret_cast<const void*>(address));

@@ -41,9 +41,8 @@ void rgb8_row(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
   const U16 middle = hn::Set(kU16, 0x8000);
 
   // A picture this wide overflows the L2 cache. Writing past the cache saves reading the lines that
-  // are about to be overwritten, and leaves the decoder's data where it is. That pays with AVX-512.
-  // With AVX2 on Zen 3 it gains nothing at 1080p, and is up to six times slower at 720p.
-  // Prefetching the input or the output gains nothing.
+  // are about to be overwritten, and leaves the decoder's data where it is. Only with AVX-512,
+  // whose stores fill a whole cache line: narrower ones are slower than ordinary stores.
   constexpr int kLeastStreamedWidth = 1024;
   const auto address = [&](int plane) { return reinterpret_cast<std::uintptr_t>(out[plane]); };
   const bool streams = kBytes == 64 && !Packed && width >= kLeastStreamedWidth &&
