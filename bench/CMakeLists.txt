@@ -11,7 +11,7 @@ if(SUREREEL_MICROBENCHMARKS)
   add_executable(microbenchmarks ${sources})
   target_include_directories(microbenchmarks PRIVATE .)
   target_compile_definitions(microbenchmarks PRIVATE
-    SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/cases")
+    SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/data/cases")
   target_link_libraries(microbenchmarks PRIVATE
     surereel_internal benchmark::benchmark_main ${SUREREEL_LIBYUV})
 endif()
@@ -20,5 +20,5 @@ surereel_sources(sources soak)
 add_executable(soak EXCLUDE_FROM_ALL ${sources})
 target_include_directories(soak PRIVATE .)
 target_compile_definitions(soak PRIVATE
-  SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/cases" SUREREEL_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/data/cases" SUREREEL_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(soak PRIVATE surereel_internal)

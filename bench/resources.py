@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import surereel
 
-CASES = Path(__file__).parents[1] / "tests/cases"
+CASES = Path(__file__).parents[1] / "tests/data/cases"
 # One for each way of indexing, and a file that is no video.
 CYCLED = ["h264_b_pyramid.mp4", "vp9_alt_ref.webm", "h264.ts", "mpeg4_packed.avi", "cases.json"]
 MOST_GROWTH_MB = 4

@@ -1,5 +1,5 @@
-# The folders of video/ that make up the library. Each that has a folder in tests/ gets a program,
-# named after the last part of its path.
+# The folders of video/ that make up the library. Each that has a folder in tests/unit gets a
+# program, named after the last part of its path.
 set(SUREREEL_LAYERS base os io bitstream av index plan decode convert convert/cpu/kernels probe
   stream fetch audio write api loader tools)
 

@@ -12,4 +12,4 @@ build dev surereel_native
 activate dev "$cache/clients"
 cd "$root" || exit
 TORCHCODEC_FOLDER=$torchcodec LEROBOT_FOLDER=$cache/lerobot \
-  exec python -m pytest -o testpaths=tests/clients "$@"
+  exec python -m pytest -o testpaths=tests/integration/clients "$@"

@@ -43,7 +43,7 @@ try_all() {
     ((status == 128 + 11)) || fail "the control program should die of SIGSEGV, but gave $status"
     echo "FFmpeg $1: the control program died of SIGSEGV; surereel must refuse"
     run_cpp_tests "$folder" probe
-    run_pytest "$1" "$root/tests/matrix"
+    run_pytest "$1" "$root/tests/integration/matrix"
   else
     ((status == 0)) || fail "the control program failed with status $status"
     echo "FFmpeg $1: the control program ran; surereel must pass its tests"

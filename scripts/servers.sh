@@ -17,4 +17,4 @@ build dev surereel_native video-bench
 activate dev "$venv"
 export PATH=$PATH:$cache/nginx/usr/sbin:$cache/seaweedfs/bin
 cd "$root" || exit
-exec python -m pytest -o testpaths=tests/servers "$@"
+exec python -m pytest -o testpaths=tests/integration/servers "$@"

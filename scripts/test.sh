@@ -5,7 +5,7 @@ source "$(dirname "$0")/lib/common.sh"
 run_pytest() {
   local targets=(surereel surereel_native surereel_program video-bench)
   [[ ${1:-} == *tests/python* ]] && targets=(surereel_native)
-  if [[ ${1:-} == *tests/peers* ]]; then
+  if [[ ${1:-} == *tests/integration/peers* ]]; then
     configure_peers
     build peers "${targets[@]}"
     activate peers "$peers"

@@ -6,4 +6,4 @@ configure_dev
 need_torchcodec
 build dev surereel_native
 activate dev "$venv"
-PYTHONPATH+=:$torchcodec exec python -m pytest "$root/tests/facade" "$@"
+PYTHONPATH+=:$torchcodec exec python -m pytest "$root/tests/integration/facade" "$@"

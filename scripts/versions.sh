@@ -8,5 +8,5 @@ build dev surereel_native
 for prefix in "$cache/oldest" "$venv"; do
   activate dev "$prefix"
   python -c 'import numpy, torch; print("torch", torch.__version__, "numpy", numpy.__version__)'
-  python -m pytest "$root/tests/versions" "$@"
+  python -m pytest "$root/tests/integration/versions" "$@"
 done

@@ -1,4 +1,4 @@
-// Reads damaged copies of tests/cases in child processes, under caps on memory and time.
+// Reads damaged copies of tests/data/cases in child processes, under caps on memory and time.
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/time.h>

@@ -40,7 +40,7 @@ def test_what_cannot_be_opened_is_a_finding(src):
         (CASES / "dropped_frames.avi", True, "variable_rate"),
         (CASES / "h264_b_frames.avi", True, "pts_repaired"),
         (CASES / "repeated_times.mkv", True, "pts_repaired"),
-        (Path(__file__).parent / "hdr/pq.mkv", True, "hdr"),
+        (Path(__file__).parents[1] / "data/hdr/pq.mkv", True, "hdr"),
     ],
 )
 @pytest.mark.parametrize("quick", [False, True])

@@ -1,4 +1,4 @@
-"""The hard videos of tests/cases, whose right decoding is known by construction."""
+"""The hard videos of tests/data/cases, whose right decoding is known by construction."""
 
 import json
 import random

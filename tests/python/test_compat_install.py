@@ -19,7 +19,7 @@ def fake_package(folder, name, text=""):
 
 
 def test_it_supplies_what_is_missing_and_only_when_called(tmp_path):
-    # tests/clients has the real torchvision, which takes seconds to import.
+    # tests/integration/clients has the real torchvision, which takes seconds to import.
     fake_package(tmp_path, "torchvision")
     fake_package(tmp_path, "torchvision/io", "__all__ = []")
     (tmp_path / "torchvision/io/video.py").write_text("raise ImportError")

@@ -1,4 +1,4 @@
-"""The facade alone. tests/facade compares it with the real one."""
+"""The facade alone. tests/integration/facade compares it with the real one."""
 
 import io
 import pickle

@@ -68,7 +68,7 @@ def test_times_may_count_from_the_first_frame(tmp_path):
 
 @pytest.mark.parametrize("name", ["pq.mkv", "hlg.mkv"])
 def test_hdr_is_mapped_where_the_encoder_has_only_8_bits(tmp_path, name):
-    source, path = Path(__file__).parent / "hdr" / name, tmp_path / "a.mkv"
+    source, path = Path(__file__).parents[1] / "data/hdr" / name, tmp_path / "a.mkv"
     hdr = Video(source).info.color_transfer
     for options, transfer in [
         ({"video_codec": "mpeg4"}, "bt709"),

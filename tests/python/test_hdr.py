@@ -11,7 +11,7 @@ import surereel
 from surereel.compat import decord, torchvision_io
 from surereel.compat.torchcodec.decoders import VideoDecoder
 
-HDR = Path(__file__).parent / "hdr"
+HDR = Path(__file__).parents[1] / "data/hdr"
 
 
 def grays(name, **options):
@@ -73,5 +73,5 @@ def test_the_loader_maps_it_and_the_facades_do_not():
 
 
 def test_sdr_is_left_alone():
-    path = HDR.parents[1] / "cases" / "bt2020_limited.mp4"
+    path = HDR.parent / "cases" / "bt2020_limited.mp4"
     assert torch.equal(surereel.Video(path, tone_map=True)[0], surereel.Video(path)[0])

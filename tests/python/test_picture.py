@@ -12,7 +12,7 @@ from torchvision.transforms.v2 import functional as transforms
 import surereel
 from clips import encode
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[1] / "data/cases"
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 

@@ -1,4 +1,4 @@
-"""`max_pixels`, `min_pixels` and `multiple_of`. tests/clients holds them to qwen-vl-utils."""
+"""`max_pixels`, `min_pixels` and `multiple_of`. `./dev clients` holds them to qwen-vl-utils."""
 
 import numpy as np
 import pytest

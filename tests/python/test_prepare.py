@@ -109,7 +109,7 @@ def test_a_change_of_colour_tags_or_an_rgb_source_keeps_its_colours(tmp_path):
 
 @pytest.mark.parametrize("name", ["pq.mkv", "hlg.mkv"])
 def test_hdr_is_kept_or_mapped(tmp_path, name):
-    source = Path(__file__).parent / "hdr" / name
+    source = Path(__file__).parents[1] / "data/hdr" / name
     prepare(source, tmp_path / "kept.mp4")
     prepare(source, tmp_path / "mapped.mp4", tone_map=True)
     kept, mapped = (Video(tmp_path / f"{each}.mp4").info for each in ("kept", "mapped"))

@@ -9,7 +9,7 @@ import pytest
 
 import surereel
 
-CLIP = Path(__file__).parent.parent / "cases" / "h264_plain.mp4"
+CLIP = Path(__file__).parents[1] / "data/cases" / "h264_plain.mp4"
 
 
 def python(*arguments, env=None):

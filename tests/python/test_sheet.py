@@ -12,7 +12,7 @@ from PIL import Image
 import surereel
 
 # 60 frames of 160 x 96.
-CLIP = Path(__file__).parents[1] / "cases" / "h264_plain.mp4"
+CLIP = Path(__file__).parents[1] / "data/cases" / "h264_plain.mp4"
 # Tiles of the frame's own size lie this far apart, and this far from the edge.
 ACROSS, DOWN, EDGE = 166, 122, 6
 

@@ -1,4 +1,4 @@
-"""What earlier releases stored still opens. The files of tests/stored are never made again."""
+"""What earlier releases stored still opens. The files of tests/data/stored are never made again."""
 
 import pickle
 

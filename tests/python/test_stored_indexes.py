@@ -1,7 +1,7 @@
 """Indexes of each format still open. One with wrong frame numbers is replaced, with a warning.
 
-Release 0.1.0 wrote those of tests/stored/indexes_1. Each pickle holds its video's bytes, and the
-entries of `cache` are for the same videos, as files that were modified at MODIFIED.
+Release 0.1.0 wrote those of tests/data/stored/indexes_1. Each pickle holds its video's bytes, and
+the entries of `cache` are for the same videos, as files that were modified at MODIFIED.
 indexes_2 and indexes_3 hold the same in formats 2 and 3.
 """
 

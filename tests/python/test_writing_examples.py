@@ -1,4 +1,4 @@
-"""The examples that need no model. tests/clients has the detector's."""
+"""The examples that need no model. tests/integration/clients has the detector's."""
 
 import csv
 import runpy

@@ -9,7 +9,7 @@ import numpy as np
 
 import barcode
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[1] / "data/cases"
 H264 = "-c:v libx264 -preset veryfast -g 20 -bf 3 -sc_threshold 0"
 
 

@@ -10,7 +10,7 @@ import torch
 
 import surereel
 
-CLIP = Path(__file__).parent.parent / "cases" / "h264_b_pyramid.mp4"
+CLIP = Path(__file__).parents[2] / "data/cases" / "h264_b_pyramid.mp4"
 
 
 @pytest.fixture(scope="module")

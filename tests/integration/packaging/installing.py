@@ -4,8 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
-CASES = ROOT / "tests" / "cases"
+ROOT = Path(__file__).parents[3]
+CASES = ROOT / "tests/data/cases"
 CLIP = CASES / "h264_plain.mp4"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
     "PATH": "/usr/bin:/bin",

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-EXAMPLE = Path(__file__).parents[2] / "examples/train_ddp.py"
+EXAMPLE = Path(__file__).parents[3] / "examples/train_ddp.py"
 # torchrun's store listens on every address whatever it is told, so it gets a network of its own.
 LOOPBACK_ONLY = [
     "unshare",

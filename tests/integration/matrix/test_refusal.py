@@ -10,7 +10,7 @@ import pytest
 
 import surereel
 
-CLIP = Path(__file__).parent.parent / "cases" / "width_340.mp4"
+CLIP = Path(__file__).parents[2] / "data/cases" / "width_340.mp4"
 
 
 @pytest.mark.parametrize("reader", [surereel.VideoReader, surereel.Video])

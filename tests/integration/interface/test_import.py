@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-CLIP = Path(__file__).parent.parent / "cases" / "h264_plain.mp4"
+CLIP = Path(__file__).parents[2] / "data/cases" / "h264_plain.mp4"
 
 SNAPSHOTS = """
 import ctypes, locale, os, random, sys, warnings

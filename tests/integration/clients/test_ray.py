@@ -227,7 +227,7 @@ def test_the_example_embeds_like_videos_alike(ray_cluster, tmp_path):
     for scene in ("mandelbrot", "testsrc2"):
         for size, suffix in (("320x240", "mp4"), ("400x300", "mkv")):
             ffmpeg(f"-f lavfi -i {scene}=size={size}:rate=4 -t 4", videos / f"{scene}.{suffix}")
-    example = Path(__file__).parents[2] / "examples/embed_with_ray.py"
+    example = Path(__file__).parents[3] / "examples/embed_with_ray.py"
     command = [sys.executable, example, videos, tmp_path / "out"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stderr
@@ -244,7 +244,7 @@ def test_the_example_embeds_like_videos_alike(ray_cluster, tmp_path):
 def test_the_example_audits_and_prepares_a_folder(ray_cluster, folder, tmp_path):
     raw = shutil.copytree(folder, tmp_path / "raw")
     shutil.copy(CASES / "truncated.mkv", raw)
-    example = Path(__file__).parents[2] / "examples/prepare_with_ray.py"
+    example = Path(__file__).parents[3] / "examples/prepare_with_ray.py"
     command = [sys.executable, example, raw, tmp_path / "out"]
     first, second = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
     assert "truncated.mkv': truncated" in first.stdout and first.returncode == 1, first.stderr

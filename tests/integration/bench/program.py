@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-CASES = Path(__file__).parent.parent / "cases"
+CASES = Path(__file__).parents[2] / "data/cases"
 # 60 frames of 160 x 96, with no B-frames.
 CLIP = CASES / "h264_plain.mp4"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from surereel import _native
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def exported(library):
