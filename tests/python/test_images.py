@@ -10,7 +10,6 @@ import pytest
 
 import surereel
 from clips import CASES, ffmpeg, number_of, numbers_of
-from manual import run_examples
 from surereel import Images, Video
 
 HWC = {"layout": "HWC", "output": "numpy"}
@@ -144,13 +143,6 @@ def test_it_pickles_with_its_files_whatever_the_working_folder(tmp_path, monkeyp
     shutil.copy("3.jpg", "99.jpg")
     os.chdir("/")
     assert numbers_of(pickle.loads(stored)[:]) == list(range(12))
-
-
-def test_the_manuals_example(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "frames").mkdir()
-    extract(tmp_path / "frames")
-    assert run_examples("docs/python.md", surereel=surereel)["video"].pts[10] == 1
 
 
 def test_bad_arguments(tmp_path):

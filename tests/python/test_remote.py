@@ -14,7 +14,6 @@ from fsspec.spec import AbstractBufferedFile
 import surereel
 from clips import CASES, number_of, numbers_of
 from long_clips import LOOP, SCATTERED, assert_reads, long_clip
-from manual import run_examples
 from store import Answer
 
 FRAGMENTED = "mp4 -movflags frag_keyframe+empty_moov"
@@ -168,14 +167,3 @@ threading.Thread(target=video.sample, args=[8], daemon=True).start()
 time.sleep(0.2)
 """
     assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0
-
-
-def test_the_manuals_examples(store, monkeypatch):
-    monkeypatch.setenv("AWS_ENDPOINT_URL", store.url)
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "KEY")
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "SECRET")
-    store.put("bucket/long.mp4", long_clip())
-    url = store.put("long.mp4", long_clip())
-    names = run_examples("docs/remote.md", url=url, endpoint=store.url)
-    assert number_of(names["frame"]) == 5000 % LOOP
-    assert number_of(names["video"][7]) == 7

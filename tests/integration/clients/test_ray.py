@@ -254,8 +254,9 @@ def test_the_example_audits_and_prepares_a_folder(ray_cluster, folder, tmp_path)
     assert [n for copy in copies for n in numbers_of(surereel.Video(copy))] == EVERY_NUMBER
 
 
-def test_the_manuals_example(ray_cluster, folder):
-    names = run_examples("docs/ray.md", videos=folder)
+def test_the_manuals_example(ray_cluster, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(folder, tmp_path / "videos").parent)
+    names = run_examples("docs/ray.md")
     paths = [Path(row["path"]).name for row in names["rows"]]
     assert sorted(paths) == ["a.mp4"] * 10 + ["b.MKV"] * 6
     assert {Path(entry.path).name for entry in names["log"].entries()} == {"c: é.ts", "d.mp4"}
