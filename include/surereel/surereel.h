@@ -8,6 +8,7 @@
 #include "surereel/error.h"
 #include "surereel/frame.h"
 #include "surereel/info.h"
+#include "surereel/motion.h"
 #include "surereel/options.h"
 #include "surereel/picture.h"
 #include "surereel/prepare.h"

@@ -12,6 +12,7 @@
 #include "surereel/export.h"
 #include "surereel/frame.h"
 #include "surereel/info.h"
+#include "surereel/motion.h"
 #include "surereel/options.h"
 #include "surereel/source.h"
 
@@ -92,6 +93,10 @@ class SUREREEL_API Video {
                           const Stop& stop = {}) const;
   [[nodiscard]] Frames sample(const SampleOptions& options, const Stop& stop = {}) const;
   [[nodiscard]] Frames sample(std::int64_t count) const { return sample({.count = count}); }
+  /// The motion vectors of these frames, in the order asked. No pixels are converted. Throws
+  /// UnsupportedError for interlaced frames, and for a codec whose vectors FFmpeg does not export.
+  [[nodiscard]] Motion motion(const std::vector<std::int64_t>& indices,
+                              const Stop& stop = {}) const;
 
   /// Throws the LimitError that asking for so many frames at once would, for a caller whose list of
   /// them is yet to be made. `byte_limit` applies only if the result is to be `allocated`.

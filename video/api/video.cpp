@@ -64,6 +64,16 @@ class Video::State {
     }
   }
 
+  [[nodiscard]] std::vector<FrameNumber> numbers_of(
+      const std::vector<std::int64_t>& indices) const {
+    std::vector<FrameNumber> numbers;
+    select([&](const auto& latest) {
+      for (const std::int64_t index : indices)
+        numbers.push_back(detail::frame_at_index(latest, index));
+    });
+    return numbers;
+  }
+
   const std::string name;
   const Options options;
   detail::Counters counters;
@@ -129,13 +139,15 @@ Frames Video::frames(const std::vector<std::int64_t>& indices, const Stop& stop)
 Frames Video::frames(const std::vector<std::int64_t>& indices, const Tensor& out,
                      const Stop& stop) const {
   check_count(std::ssize(indices), !out.defined());
-  std::vector<FrameNumber> numbers;
-  state_->select([&](const auto& table) {
-    for (const std::int64_t index : indices)
-      numbers.push_back(detail::frame_at_index(table, index));
-  });
+  const std::vector<FrameNumber> numbers = state_->numbers_of(indices);
   return state_->run(stop,
                      [&](VideoView& view, Call& call) { return view.frames(numbers, out, call); });
+}
+
+Motion Video::motion(const std::vector<std::int64_t>& indices, const Stop& stop) const {
+  check_count(std::ssize(indices), false);
+  const std::vector<FrameNumber> numbers = state_->numbers_of(indices);
+  return state_->run(stop, [&](VideoView& view, Call& call) { return view.motion(numbers, call); });
 }
 
 void Video::check_count(std::int64_t count, bool allocated) const {

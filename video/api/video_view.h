@@ -8,6 +8,7 @@
 #include "fetch/fetch.h"
 #include "surereel/frame.h"
 #include "surereel/info.h"
+#include "surereel/motion.h"
 
 namespace surereel::detail {
 
@@ -24,6 +25,7 @@ class VideoView {
   [[nodiscard]] Frame frame(FrameNumber number, Call& call);
   /// In the order given, repeats included. `out` may be undefined.
   [[nodiscard]] Frames frames(std::span<const FrameNumber> numbers, const Tensor& out, Call& call);
+  [[nodiscard]] Motion motion(std::span<const FrameNumber> numbers, Call& call);
   [[nodiscard]] Info info(Call& call) const;
 
   /// Adds a request for each frame, to fill one row of `parts` after another.
@@ -42,6 +44,7 @@ class VideoView {
  private:
   const Options& options_;
   OpenStream stream_;
+  OpenStream motion_stream_ = stream_.with_motion();
   FileWarnings warnings_;
   av::PictureFormat format_;
   Recipe recipe_;

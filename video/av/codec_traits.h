@@ -44,6 +44,19 @@ enum Trait : std::uint32_t {
   kDrainRepeats = 1U << 13U,
   /// Its slices may end in a CRC, of which a mismatch is only logged (ffv1dec.c).
   kMayHaveChecksums = 1U << 14U,
+  /// Its motion vectors can be exported, though a frame thread may do so before they have all been
+  /// decoded (`ff_print_debug_info2` in mpegutils.c).
+  kExportsMotion = 1U << 15U,
+  /// The picture that a drain gives comes without them (h263dec.c, mpeg12dec.c, rv10.c).
+  kDrainDropsMotion = 1U << 16U,
+  /// Those of its B pictures are never stored, so others are exported (`decode_slice` in
+  /// h263dec.c).
+  kStaleBMotion = 1U << 17U,
+  /// A part of a macroblock gets a zero vector for a direction that only other parts use
+  /// (h264_cabac.c, h264_cavlc.c).
+  kZeroForUnusedList = 1U << 18U,
+  /// So does an intra block of a P picture (`parse_mb_skip` in wmv2dec.c).
+  kIntraLooksStill = 1U << 19U,
 };
 
 struct CodecTraits {

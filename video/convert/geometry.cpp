@@ -149,6 +149,20 @@ bool keeps_aspect(const PictureOptions& options) {
          has_pixel_budget(options) || options.fit != Fit::Stretch;
 }
 
+bool is_across(av::Orientation one, av::Orientation other) {
+  return (one.quarter_turns - other.quarter_turns) % 2 != 0;
+}
+
+av::PictureFormat turned_to(av::Orientation orientation, av::PictureFormat format) {
+  if (is_across(orientation, std::exchange(format.orientation, orientation))) {
+    std::swap(format.size.height, format.size.width);
+    std::swap(format.pixel_aspect.height, format.pixel_aspect.width);
+    std::swap(format.margins.top, format.margins.left);
+    std::swap(format.margins.bottom, format.margins.right);
+  }
+  return format;
+}
+
 Geometry plan_geometry(const PictureOptions& options, const av::PictureFormat& first,
                        const std::optional<Crop>& window) {
   if (first.size.height <= 0 || first.size.width <= 0) {

@@ -81,6 +81,11 @@ struct Geometry {
 /// Whether the options choose a size, and keep the displayed aspect in doing so.
 [[nodiscard]] bool keeps_aspect(const PictureOptions& options);
 
+[[nodiscard]] bool is_across(av::Orientation one, av::Orientation other);
+
+/// The format that has the same upright shape as `format`, when it is turned another way.
+[[nodiscard]] av::PictureFormat turned_to(av::Orientation orientation, av::PictureFormat format);
+
 /// `window` is a part of the result to keep, in place of a centre crop.
 /// Throws std::invalid_argument, naming the option, if the options do not fit the picture, and
 /// UnsupportedError for a slanted one.

@@ -16,6 +16,10 @@ struct DecoderSettings {
   bool live = false;
   /// Pictures must have their alpha.
   bool alpha = false;
+  /// Pictures must have their motion vectors, which takes a decoder of one thread.
+  bool motion = false;
+  /// Nothing looks at the pixels, so the steps that only refine them are left out.
+  bool rough = false;
 };
 
 /// All that a decoder is made for.

@@ -29,6 +29,8 @@ std::string describe(const DecoderSpec& spec) {
                                                     spec.settings.threads,
                                                     spec.settings.pixel_limit,
                                                     spec.settings.live ? 1 : 0,
+                                                    spec.settings.motion ? 1 : 0,
+                                                    spec.settings.rough ? 1 : 0,
                                                     spec.film_grain ? 1 : 0,
                                                     spec.needs_libvpx() ? 1 : 0,
                                                     spec.headers.transfer,

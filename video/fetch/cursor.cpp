@@ -14,7 +14,10 @@ Cursor::Cursor(std::shared_ptr<const StreamIndex> index, const GopInspection& go
       table_(gops.table()),
       settings_(settings),
       pool_(std::move(pool)),
-      feed_(index_->source(), table_) {}
+      feed_(index_->source(), table_) {
+  // Pictures that were decoded to be counted are checked by their pixels.
+  settings_.rough = settings.motion && table_.digests.empty();
+}
 
 std::optional<Position> Cursor::position() const {
   if (!run_) return std::nullopt;

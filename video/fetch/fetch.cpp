@@ -96,11 +96,12 @@ class Fetch {
   void meet(std::size_t place, const Picture& picture, const Request* twin = nullptr) {
     const Request& request = requests_[place];
     outcomes_[place] = {picture.fate};
-    if (request.recipe == nullptr) {
+    if (request.visitor != nullptr) {
+      (*request.visitor)(place, picture);
+    } else if (request.recipe == nullptr) {
       outcomes_[place].picture = av::share(*picture.frame);
       return;
-    }
-    if (twin != nullptr && twin->recipe == request.recipe) {
+    } else if (twin != nullptr && twin->recipe == request.recipe) {
       request.recipe->copy(twin->slot, request.slot);
     } else {
       request.recipe->apply(*picture.frame, request.slot, call_);
@@ -116,7 +117,8 @@ class Fetch {
                                 [&](std::size_t gop) { return gops.trusts(gop); }};
     const int threads = threads_.count();
     std::vector<Step> steps = plan_steps(planned, frames, {gops_back});
-    const bool split = splits_well(steps, threads);
+    const bool one_thread_each = stream_.settings().motion;
+    const bool split = one_thread_each || splits_well(steps, threads);
     if (!split && threads > 1 && steps.size() > 1) {
       steps = plan_steps(planned, frames, {gops_back, true});
     }
@@ -130,7 +132,8 @@ class Fetch {
         std::shared_ptr<Cursor> cursor = place == 0 ? std::move(resumed) : nullptr;
         if (!cursor) cursor = stream_.lease_cursor(step.fills.front().frame, gops);
         ByteHold held = std::move(bytes[place]);
-        RunOptions options = options_for(step, place + 1 == steps.size(), threads / workers);
+        RunOptions options =
+            options_for(step, place + 1 == steps.size(), one_thread_each ? 1 : threads / workers);
         // A picture is lost only if a run that leaves nothing out loses it.
         options.prunes = gops_back == 0;
         options.bytes = &held;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -8,17 +9,21 @@
 
 namespace surereel::detail {
 
+/// Gets a request's place and its picture, on any thread.
+using PictureVisitor = std::function<void(std::size_t, const Picture&)>;
+
 /// One frame, and what to make of it. It owns nothing.
 struct Request {
   FrameNumber frame = 0;
-  /// With none, the picture itself is handed back.
+  /// With none, the picture itself goes to the visitor, or else is handed back.
   const Recipe* recipe = nullptr;
   Slot slot{};
+  const PictureVisitor* visitor = nullptr;
 };
 
 struct Outcome {
   Fate fate = Fate::Lost;
-  /// Only for a request with no recipe.
+  /// Only for a request with no recipe and no visitor.
   av::FramePtr picture{};
 };
 

@@ -31,6 +31,12 @@ OpenStream::~OpenStream() {
   }
 }
 
+OpenStream OpenStream::with_motion() const {
+  DecoderSettings settings = settings_;
+  settings.motion = true;
+  return {index_, settings, pool_, cache_bytes_, pictures_};
+}
+
 Forecast OpenStream::observe(std::span<const FrameNumber> frames) {
   return pattern_.observe(frames, index_->table().frame_count());
 }
@@ -56,6 +62,8 @@ void OpenStream::keep(FrameNumber frame, Picture picture) {
   std::size_t bytes = sizeof(AVFrame);
   for (const AVBufferRef* buffer : picture.frame->buf)
     bytes += buffer != nullptr ? buffer->size : 0;
+  for (const auto* side : std::span(picture.frame->side_data, picture.frame->nb_side_data))
+    bytes += side->size;
   pictures_->put(first_key_ + frame, std::make_shared<Picture>(std::move(picture)), bytes);
 }
 

@@ -20,8 +20,12 @@ class OpenStream {
   OpenStream& operator=(const OpenStream&) = delete;
   ~OpenStream();
 
+  /// The same stream, pool and shelf, with decoders that export motion vectors.
+  [[nodiscard]] OpenStream with_motion() const;
+
   [[nodiscard]] const std::shared_ptr<const StreamIndex>& index() const { return index_; }
   [[nodiscard]] const std::shared_ptr<const DecoderPool>& pool() const { return pool_; }
+  [[nodiscard]] const DecoderSettings& settings() const { return settings_; }
 
   [[nodiscard]] Forecast observe(std::span<const FrameNumber> frames);
 

@@ -1,3 +1,5 @@
+#include <pybind11/stl.h>
+
 #include "python/arguments.h"
 #include "python/bindings.h"
 #include "python/results.h"
@@ -12,9 +14,20 @@ py::object frame_of(const Video& video, py::handle index) {
   return pixels_of(std::move(frame.data), std::move(frame.planes));
 }
 
-py::tuple frames_of(const Video& video, const py::list& indices, const Tensor* out) {
+std::vector<std::int64_t> indices_from(const py::list& indices) {
   std::vector<std::int64_t> numbers;
   for (const py::handle index : indices) numbers.push_back(integer_from(index, "an index"));
+  return numbers;
+}
+
+py::tuple motion_of(const Video& video, const py::list& indices) {
+  const std::vector<std::int64_t> numbers = indices_from(indices);
+  Motion motion = without_gil([&] { return video.motion(numbers, interruptible()); });
+  return py::make_tuple(motion.kind, std::move(motion.vectors));
+}
+
+py::tuple frames_of(const Video& video, const py::list& indices, const Tensor* out) {
+  const std::vector<std::int64_t> numbers = indices_from(indices);
   return fields_of(without_gil(
       [&] { return video.frames(numbers, out != nullptr ? *out : Tensor(), interruptible()); }));
 }
@@ -64,6 +77,7 @@ void bind_video(py::module_& module) {
       .def("size", &Video::size)
       .def("frame", &frame_of)
       .def("frames", &frames_of)
+      .def("motion", &motion_of)
       .def("check_count", &Video::check_count)
       .def("indices_at", &indices_at)
       .def("sample", &sample_of)

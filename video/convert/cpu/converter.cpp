@@ -20,21 +20,6 @@ Geometry checked_geometry(const PictureOptions& options, const av::PictureFormat
   return plan_geometry(options, first, window);
 }
 
-bool is_across(av::Orientation one, av::Orientation other) {
-  return (one.quarter_turns - other.quarter_turns) % 2 != 0;
-}
-
-/// The format that has the same upright shape as `format`, when it is turned another way.
-av::PictureFormat turned_to(av::Orientation orientation, av::PictureFormat format) {
-  if (is_across(orientation, std::exchange(format.orientation, orientation))) {
-    std::swap(format.size.height, format.size.width);
-    std::swap(format.pixel_aspect.height, format.pixel_aspect.width);
-    std::swap(format.margins.top, format.margins.left);
-    std::swap(format.margins.bottom, format.margins.right);
-  }
-  return format;
-}
-
 bool changes_nothing(const Geometry& geometry) {
   const Size size{geometry.rows.pixels, geometry.columns.pixels};
   return geometry.is_native(size) && geometry.output_size() == size && geometry.canvas == size &&

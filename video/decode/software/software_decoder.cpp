@@ -55,7 +55,8 @@ std::string filler_for(const DecoderSpec& spec) {
 SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& source)
     : traits_(*spec.video.traits),
       pixel_limit_(spec.settings.pixel_limit),
-      forgets_(traits_.has(av::kFlushForgets) && !spec.film_grain && !spec.needs_libvpx()) {
+      forgets_(traits_.has(av::kFlushForgets) && !spec.film_grain && !spec.needs_libvpx()),
+      drain_drops_motion_(spec.settings.motion && traits_.has(av::kDrainDropsMotion)) {
   const AVCodec& codec = decoder_for(spec, source);
   context_ = av::make_quiet_context(*spec.video.codec, &codec);
   av::set_extradata(*context_, extradata_for(spec));
@@ -72,6 +73,8 @@ SoftwareDecoder::SoftwareDecoder(const DecoderSpec& spec, const std::string& sou
   if (traits_.has(av::kGuessesReordering) && !spec.settings.live) {
     context_->strict_std_compliance = FF_COMPLIANCE_STRICT;
   }
+  if (spec.settings.motion) context_->flags2 |= AV_CODEC_FLAG2_EXPORT_MVS;
+  if (spec.settings.rough) context_->skip_loop_filter = context_->skip_idct = AVDISCARD_ALL;
   stamped_ = traits_.has(av::kLeavesPicturesUnfinished) && !spec.needs_libvpx();
   if (stamped_) stamp_pictures_of(*context_);
   av::open_decoder(*context_, source);
@@ -113,6 +116,7 @@ void SoftwareDecoder::exchange(const AVPacket* packet, DecoderOutput& output, Ca
     ++call.counters().frames_decoded;
     check_pixel_limit(call.source(), {frame->height, frame->width}, pixel_limit_);
     const std::int64_t tag = frame->pts;
+    if (drain_drops_motion_ && tag == kFillerTag) continue;
     const bool flawed = frame->decode_error_flags != 0 ||
                         (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0 ||
                         (stamped_ && has_stamp(*frame)) || (watch_ && watch_->is_flawed(tag));
@@ -129,7 +133,18 @@ DecoderOutput SoftwareDecoder::decode(AVPacket& packet, std::int64_t tag, Call& 
   packet.flags &= ~AV_PKT_FLAG_DISCARD;
   DecoderOutput output;
   exchange(&packet, output, call);
+  if (drain_drops_motion_ && !output.pictures.empty() && output.pictures.back().tag != tag) {
+    last_anchor_ = av::make_packet();
+    av::copy_packet(packet, {}, *last_anchor_);
+  }
   return output;
+}
+
+/// An I or P picture is held until the next is decoded, so its own packet is sent again.
+void SoftwareDecoder::push_out_last_anchor(DecoderOutput& output, Call& call) {
+  const av::PacketPtr again = std::move(last_anchor_);
+  again->pts = kFillerTag;
+  exchange(again.get(), output, call);
 }
 
 /// A drain hands pictures out before their threads have flagged them, and reports errors for no
@@ -144,6 +159,7 @@ void SoftwareDecoder::wait_for_threads(DecoderOutput& output, Call& call) {
 DecoderOutput SoftwareDecoder::drain(bool unvouched, Call& call) {
   DecoderOutput output;
   if (!filler_.empty()) wait_for_threads(output, call);
+  if (last_anchor_) push_out_last_anchor(output, call);
   // After a start at a recovery point, FFmpeg 5's H.264 would drop the pictures that it decoded
   // before that point came out.
   if (unvouched && traits_.has(av::kWaitsForRecovery)) {

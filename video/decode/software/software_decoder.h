@@ -22,11 +22,15 @@ class SoftwareDecoder final : public Decoder {
   void exchange(const AVPacket* packet, DecoderOutput& output, Call& call);
   void note_fault(bool draining, DecoderOutput& output, const Call& call) const;
   void wait_for_threads(DecoderOutput& output, Call& call);
+  void push_out_last_anchor(DecoderOutput& output, Call& call);
 
   const av::CodecTraits& traits_;
   std::int64_t pixel_limit_;
   bool forgets_;
   bool stamped_ = false;
+  bool drain_drops_motion_;
+  /// If so, the last packet that brought out an earlier one's picture: an I or P picture's.
+  av::PacketPtr last_anchor_;
   /// A packet that holds no picture, or empty for a codec that has none.
   std::string filler_;
   std::optional<ErrorWatch> watch_;

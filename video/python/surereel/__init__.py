@@ -26,6 +26,7 @@ from ._frames import Frames
 from ._images import Images
 from ._info import Info, Stats, StreamInfo, info
 from ._loader import ClipLoader, LoaderStats, SkippedSource
+from ._motion import Motion
 from ._prepare import Copy, cut, cut_all, plan_copies, prepare
 from ._probe import Report, probe, set_ffmpeg_log_level
 from ._read_video import read_video, read_video_timestamps
@@ -58,6 +59,7 @@ __all__ = [
     "LimitError",
     "LoaderStats",
     "MisfitError",
+    "Motion",
     "ReadError",
     "Report",
     "SkippedSource",

@@ -11,6 +11,7 @@ from . import _native
 from ._frames import Frames, frames_from
 from ._http_keys import move_http_keys
 from ._info import Info, Stats, info_from
+from ._motion import Motion
 from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
 from ._output import Array, view_to_fill
 from ._pickles import check_pickle_format
@@ -131,6 +132,16 @@ class Video:
         fit_threads_to_worker()
         asked = plain([count, fps, start, stop, tolerance, min_count, count_multiple])
         return frames_from(self._video.sample(*asked), self._output)
+
+    def motion(self, indices: Iterable[SupportsIndex]) -> Motion:
+        """Get the motion vectors of frames, in the order asked. No pixels are converted.
+
+        Interlaced frames are an UnsupportedError, as is a codec whose vectors FFmpeg does not
+        export. It exports those of H.264, of MPEG-1, 2 and 4 and of their older kin.
+        """
+        fit_threads_to_worker()
+        kind, vectors = self._video.motion(self._listed(indices, limited=False))
+        return Motion(kind, list(map(self._output.pixels, vectors)))
 
     def _listed(self, values: Any, limited: bool = True) -> list[Any]:
         """List one number or several. Too many are refused before they are listed.
