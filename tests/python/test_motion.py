@@ -58,7 +58,7 @@ def assert_explains(video, index):
     assert np.mean(np.array(errors) < 8) > 0.85
     moves = np.abs(vectors[:, 4:6]).sum(axis=1) > 1
     assert np.mean(np.array(errors)[moves] < 8) > 0.5 and moves.sum() > 8
-    # The still blocks are the same, pixel for pixel, which fixes the edge of the moving ones.
+    # A still block that was placed on the moving part would differ.
     assert np.quantile(np.array(errors)[~moves], 0.95) < 3
 
 
@@ -83,10 +83,11 @@ def assert_explains(video, index):
 def test_each_codec_gives_the_movement_of_every_frame(tmp_path, codec, name):
     video = open_video(film(tmp_path / name, f"{codec} -q:v 2 -bf 0"))
     kind, vectors = video.motion(range(FRAMES))
-    assert "".join(kind) == 2 * ("I" + 11 * "P")
+    first = "P" if "h261" in codec else "I"  # only its blocks have types
+    assert "".join(kind) == 2 * (first + 11 * "P")
     for index, rows in enumerate(vectors):
         assert rows.dtype == np.float32 and rows.shape[1] == 7
-        if kind[index] == "I":
+        if index % 12 == 0:
             assert len(rows) == 0
             continue
         inside = (rows[:, 0] < MOVING[0]) & (rows[:, 1] < MOVING[1])
