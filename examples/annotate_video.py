@@ -23,7 +23,7 @@ def main(source: str, path: str) -> None:
     model = AutoModelForObjectDetection.from_pretrained(MODEL)
 
     with surereel.VideoWriter(path, like=source) as writer:
-        for batch in surereel.VideoReader(source).batches(4):
+        for batch in surereel.VideoReader(source, multiple_of=2).batches(4):
             outputs = model(**processor(images=list(batch.data), return_tensors="pt"))
             sizes = [frame.shape[1:] for frame in batch.data]
             found = processor.post_process_object_detection(outputs, 0.9, sizes)
