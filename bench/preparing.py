@@ -37,7 +37,8 @@ SETTINGS: dict[str, dict[str, dict[str, Any]]] = {
     "libopenh264": {
         "default": {},
         "crf 18": {"crf": 18},
-        "gop 8": {"gop": 8},
+        "gop 4": {"gop": 4},
+        "gop 16": {"gop": 16},
         "CABAC, deblocking": {"options": {"coder": "cabac", "loopfilter": 1}},
     },
 }

@@ -69,7 +69,8 @@ def test_each_usual_encoder_makes_a_small_copy_with_short_gops_and_its_index_fir
     prepare(source, path := tmp_path / "b.mp4", video_codec=codec)
     copy, data = Video(path), path.read_bytes()
     assert copy.picture_size == (426, 256) and worst_psnr(path, source) > 33
-    assert np.diff([*copy.keyframes, 40]).max() <= 16 and data.index(b"moov") < data.index(b"mdat")
+    assert np.diff([*copy.keyframes, 40]).max() <= (2 if codec == "libopenh264" else 16)
+    assert data.index(b"moov") < data.index(b"mdat")
     probed = subprocess.run(
         ["ffprobe", "-v", "warning", "-count_frames", path], capture_output=True
     )

@@ -158,6 +158,10 @@ Fit parse_fit(std::string_view text) {
 
 FlagGroup copy_flags(CopyOptions& copy, detail::Purpose purpose) {
   const detail::CopyDefaults defaults = detail::defaults_for(purpose);
+  std::string gop = std::to_string(defaults.gop);
+  if (purpose == detail::Purpose::Sampling) {
+    gop += fmt::format(", or {} with OpenH264", detail::kOpenH264Gop);
+  }
   const std::string size = defaults.size ? std::to_string(*defaults.size) : "the source's";
   return {
       "Copy",
@@ -174,8 +178,8 @@ FlagGroup copy_flags(CopyOptions& copy, detail::Purpose purpose) {
            fmt::format("From 1 to 51; lower is better and larger (default {})", defaults.crf),
            copy.crf, parse_amount),
        value_flag("--gop", "N",
-                  fmt::format("Frames from one keyframe to the next (default {})", defaults.gop),
-                  copy.gop, parse_count),
+                  fmt::format("Frames from one keyframe to the next (default {})", gop), copy.gop,
+                  parse_count),
        value_flag("--fps", "RATE", "Keep only so many frames a second, each at its own time",
                   copy.fps, parse_amount),
        switch_flag("--constant-rate", "Repeat and drop frames to give exactly --fps",

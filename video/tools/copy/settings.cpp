@@ -32,9 +32,12 @@ CodecOptions x264_options(Purpose purpose, double crf) {
 
 /// It has no constant quality, so its rate control is given one quantiser and bits to spare.
 CodecOptions openh264_options(Purpose purpose, double crf) {
-  const std::string quantiser = fmt::format("{:.0f}", std::min(crf + 3, 51.0));
+  const bool sampling = purpose == Purpose::Sampling;
+  const std::string quantiser = fmt::format("{:.0f}", std::min(crf + (sampling ? 4 : 3), 51.0));
   CodecOptions options{{"qmin", quantiser}, {"qmax", quantiser}};
-  if (purpose == Purpose::Sampling) options.insert({{"coder", "vlc"}, {"loopfilter", "0"}});
+  if (!sampling) return options;
+  // Nor has it B-frames. Only keyframes let a reader pass over the pictures that nobody wants.
+  options.insert({{"coder", "vlc"}, {"loopfilter", "0"}, {"g", std::to_string(kOpenH264Gop)}});
   return options;
 }
 
@@ -86,7 +89,7 @@ Encoding encoding_for(const AVCodec& encoder, Purpose purpose, const CopyOptions
   const CopyDefaults defaults = defaults_for(purpose);
   const double crf = copy.crf.value_or(defaults.crf);
   Encoding encoding{encoder.name, copy.video.options};
-  encoding.options.emplace("g", std::to_string(copy.gop.value_or(defaults.gop)));
+  if (copy.gop) encoding.options.emplace("g", std::to_string(*copy.gop));
   if (encoding.codec == "libx264") {
     encoding.options.merge(x264_options(purpose, crf));
   } else if (encoding.codec == "libopenh264") {
@@ -99,6 +102,7 @@ Encoding encoding_for(const AVCodec& encoder, Purpose purpose, const CopyOptions
                                                 AV_OPT_SEARCH_FAKE_OBJ) != nullptr)) {
     encoding.options.emplace("crf", fmt::format("{:.0f}", crf));
   }
+  encoding.options.emplace("g", std::to_string(defaults.gop));
   return encoding;
 }
 

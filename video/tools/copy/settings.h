@@ -18,11 +18,13 @@ struct CopyDefaults {
   int gop;
 };
 
-/// docs/performance.md has the measurements behind these.
+/// docs/preparing.md has the measurements behind these.
 [[nodiscard]] constexpr CopyDefaults defaults_for(Purpose purpose) {
   return purpose == Purpose::Sampling ? CopyDefaults{256, 21, 16}
                                       : CopyDefaults{std::nullopt, 17, 60};
 }
+/// OpenH264's GOP for sampling, in place of the default.
+inline constexpr int kOpenH264Gop = 2;
 
 /// Throws std::invalid_argument for what is wrong whatever the source.
 void validate_copy(const CopyOptions& copy);
