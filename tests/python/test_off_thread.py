@@ -43,6 +43,10 @@ def test_worker_threads_read_a_file_object_and_its_exception_arrives_as_itself(r
     run("file_object", 20 * ROUNDS)
 
 
+def test_threads_share_every_kind_of_object(run):
+    run("shared_objects", 3 * ROUNDS)
+
+
 def test_close_during_another_threads_read(run):
     run("close_race", 40 * ROUNDS)
 

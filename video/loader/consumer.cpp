@@ -104,8 +104,10 @@ std::optional<NamedBatch> Consumer::next(const Stop& stop, bool named) {
   });
   const Options untimed;
   Counters unused;
+  // The last batch closes the pass, which must not cancel a thread that is waiting for its turn.
+  Call turn(name_, untimed, stop, unused);
+  const auto only_consumer = consuming_.lock(turn);
   Call call(name_, untimed, stop, unused, prefetcher_->closed());
-  const auto only_consumer = consuming_.lock(call);
   if (!ended_) {
     call.check();
     if (feed_ && settings_->rows.drop_item && progress_->lock()->place.latest_pass() != pass_) {

@@ -2,6 +2,17 @@
 
 // The one place that takes or drops the GIL. pybind11's guards abort the process when a daemon
 // thread meets the interpreter's shutdown, so they are not used.
+//
+// Note: free-threaded Python
+//
+// There "holding the GIL" means being attached to the interpreter, which keeps no other thread out.
+// A thread must still detach to wait, or the cycle collector and a fork would wait for it. Two
+// threads may be in one bound method of one object at once, and a third may be changing the list
+// that was passed to them.
+//
+// Invariant: the binding has no state that the GIL guards. A bound object is immutable or locks for
+// itself, and the lists and dicts that the binding walks are copies that the package made
+// (`plain`).
 
 #include <pybind11/pybind11.h>
 

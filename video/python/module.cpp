@@ -1,6 +1,6 @@
 #include "python/bindings.h"
 
-PYBIND11_MODULE(_native, module) {
+PYBIND11_MODULE(_native, module, pybind11::mod_gil_not_used()) {
   using namespace surereel::python;
   module.attr("version") = SUREREEL_VERSION;
   static_cast<void>(interruptible());  // made now, so that a fork cannot meet it half made

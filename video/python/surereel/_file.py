@@ -27,8 +27,20 @@ class _SharedFile:
             return int(self._file.tell() if end is None else end)
 
 
-# By process too, since a fork may leave a lock held.
-_shared: "weakref.WeakValueDictionary[tuple[int, int], _SharedFile]" = weakref.WeakValueDictionary()
+class _SharedFiles:
+    """Gives all who ask for one file object the same _SharedFile, while any of them keeps it."""
+
+    def __init__(self) -> None:
+        self._files: weakref.WeakValueDictionary[int, _SharedFile] = weakref.WeakValueDictionary()
+        self._lock = threading.RLock()  # its `setdefault` is not atomic, as a dict's is
+
+    def share(self, file: Any) -> _SharedFile:
+        with self._lock:
+            return self._files.setdefault(id(file), _SharedFile(file))
+
+
+# A fork may leave any of the locks held.
+_by_process: dict[int, _SharedFiles] = {}
 
 
 def source_of_file(file: Any) -> _native.Source:
@@ -42,7 +54,7 @@ def source_of_file(file: Any) -> _native.Source:
         read_some = file.read1 if isinstance(file, io.BufferedReader) else file.read
         return _native.Source.file(label, lambda size: _checked(read_some(size)), None, None)
 
-    shared = _shared.setdefault((os.getpid(), id(file)), _SharedFile(file))
+    shared = _by_process.setdefault(os.getpid(), _SharedFiles()).share(file)
     position = 0
 
     def seek(offset: int) -> None:

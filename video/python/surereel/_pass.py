@@ -39,7 +39,7 @@ class Pass:
             loader._begin_pass()
         try:
             if parts := self._pass.next():
-                names = ("",) if "" in parts else self._feed.names
+                names = ("",) if "" in parts else self._feed.names.copy()
                 named = {name: self._batch(*parts[name]) for name in names if name in parts}
                 if (
                     first
