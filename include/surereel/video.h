@@ -38,7 +38,7 @@ struct SampleOptions {
   std::optional<double> fps{};
   std::optional<double> start{};
   std::optional<double> stop{};
-  /// Seconds of slack either way, within which the cheapest distinct frames are chosen.
+  /// Seconds by which each frame may move, within its own span, to where it is cheapest to decode.
   double tolerance = 0;
   std::int64_t min_count = 1;
   /// The count is rounded down to a multiple of this, or up if that would be under `min_count`.

@@ -117,6 +117,11 @@ def test_sample(video, arguments, indices):
     assert frames.index.tolist() == numbers_of(frames.data) == indices
 
 
+def test_a_wide_tolerance_leaves_each_sample_in_its_own_span(video):
+    chosen = video.sample(20, tolerance=9).index.tolist()
+    assert all(5 * span <= index <= 5 * span + 5 for span, index in enumerate(chosen)), chosen
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

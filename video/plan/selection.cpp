@@ -129,6 +129,9 @@ std::vector<FrameNumber> sample_frames(const FrameTable& table, const SampleOpti
   const Span span = span_of(table, options);
   const FrameNumber first = first_frame_from_time(table, span.start);
   const FrameNumber last = first_frame_from_time(table, span.stop) - 1;
+  // Each stays in its own span, or those of a short video would bunch together at keyframes.
+  const double tolerance = std::min(
+      options.tolerance, (span.stop - span.start) / 2 / std::max(1.0, static_cast<double>(count)));
   std::vector<FrameNumber> exact;
   std::vector<Window> windows;
   for (std::int64_t i = 0; i < count; ++i) {
@@ -137,10 +140,9 @@ std::vector<FrameNumber> sample_frames(const FrameTable& table, const SampleOpti
     const FrameNumber frame =
         std::min(frame_near(table, centre, slack_at(table, centre)), std::max(last, 0));
     exact.push_back(frame);
-    if (options.tolerance == 0) continue;
-    const FrameNumber from =
-        std::max(first, first_frame_from_time(table, centre - options.tolerance));
-    const FrameNumber to = std::min(last, last_frame_until(table, centre + options.tolerance));
+    if (tolerance == 0) continue;
+    const FrameNumber from = std::max(first, first_frame_from_time(table, centre - tolerance));
+    const FrameNumber to = std::min(last, last_frame_until(table, centre + tolerance));
     windows.push_back(from <= to ? Window{from, to, std::clamp(frame, from, to)}
                                  : Window{frame, frame, frame});
   }
