@@ -78,8 +78,8 @@ struct PictureOptions {
   Layout layout = Layout::CHW;
   /// For a `size` that gives both sides.
   Fit fit = Fit::Stretch;
-  /// In place of `size`: the nearest size whose sides are such multiples, scaled with its aspect
-  /// kept if its area is outside these bounds. It is that of qwen-vl-utils' `smart_resize`.
+  /// The nearest size whose sides are such multiples, scaled into these bounds on its area, as by
+  /// qwen-vl-utils' `smart_resize`. Of the three, only `multiple_of` goes with an int `size`.
   std::optional<int> max_pixels{};
   std::optional<int> min_pixels{};
   int multiple_of = 1;

@@ -20,6 +20,10 @@ CLIP = CASES / "h264_plain.mp4"  # 96 high and 160 wide
         ({"max_pixels": 1e4, "multiple_of": 28}, (56, 112)),
         ({"min_pixels": 10**5, "max_pixels": 10**6, "multiple_of": 32}, (256, 416)),
         ({"max_pixels": 1024, "multiple_of": 32, "crop": (0, 0, 8, 160)}, (32, 128)),
+        ({"multiple_of": 2, "size": 50}, (50, 84)),  # 83 without
+        ({"multiple_of": 28, "size": 50}, (56, 84)),
+        ({"multiple_of": 28, "max_size": 100}, (56, 84)),  # 112 is nearer, but too long
+        ({"multiple_of": 64, "size": 8}, (64, 64)),
     ],
 )
 def test_it_only_chooses_a_size(options, size):
@@ -43,7 +47,9 @@ def test_a_clips_size_takes_its_place(size, shape):
     ("options", "complaint"),
     [
         ({"max_pixels": 4096, "size": 32}, "with size"),
-        ({"multiple_of": 2, "max_size": 32}, "max_size"),
+        ({"min_pixels": 4, "max_size": 32}, "max_size"),
+        ({"multiple_of": 2, "size": (32, 32)}, "both sides"),
+        ({"multiple_of": 64, "max_size": 32}, "less than multiple_of"),
         ({"multiple_of": 0}, "multiple_of must be"),
         ({"max_pixels": 0}, "max_pixels must be"),
         ({"min_pixels": -1}, "min_pixels must not"),

@@ -56,15 +56,25 @@ Size budgeted_size(const PictureOptions& options, DisplayedSize cropped) {
   return {static_cast<int>(sides.first), static_cast<int>(sides.second)};
 }
 
+/// The nearest multiple that `max_size` allows.
+int rounded_side(const PictureOptions& options, double side) {
+  const int multiple = options.multiple_of;
+  if (multiple == 1) return static_cast<int>(side);
+  const int most = options.max_size.value_or(kMaxSide) / multiple;
+  return std::clamp(static_cast<int>(std::nearbyint(side / multiple)), 1, most) * multiple;
+}
+
 /// Truncates where torchvision's Resize does.
 Size resized_size(const PictureOptions& options, DisplayedSize cropped) {
   if (const Size* both = std::get_if<Size>(&options.size)) return *both;
-  if (has_pixel_budget(options)) return budgeted_size(options, cropped);
+  const int* side = std::get_if<int>(&options.size);
+  if (has_pixel_budget(options) && side == nullptr && !options.max_size) {
+    return budgeted_size(options, cropped);
+  }
   // A pixel aspect such as 32/27 is not exact, and must not cost a whole pixel.
   const auto whole = [](double side) { return std::max(1.0, std::floor(side + 1e-10)); };
   double shorter = std::min(cropped.height, cropped.width);
   double longer = std::max(cropped.height, cropped.width);
-  const int* side = std::get_if<int>(&options.size);
   if (side != nullptr) {
     longer = whole(*side * longer / shorter);
     shorter = *side;
@@ -79,7 +89,7 @@ Size resized_size(const PictureOptions& options, DisplayedSize cropped) {
                     longer, kMaxSide));
   }
   if (cropped.width > cropped.height) std::swap(shorter, longer);
-  return {static_cast<int>(whole(longer)), static_cast<int>(whole(shorter))};
+  return {rounded_side(options, whole(longer)), rounded_side(options, whole(shorter))};
 }
 
 /// The size, of the picture's own aspect, that just covers the box or just goes into it.

@@ -53,9 +53,14 @@ void check_geometry(const PictureOptions& options) {
 
 void check_pixel_budget(const PictureOptions& options) {
   if (!has_pixel_budget(options)) return;
-  require(!is_set(options.size) && !options.max_size,
-          "max_pixels, min_pixels and multiple_of cannot be used with size or max_size");
+  require(
+      !(options.max_pixels || options.min_pixels) || !(is_set(options.size) || options.max_size),
+      "max_pixels and min_pixels cannot be used with size or max_size");
   check_side("multiple_of", options.multiple_of);
+  require(!std::holds_alternative<Size>(options.size),
+          "multiple_of cannot be used when size gives both sides");
+  require(options.max_size.value_or(kMaxSide) >= options.multiple_of,
+          "max_size must not be less than multiple_of");
   require(options.min_pixels.value_or(0) >= 0, "min_pixels must not be negative");
   if (!options.max_pixels) return;
   require(*options.max_pixels >= options.multiple_of * options.multiple_of,
