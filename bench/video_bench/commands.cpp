@@ -108,6 +108,7 @@ void check_together(const Plan& plan) {
 Command measure_command() {
   const auto plan = std::make_shared<Plan>();
   return {.summary = "Measure surereel on your videos, beside a bare decode.",
+          .operands = "[FILE...]",
           .files_help = "paths, URLs, or - for standard input; with none, it makes a sample clip",
           .most_files = SIZE_MAX,
           .groups = {recorded(pattern_flags(*plan), *plan), result_flags(*plan),
@@ -127,6 +128,7 @@ Command compare_command() {
   };
   return {.word = "compare",
           .summary = "Show what changed between two --json results.",
+          .operands = "A.json B.json",
           .files_help = "two files: the earlier results, then the later",
           .least_files = 2,
           .most_files = 2,

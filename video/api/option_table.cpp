@@ -11,7 +11,7 @@ std::vector<ReaderOption> reading_option_table(Options& options) {
       {"pixel_limit", &options.pixel_limit, "The most pixels in one picture", 1},
       {"byte_limit", &options.byte_limit, "The most bytes in one result", 1},
       {"follow_links", &options.follow_links, "Let a file open the files and URLs that it names"},
-      {"ffmpeg_options", &options.ffmpeg_options, "For the protocol or demuxer; may be repeated"},
+      {"ffmpeg_options", &options.ffmpeg_options, "For the demuxer, or a camera; may be repeated"},
       {"index_cache", &options.index_cache, "Keep the indexes that take a full scan here"},
       {"cache_bytes", &options.cache_bytes, "Decoded pictures kept for going backwards"},
       {"storage_options", &options.storage_options, "For http, https and s3; may be repeated"},

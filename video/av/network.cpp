@@ -40,6 +40,20 @@ bool takes_tls_options(const std::string& scheme) {
                      AV_OPT_SEARCH_FAKE_OBJ) != nullptr;
 }
 
+/// Some schemes, such as rtsp, belong to a demuxer and not to a protocol.
+bool is_known_to_ffmpeg(const std::string& url) {
+  AVProbeData probe{};
+  probe.filename = url.c_str();
+  return avio_find_protocol_name(url.c_str()) != nullptr ||
+         av_probe_input_format(&probe, /*is_opened=*/0) != nullptr;
+}
+
+[[noreturn]] void throw_no_protocol(const std::string& source) {
+  throw UnsupportedError(source,
+                         "neither surereel nor the loaded FFmpeg has this protocol; pass a file "
+                         "object, such as fsspec's");
+}
+
 }  // namespace
 
 OptionMap camera_options(const std::string& url, const Options& options,
@@ -48,6 +62,7 @@ OptionMap camera_options(const std::string& url, const Options& options,
   if (scheme.ends_with("+http") || scheme.ends_with("+https")) {
     throw UnsupportedError(source, "FFmpeg would fetch it by rules of its own; give the plain URL");
   }
+  if (!is_known_to_ffmpeg(scheme + "://")) throw_no_protocol(source);
   const detail::http::Tls tls = detail::http::tls_for(options.storage_options);
   const auto transport = options.ffmpeg_options.find("rtsp_transport");
   const bool tunnelled = transport != options.ffmpeg_options.end() &&
@@ -93,9 +108,7 @@ OptionMap options_to_open(const Input& input) {
 }
 
 void throw_network_error(const std::string& source, int status) {
-  if (status == AVERROR_PROTOCOL_NOT_FOUND) {
-    throw UnsupportedError(source, "the loaded FFmpeg has no such protocol; pass a file object");
-  }
+  if (status == AVERROR_PROTOCOL_NOT_FOUND) throw_no_protocol(source);
   if (status == AVERROR(EMFILE) || status == AVERROR(ENFILE)) {
     detail::throw_system_error(source, -status);
   }

@@ -58,6 +58,7 @@ Command sheet_command() {
   };
   return {.word = "sheet",
           .summary = "Write a contact sheet with times.",
+          .operands = "FILE",
           .files_help = "one video",
           .least_files = 1,
           .most_files = 1,

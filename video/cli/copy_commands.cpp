@@ -208,6 +208,7 @@ Command prepare_command() {
   return {
       .word = "prepare",
       .summary = "Make copies that are quick to sample, with the same frames at the same times.",
+      .operands = "SRC DST",
       .files_help = "a video or a folder, and where its copy goes",
       .least_files = 2,
       .most_files = 2,
@@ -249,6 +250,7 @@ Command cut_command() {
   return {
       .word = "cut",
       .summary = "Copy parts of videos, exact to the frame and with their sound.",
+      .operands = "[SRC DST]",
       .files_help = kFilesHelp,
       .most_files = 2,
       .groups = {range, copy_flags(request->copy, detail::Purpose::Keeping),

@@ -57,6 +57,12 @@ Job printing(const std::string& text) {
   };
 }
 
+/// CLI11 does not know of them: see `files_among`.
+std::string with_operands(std::string help, std::string_view operands) {
+  if (operands.empty()) return help;
+  return help.insert(help.find('\n', help.find("Usage: ")), fmt::format(" {}", operands));
+}
+
 /// Not by CLI11's subcommands, which would take a later file named "sheet" for one.
 const Command* command_among(const Program& program, std::span<const std::string> arguments) {
   const auto with_word = [&](const std::string& word) -> const Command* {
@@ -103,7 +109,7 @@ Job parse_command_line(const Program& program, std::span<const std::string> argu
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    return printing(app.help());
+    return printing(with_operands(app.help(), command->operands));
   } catch (const CLI::CallForVersion& version) {
     return printing(version.what());
   } catch (const CLI::Error& error) {

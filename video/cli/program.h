@@ -17,6 +17,8 @@ struct Command {
   /// The first argument, which picks it. With none, it is picked when no other is.
   std::string word{};
   const char* summary;
+  /// For the line of usage, such as "SRC DST".
+  const char* operands = "";
   const char* files_help;
   std::size_t least_files = 0;
   std::size_t most_files = 0;

@@ -19,8 +19,8 @@ constexpr int kMostViews = 1 << 12;
 /// With every view of each, slots can still be counted.
 constexpr std::int64_t kMostRows = std::int64_t{1} << 38;
 
-void check_counts(const ClipOptions& clips, int fewest_frames) {
-  insist_within("frames", clips.frames, clips.frames == 0 ? fewest_frames : 1, kMostFramesInBatch);
+void check_counts(const ClipOptions& clips) {
+  if (clips.frames != 0) insist_within("frames", clips.frames, 1, kMostFramesInBatch);
   insist_within("stride", clips.stride, 1, kMostIndexedPackets);
   insist_within("batch_size", clips.batch_size, 1, kMostFramesInBatch);
   insist_within("batch_size times frames",
@@ -96,7 +96,9 @@ Settings::Settings(Rows all_rows, ClipOptions clip_options, Options reader_optio
       clips(std::move(clip_options)),
       options(std::move(reader_options)) {
   validate_shared(options);
-  check_counts(clips, rows.whole_files ? 1 : 0);
+  insist(!rows.whole_files || clips.frames != 0,
+         "frames must be given: it is the number of frames in each clip, from 1");
+  check_counts(clips);
   check_choices(clips);
   check_order(rows, clips);
   insist(!options.timeout || options.timeout->count() > 0, "timeout must be positive");

@@ -58,6 +58,11 @@ Options options_from(const py::dict& given) {
     const auto name = key.cast<std::string>();
     const auto option = std::ranges::find(table, name, &detail::ReaderOption::name);
     if (option == table.end()) {
+      if (name == "device") {
+        throw py::type_error(
+            "there is no option 'device', since decoding is on the CPU; move the result with "
+            ".to(device)");
+      }
       std::string known;
       for (const auto& each : table) known += fmt::format("{}, ", each.name);
       throw py::type_error(fmt::format("there is no option '{}'; there are {}output", name, known));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstddef>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -20,6 +21,19 @@ bool has_colour_tags(const AVStream* stream) {
   const AVCodecParameters& tags = *stream->codecpar;
   return tags.color_space != AVCOL_SPC_UNSPECIFIED || tags.color_range == AVCOL_RANGE_JPEG ||
          tags.color_primaries != AVCOL_PRI_UNSPECIFIED || tags.color_trc != AVCOL_TRC_UNSPECIFIED;
+}
+
+/// Hides this muxer's notices, such as one for each MP4 whose index is moved, and keeps its
+/// warnings. A format context has no `log_level_offset`, so one that only demuxers read serves.
+void hide_notices(AVFormatContext& context) {
+  static const AVClass kQuieter = [] {
+    AVClass quieter = *avformat_get_class();
+    quieter.version = LIBAVUTIL_VERSION_INT;  // the copy has only the fields of these headers
+    quieter.log_level_offset_offset = offsetof(AVFormatContext, max_ts_probe);
+    return quieter;
+  }();
+  context.av_class = &kQuieter;
+  context.max_ts_probe = AV_LOG_VERBOSE - AV_LOG_INFO;
 }
 
 }  // namespace
@@ -44,6 +58,7 @@ Muxer::Muxer(const std::filesystem::path& path, AVMediaType type)
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): not const before FFmpeg 5
   context_->oformat = const_cast<AVOutputFormat*>(&format_);
   context_->url = av::allocated(av_strdup(("file:" + file_.path().string()).c_str()));
+  hide_notices(*context_);
   // Before FFmpeg 6.1, Matroska would move the pictures later by the audio encoder's priming.
   if (is_matroska(format_)) context_->avoid_negative_ts = 0;
   // Old versions call FLAC and Opus in an MP4 experimental.

@@ -21,10 +21,10 @@ void require_whole_chroma(const AVCodecContext& encoder) {
   if (whole || (encoder.codec_id != AV_CODEC_ID_H264 && encoder.codec_id != AV_CODEC_ID_HEVC)) {
     return;
   }
-  throw std::invalid_argument(
-      fmt::format("{} needs an even width and height with {}, not the odd size {} x {}; crop or "
-                  "pad the pictures, or set the option pix_fmt to yuv444p",
-                  encoder.codec->name, pixels.name, encoder.width, encoder.height));
+  throw std::invalid_argument(fmt::format(
+      "{} needs an even width and height with {}, not the odd size {} x {}; read "
+      "with multiple_of=2, crop or pad the pictures, or set the option pix_fmt to yuv444p",
+      encoder.codec->name, pixels.name, encoder.width, encoder.height));
 }
 
 /// The matrix is BT.601 at any size: that is what decoders assume where a tag is lost or ignored.

@@ -34,7 +34,8 @@ Tensor pictures_in(const Tensor& pictures, Layout layout, std::optional<std::int
     return {pictures.owner(), pictures.dtype(), shape, reordered(pictures.strides())};
   }
   throw std::invalid_argument(
-      fmt::format("frames must be uint8 or uint16, with 1 or 3 channels in the layout {}, not {}",
+      fmt::format("frames must be uint8 or uint16, with 1 or 3 channels in the layout {}, not {}; "
+                  "if their axes are in another order, set the writer's layout",
                   kLayoutNames.at(static_cast<std::size_t>(layout)), to_string(spec_of(pictures))));
 }
 

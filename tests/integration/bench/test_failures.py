@@ -40,11 +40,14 @@ def test_a_bad_command_line_is_status_2(arguments, named):
     assert done.stderr.count("\n") == 1
 
 
-@pytest.mark.parametrize("command", [[], ["doctor"], ["compare"], ["sheet"]])
-def test_help_is_status_0(command):
+@pytest.mark.parametrize(
+    ("command", "operands"),
+    [([], " [FILE...]"), (["doctor"], ""), (["compare"], " A.json B.json"), (["sheet"], " FILE")],
+)
+def test_help_is_status_0(command, operands):
     done = run(*command, "--help")
     assert (done.returncode, done.stderr) == (0, "")
-    assert f"Usage: {' '.join(['video-bench', *command])} [OPTIONS]" in done.stdout
+    assert f"Usage: {' '.join(['video-bench', *command])} [OPTIONS]{operands}\n" in done.stdout
 
 
 def test_bad_files_are_status_1_with_a_line_each_and_the_rest_are_measured(tmp_path):
