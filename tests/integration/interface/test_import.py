@@ -1,8 +1,11 @@
 """Importing and using surereel changes nothing that the rest of the process can see."""
 
+import ast
 import subprocess
 import sys
 from pathlib import Path
+
+import surereel
 
 CLIP = Path(__file__).parents[2] / "data/cases" / "h264_plain.mp4"
 
@@ -48,6 +51,18 @@ surereel.Video(sys.argv[1], output="numpy")[0]
 print("torch" in sys.modules)
 """
     assert printed(code) == "False\n"
+
+
+def test_the_command_needs_no_numpy():
+    assert printed("import sys, surereel.__main__; print('numpy' in sys.modules)") == "False\n"
+
+
+def test_type_checkers_see_the_same_names_and_each_is_stored_under_its_public_one():
+    tree = ast.parse(Path(surereel.__file__).read_text())
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    typed = [name.name for node in imports if node.level and node.module for name in node.names]
+    assert sorted(typed) == surereel.__all__
+    assert {getattr(surereel, name).__module__ for name in typed} == {"surereel"}
 
 
 def test_nothing_process_wide_changes():

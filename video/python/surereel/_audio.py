@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _native
 from ._options import SourceOptions, parse_options, plain
 from ._output import Array
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
 from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 PICKLE_FORMAT = 1
 
 
+@public
 class Audio(tuple[Array, int]):
     """The pair of float32 (channels, samples) and their rate. `pts` is the first sample's time."""
 
@@ -42,6 +43,7 @@ class Audio(tuple[Array, int]):
         self.pts = state["pts"]
 
 
+@public
 def read_audio(
     src: SourceLike,
     *,

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from . import _native
 from ._info import Info, info_from
 from ._options import SourceOptions, parse_source_options, plain
+from ._pickles import public
 from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@public
 class AuditFinding(NamedTuple):
     """One thing to know about a file. `frames` is empty if it is about the whole."""
 
@@ -22,6 +24,7 @@ class AuditFinding(NamedTuple):
     frames: list[int]
 
 
+@public
 class AuditReport(NamedTuple):
     """`ok` says that every frame is there and sound. `info` is None if it cannot be opened.
 
@@ -35,6 +38,7 @@ class AuditReport(NamedTuple):
     prepare_gain: float | None
 
 
+@public
 def audit(
     src: SourceLike,
     *,

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from ._frames import describe_pixels, moved
 from ._output import Array
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
 from ._sheet import as_html
 
 PICKLE_FORMAT = 2
 
 
+@public
 class Batch(NamedTuple):
     """B clips of T frames: the fields of `Frames` with one more axis, and more for each clip.
 

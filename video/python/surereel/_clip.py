@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _native
 from ._options import plain
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
 from ._source import SourceLike, open_source
 
 PICKLE_FORMAT = 2
@@ -18,6 +18,7 @@ PICKLE_FORMAT = 2
 _CHOICES = ("start", "stop", "times", "indices", "frames", "size", "crop")
 
 
+@public
 @dataclasses.dataclass(frozen=True, slots=True, repr=False)
 class Clip:
     """What a `ClipLoader` takes from one video.

@@ -6,33 +6,42 @@ import sys
 import warnings
 from typing import Any
 
+from ._pickles import public
 
+
+@public
 class Error(RuntimeError):
     """Trouble with one file. `source` is its name."""
 
     source: str = ""
 
 
+@public
 class FormatError(Error):
     """It is not a video, or it lacks the stream asked for."""
 
 
+@public
 class UnsupportedError(Error):
     """The loaded FFmpeg has no such codec, or the source cannot do what was asked."""
 
 
+@public
 class MisfitError(UnsupportedError, ValueError):
     """The picture options are sound, but not for this video: a crop larger than it, say."""
 
 
+@public
 class DamageError(Error):
     """A picture is lost, or is damaged under `on_damage="raise"`."""
 
 
+@public
 class LimitError(Error):
     """A picture, a result or an index would be over its limit."""
 
 
+@public
 class ReadError(Error, OSError):
     """The bytes could not be read or written. It is worth a retry."""
 
@@ -40,14 +49,17 @@ class ReadError(Error, OSError):
         return type(self), self.args, {**vars(self), "errno": self.errno}
 
 
+@public
 class TimeoutError(Error, builtins.TimeoutError):
     """The call took longer than `timeout`. It is worth a retry."""
 
 
+@public
 class CancelledError(Error, ValueError):
     """The reader was closed. Like the use of a closed file, it is a ValueError."""
 
 
+@public
 class UnsafeBuildError(RuntimeError):
     """The loaded FFmpeg is known to crash.
 
@@ -55,6 +67,7 @@ class UnsafeBuildError(RuntimeError):
     """
 
 
+@public
 class VideoWarning(UserWarning):
     """Something to know about a file that could still be read or written."""
 

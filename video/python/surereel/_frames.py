@@ -3,12 +3,13 @@
 from typing import Any, NamedTuple
 
 from ._output import Array, Output
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
 from ._sheet import as_html
 
 PICKLE_FORMAT = 1
 
 
+@public
 class Frames(NamedTuple):
     """Pictures in one tensor, with one entry of each other field for each picture.
 

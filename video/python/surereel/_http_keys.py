@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import urlsplit
 
 from ._source import ByteRange
 
@@ -92,6 +91,8 @@ def _is_off(value: str) -> bool:
 
 def _cookie_fits(cookie: str, urls: Sequence[str | None]) -> bool:
     """A header goes with every row, so a cookie becomes one only if it was meant for them all."""
+    from urllib.parse import urlsplit  # slow to import, and seldom needed
+
     pairs = (part.partition("=") for part in cookie.split(";")[1:])
     limits = {name.strip().lower(): value.strip() for name, _, value in pairs}
     domain, path = limits.get("domain", "").lstrip(".").lower(), limits.get("path", "/")

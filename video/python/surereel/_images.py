@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterable
-from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _native
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 PICKLE_FORMAT = 1
 
 _Path: TypeAlias = "str | os.PathLike[str]"
 
 
+@public
 class Images:
     """Picture files as one video, for any reader. Each is decoded when its frame is asked for.
 
@@ -22,7 +25,7 @@ class Images:
         fps: Sets the frames' times.
     """
 
-    def __init__(self, paths: "_Path | Iterable[_Path]", fps: float | Fraction = 30) -> None:
+    def __init__(self, paths: "_Path | Iterable[_Path]", fps: "float | Fraction" = 30) -> None:
         if isinstance(paths, set | frozenset):
             raise TypeError("paths must not be a set, whose order differs between runs; sort it")
         self._fps = float(fps)

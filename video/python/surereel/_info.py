@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native
 from ._options import Options, parse_options
+from ._pickles import public
 from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@public
 class StreamInfo(NamedTuple):
     """One stream of a file. What the headers do not say is None."""
 
@@ -29,6 +31,7 @@ class StreamInfo(NamedTuple):
     sample_format: str | None = None
 
 
+@public
 class Info(NamedTuple):
     """A video stream. Names are FFmpeg's, and what is not known is None.
 
@@ -57,6 +60,7 @@ class Info(NamedTuple):
     interlaced: bool = False
 
 
+@public
 class Stats(NamedTuple):
     """The work that a reader has done since it was opened, indexing included."""
 
@@ -78,6 +82,7 @@ def info_from(fields: dict[str, Any]) -> Info:
     return Info(**fields, streams=streams)
 
 
+@public
 def info(src: SourceLike, stream: str = "video", **options: Unpack[Options]) -> Info:
     """Describe a video from its headers alone, which may be wrong. `Video.info` is checked."""
     native, _ = parse_options({"stream": stream, **options})

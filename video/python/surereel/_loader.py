@@ -24,7 +24,7 @@ from ._options import (
 )
 from ._output import import_torch
 from ._pass import Pass
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
 from ._pinned import PinnedMemory
 from ._source import open_source
 
@@ -35,6 +35,7 @@ PICKLE_FORMAT = 3
 _SHARD = ("rank", "world_size")
 
 
+@public
 class SkippedSource(NamedTuple):
     """The number of a row, and the error that cost it one or more of its clips."""
 
@@ -42,6 +43,7 @@ class SkippedSource(NamedTuple):
     error: Exception
 
 
+@public
 class LoaderStats(NamedTuple):
     """The fields of `Stats`, summed over a pass, and two more."""
 
@@ -57,6 +59,7 @@ class LoaderStats(NamedTuple):
     wait_seconds: float
 
 
+@public
 class ClipLoader:
     """Batches of clips, decoded ahead by native threads. docs/training.md is its manual.
 

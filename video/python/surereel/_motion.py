@@ -3,8 +3,10 @@
 from typing import Literal, NamedTuple
 
 from ._output import Array
+from ._pickles import public
 
 
+@public
 class Motion(NamedTuple):
     """The motion vectors that an encoder stored, with an entry in each list for each frame.
 

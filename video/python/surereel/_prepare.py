@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 from . import _native
 from ._clip import Clip, choices_of
 from ._options import SourceOptions, parse_source_options, plain
+from ._pickles import public
 from ._source import SourceLike, open_source
 from ._writer import encoding_from
 
@@ -40,6 +41,7 @@ class CopyOptions(SourceOptions, total=False):
     index_cache: PathLike | None
 
 
+@public
 class Copy(NamedTuple):
     """One video and its copy. `made` is False if that was up to date, or if it has an `error`."""
 
@@ -50,6 +52,7 @@ class Copy(NamedTuple):
     frames: int = 0
 
 
+@public
 def prepare(
     src: SourceLike,
     dst: PathLike,
@@ -75,11 +78,13 @@ def prepare(
     return _copies_from(entries)
 
 
+@public
 def plan_copies(src: PathLike, dst: PathLike) -> list[Copy]:
     """List what `prepare` would make of a folder, for a scheduler of your own to share out."""
     return _copies_from(_native.plan_copies(os.fsencode(src), os.fsencode(dst)))
 
 
+@public
 def cut(
     src: SourceLike,
     dst: PathLike,
@@ -99,6 +104,7 @@ def cut(
     return _copies_from(entries)[0]
 
 
+@public
 def cut_all(
     clips: Iterable[Clip | SourceLike],
     paths: Iterable[PathLike],

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from . import _native
+from ._pickles import public
 
 LogLevel = Literal[
     "quiet", "panic", "fatal", "error", "warning", "info", "verbose", "debug", "trace"
@@ -34,6 +35,7 @@ class Finding(NamedTuple):
     fix: str
 
 
+@public
 class Report:
     """What this process has really loaded. `str()` of it is fit to paste into a bug report.
 
@@ -79,11 +81,13 @@ class Report:
         return self._text
 
 
+@public
 def probe() -> Report:
     """Report on the loaded FFmpeg, the CPU and the kernels. It works on a refused build too."""
     return Report(*_native.probe_json_and_text())
 
 
+@public
 def set_ffmpeg_log_level(level: LogLevel) -> None:
     """Set how much FFmpeg prints, for every package in the process that shares it.
 

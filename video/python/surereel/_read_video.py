@@ -11,6 +11,7 @@ import numpy as np
 from . import _native
 from ._options import Options, SourceOptions, fit_threads_to_worker, parse_options, plain
 from ._output import Array
+from ._pickles import public
 from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _NO_FRAMES = {"THWC": (0, 1, 1, 3), "TCHW": (0, 3, 1, 1)}
 
 
+@public
 def read_video(
     filename: SourceLike,
     start_pts: float | Fraction = 0,
@@ -68,6 +70,7 @@ def read_video(
     )
 
 
+@public
 def read_video_timestamps(
     filename: SourceLike,
     pts_unit: str = "pts",

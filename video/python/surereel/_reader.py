@@ -10,6 +10,7 @@ from ._frames import Frames, frames_from
 from ._info import Stats, StreamInfo, streams_from
 from ._options import Options, fit_threads_to_worker, parse_options, plain
 from ._output import Array
+from ._pickles import public
 from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Frame(TypedDict):
     damaged: bool
 
 
+@public
 class VideoReader:
     """Iterates over a stream from start to end. It needs no index and works on pipes.
 

@@ -10,8 +10,10 @@ from . import _native
 from ._errors import Error
 from ._options import plain
 from ._output import Array, view_to_fill
+from ._pickles import public
 
 
+@public
 def contact_sheet(
     shown: Any, *, count: int = 16, columns: int | None = None, tile_size: int = 240
 ) -> bytes:

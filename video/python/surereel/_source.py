@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 from . import _native
 from ._file import source_of_file
 from ._images import Images
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
 
 if TYPE_CHECKING:
     import numpy.typing as npt
@@ -24,6 +24,7 @@ class BinaryFile(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
+@public
 @dataclasses.dataclass(frozen=True, repr=False)
 class ByteRange:
     """Part of a path or a URL, such as a member of a tar file, as a source.

@@ -14,7 +14,7 @@ from ._info import Info, Stats, info_from
 from ._motion import Motion
 from ._options import Options, fit_threads_to_worker, parse_options, plain, plain_options
 from ._output import Array, view_to_fill
-from ._pickles import check_pickle_format
+from ._pickles import check_pickle_format, public
 from ._sheet import as_html
 from ._source import SourceLike, anchored, memory_of, open_source
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 PICKLE_FORMAT = 1
 
 
+@public
 class Video:
     """A sequence of frames, in which frame i is the i-th picture of a start-to-end decode.
 

@@ -7,9 +7,11 @@ from typing import Any
 from . import _native
 from ._options import plain
 from ._output import Array, view_of
+from ._pickles import public
 from ._writer import encoding_from, samples_from
 
 
+@public
 def write_audio(
     path: str | os.PathLike[str],
     samples: Array,

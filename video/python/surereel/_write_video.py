@@ -12,9 +12,11 @@ import numpy.typing as npt
 from . import _native
 from ._errors import TimeoutError, about
 from ._output import Array
+from ._pickles import public
 from ._writer import DEFAULT_CODEC, VideoWriter, as_numpy, samples_from
 
 
+@public
 def write_video(
     filename: str | os.PathLike[str],
     video_array: Array | Iterable[Array],

@@ -15,6 +15,7 @@ from . import _native
 from ._frames import Frames
 from ._options import SourceOptions, fit_threads_to_worker, parse_source_options, plain
 from ._output import Array, view_of
+from ._pickles import public
 from ._source import SourceLike, open_source
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class _DefaultCodec(str):
 DEFAULT_CODEC = _DefaultCodec("libx264")
 
 
+@public
 class VideoWriter:
     """Writes a video as its frames come, in memory that does not grow with it.
 
