@@ -1,20 +1,22 @@
 #pragma once
 
-#include <sys/types.h>
-#include <unistd.h>
-
 #include <atomic>
+#include <cstdint>
 #include <memory>
 
 namespace surereel::detail {
 
+/// How many forks lie between this process and the one that loaded the library. Asking for the
+/// process's ID instead would be a system call, several times for each frame.
+[[nodiscard]] std::uint32_t forks_so_far() noexcept;
+
 /// Remembers which process made something, so that a forked child can tell what it inherited.
 class ForkGeneration {
  public:
-  [[nodiscard]] bool inherited() const noexcept { return maker_ != getpid(); }
+  [[nodiscard]] bool inherited() const noexcept { return maker_ != forks_so_far(); }
 
  private:
-  pid_t maker_ = getpid();
+  std::uint32_t maker_ = forks_so_far();
 };
 
 /// One T for each process. A forked child starts a new T and abandons its parent's, whose locks
