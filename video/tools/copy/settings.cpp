@@ -18,9 +18,8 @@ namespace {
 using CodecOptions = std::map<std::string, std::string>;
 
 CodecOptions x264_options(Purpose purpose, double crf) {
-  CodecOptions options{{"crf", fmt::format("{}", crf)}, {"preset", "fast"}};
+  CodecOptions options{{"crf", fmt::format("{}", crf)}, {"preset", "veryfast"}};
   if (purpose == Purpose::Keeping) return options;
-  options["preset"] = "veryfast";
   // No CABAC and no deblocking. And a fixed I b b b P, where a b that nobody wants is not decoded.
   options.insert({{"tune", "fastdecode"},
                   {"bf", "3"},
