@@ -148,3 +148,32 @@ def test_keyframes_are_the_same_after_closing_or_raise():
     assert checked.keyframes.tolist() == [0]
     with pytest.raises(surereel.CancelledError):
         _ = unchecked.keyframes
+
+
+LARGE_PICTURES = {
+    "h264": "-c:v libx264 -preset ultrafast -bf 2 -slices 2 -qp 8",
+    "hevc": "-c:v libx265 -preset ultrafast -x265-params log-level=none:qp=8",
+    "vp8": "-c:v libvpx -deadline realtime -qmax 4 -b:v 50M",
+    "vp9": "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -qmax 4 -b:v 50M",
+    "ffv1": "-c:v ffv1 -g 1",
+}
+
+
+@pytest.mark.parametrize("codec", LARGE_PICTURES)
+def test_a_scan_of_matroska_passes_over_large_payloads(tmp_path, codec):
+    path = tmp_path / "grain.mkv"
+    grain = "testsrc2=size=320x240:rate=25,noise=alls=60:allf=t"
+    ffmpeg(f"-f lavfi -i {grain} -f lavfi -i sine -t 1.6 -g 10 {LARGE_PICTURES[codec]}", path)
+    video = surereel.Video(path, num_threads=1, output="numpy")
+    assert video.stats.bytes_read < path.stat().st_size / 4
+    wanted = straight(path)
+    assert video.pts.tolist() == [frame.pts for frame in wanted]
+    assert [digest_of(video[i]) for i in (31, 3)] == [wanted[i].digest for i in (31, 3)]
+
+
+def test_a_fragmented_mp4_is_indexed_by_its_fragments_headers(tmp_path):
+    options = f"{TENS['h264']} -movflags frag_keyframe+empty_moov"
+    path = encoded(tmp_path / "fragments.mp4", options, frames=120)
+    video = surereel.Video(path, num_threads=1, output="numpy")
+    assert video.stats.packets_read < 10
+    assert_same_frames(video, path)

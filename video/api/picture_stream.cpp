@@ -134,7 +134,8 @@ void PictureStream::seek_by_index(Call& call) {
                                                          .choice = demuxer_.choice(),
                                                          .decoder = settings_,
                                                          .cache_folder = options_.index_cache,
-                                                         .clock = options_.clock},
+                                                         .clock = options_.clock,
+                                                         .opened = &demuxer_},
                                             call);
     if (!format_) {
       format_ = index->video().first_format;

@@ -11,7 +11,6 @@
 #include "av/mp4_layout.h"
 #include "av/network.h"
 #include "av/still_picture.h"
-#include "av/transport_stream.h"
 #include "base/finally.h"
 #include "base/limits.h"
 #include "bitstream/stated_length.h"
@@ -29,18 +28,16 @@ bool header_is_enough(const Container& container, const AVStream* stream) {
          traits_of(stream->codecpar->codec_id).has(kNeedsNoProbe);
 }
 
-/// How many parsers a transport stream's pictures pass through, or 0 for any other stream.
-int parsers_on(const Container& container, const AVStream& stream) {
-  if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO) return 0;
-  const std::string_view format = container.format_name();
-  return format == "mpegts" ? 1 : format.starts_with("hls") ? 2 : 0;
-}
-
-/// Matroska's cues list only keyframes of its video, if it has any. The sound lies beside them.
-const AVStream* stream_with_index(const Container& container, const AVStream* stream) {
-  if (!container.is_matroska() || type_of(*stream) == "video") return stream;
+/// The stream by whose times to seek to those of `stream`.
+const AVStream& stream_with_index(const Container& container, const AVStream& stream) {
+  // Before version 6, FFmpeg searches an MP4's fragments by the first stream's clock (mov.c).
+  if (container.is_mp4() && (container.context().flags & AVFMT_FLAG_IGNIDX) != 0) {
+    return *container.streams().front();
+  }
+  // Matroska's cues list only keyframes of its video, if it has any. The sound lies beside them.
+  if (!container.is_matroska() || type_of(stream) == "video") return stream;
   const AVStream* video = find_stream(container, {"video"});
-  return video != nullptr ? video : stream;
+  return video != nullptr ? *video : stream;
 }
 
 std::unique_ptr<Container> open_container(const Input& input, Probing probing, Call& call) {
@@ -104,15 +101,14 @@ void Demuxer::reopen(Call& call) {
   detail::check_pixel_limit(call.source(), picture_format_of(*stream).size, pixel_limit_);
   index_ = stream->index;
   container_ = std::move(container);
-  started_ = broken_ = truncated_ = false;
+  started_ = sought_ = broken_ = truncated_ = false;
   reached_ = 0;
   forget_place();
 }
 
 void Demuxer::forget_place() {
-  peeked_.reset();
-  ahead_.clear();
-  corrupt_ahead_ = 0;
+  has_peeked_ = false;
+  corrupt_flags_ = {};
 }
 
 void Demuxer::choose(const StreamChoice& choice, const std::string& source) {
@@ -129,15 +125,14 @@ void Demuxer::ignore_other_streams() {
 }
 
 const AVPacket* Demuxer::peek(Call& call) {
-  PacketPtr packet = make_packet();
-  if (read(*packet, call)) peeked_ = std::move(packet);
-  return peeked_.get();
+  has_peeked_ = has_peeked_ || read(*peeked_, call);
+  return has_peeked_ ? peeked_.get() : nullptr;
 }
 
 bool Demuxer::read(AVPacket& packet, Call& call) {
-  if (peeked_) {
+  if (std::exchange(has_peeked_, false)) {
     av_packet_unref(&packet);
-    av_packet_move_ref(&packet, std::exchange(peeked_, nullptr).get());
+    av_packet_move_ref(&packet, peeked_.get());
     return true;
   }
   if (broken_) recover(packet, call);
@@ -178,51 +173,17 @@ void Demuxer::recover(AVPacket& scratch, Call& call) {
   placed = true;
 }
 
-// Note: corrupt packets in a transport stream
-//
-// FFmpeg calls a picture corrupt if the stream's counter jumps inside it or just after it. The
-// second is no damage where it is two recordings that meet, as in `cat a.ts b.ts`. And the flag
-// comes early, since a parser gives picture n on seeing the start of n + 1, with the flags of that.
-// So it is moved to the picture with the jump inside; or, if that is whole, to the one after the
-// jump, unless that is a keyframe.
 bool Demuxer::read_next(AVPacket& packet, Call& call) {
-  if (ahead_.empty()) {
-    if (!read_container(packet, call)) return false;
-  } else {
-    av_packet_unref(&packet);
-    av_packet_move_ref(&packet, ahead_.front().get());
-    ahead_.pop_front();
-  }
-  const bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
-  const int parsers = flagged ? parsers_on(*container_, stream()) : 0;
-  bool corrupt = (corrupt_ahead_ & 1U) != 0;
-  corrupt_ahead_ >>= 1U;
-  while (parsers > 0 && std::ssize(ahead_) <= parsers) {
-    PacketPtr next = make_packet();
-    if (!read_container(*next, call)) break;
-    ahead_.push_back(std::move(next));
-  }
-  corrupt = corrupt || (flagged && (parsers == 0 || ahead_.empty()));
-  broken_ = true;  // if this throws, the packet must be read again
-  if (parsers > 0) corrupt_ahead_ |= find_corrupt_ahead(call);
-  broken_ = false;
-  packet.flags = (packet.flags & ~AV_PKT_FLAG_CORRUPT) | (corrupt ? AV_PKT_FLAG_CORRUPT : 0);
-  return true;
-}
-
-unsigned Demuxer::find_corrupt_ahead(Call& call) const {
-  const auto is_key = [](const PacketPtr& packet) {
-    return (packet->flags & AV_PKT_FLAG_KEY) != 0;
+  if (!corrupt_flags_.take_held(packet) && !read_container(packet, call)) return false;
+  const auto read = [&](AVPacket& next) {
+    const bool found = read_container(next, call);
+    broken_ = true;
+    return found;
   };
-  if (ahead_.size() < 2) return 1;
-  const detail::ByteExtent picture{ahead_[0]->pos, ahead_[1]->pos};
-  const auto packets = read_transport_packets(*container_, input_, stream(), picture, call);
-  // Where the bytes cannot be read again, only a keyframe speaks for a join.
-  if (!packets)
-    return std::any_of(ahead_.begin() + 1, ahead_.end(), is_key) ? 0
-                                                                 : (1U << (ahead_.size() - 1)) - 1;
-  if (!packets->continuous) return 1;
-  return is_key(ahead_[1]) ? 0 : packets->ends_padded ? 2 : 1;
+  broken_ = true;  // if this throws, the packet must be read again
+  corrupt_flags_.correct(packet, {*container_, input_, stream()}, read, call);
+  broken_ = false;
+  return true;
 }
 
 bool Demuxer::may_end_in_a_packet(Call& call) const {
@@ -231,7 +192,7 @@ bool Demuxer::may_end_in_a_packet(Call& call) const {
       "mpegts", "mpeg", "h264", "hevc", "mpegvideo", "m4v", "mjpeg", "jpeg_pipe", "vc1", "nut"};
   if (std::ranges::count(kWithoutLengths, container_->format_name()) == 0) return false;
   const detail::ByteExtent tail{last_packet_.begin, input_.size().value_or(0)};
-  const auto packets = read_transport_packets(*container_, input_, stream(), tail, call);
+  const auto packets = read_transport_packets({*container_, input_, stream()}, tail, call);
   return !packets || !packets->ends_padded;
 }
 
@@ -276,8 +237,8 @@ bool Demuxer::read_container(AVPacket& packet, Call& call) {
     if (av_get_exact_bits_per_sample(stream().codecpar->codec_id) > 0) {
       packet.flags &= ~AV_PKT_FLAG_CORRUPT;
     }
-    const bool reaches_end = input_.seekable() ? packet.pos + packet.size >= input_.size() : at_end;
-    if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && reaches_end && !input_.playlist &&
+    if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !input_.playlist &&
+        (input_.seekable() ? packet.pos + packet.size >= input_.size() : at_end) &&
         (context.iformat->flags & AVFMT_TS_DISCONT) == 0) {
       truncated_ = true;  // the file ends inside this packet
       continue;
@@ -331,12 +292,8 @@ bool Demuxer::seek_near(std::int64_t timestamp, std::int64_t offset, Call& call)
                          (flags & AVFMT_NO_BYTE_SEEK) == 0 && offset >= 0;
   if (!by_offset && timestamp == AV_NOPTS_VALUE) return false;
   forget_place();
-  broken_ = true;
-  // Before version 6, FFmpeg searches an MP4's fragments by the first stream's clock (mov.c).
-  const bool by_fragment =
-      probing_ == Probing::ByFragment && (context.flags & AVFMT_FLAG_IGNIDX) != 0;
-  const AVStream& guide =
-      by_fragment ? *container_->streams().front() : *stream_with_index(*container_, &stream());
+  sought_ = broken_ = true;
+  const AVStream& guide = stream_with_index(*container_, stream());
   const int status = container_->enter(call, [&] {
     if (by_offset) return av_seek_frame(&context, index_, offset, AVSEEK_FLAG_BYTE);
     const std::int64_t time = av_rescale_q(timestamp, stream().time_base, guide.time_base);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
 
 #include "av/container.h"
 #include "av/streams.h"
+#include "av/transport_stream.h"
 
 namespace surereel::av {
 
@@ -43,9 +43,13 @@ class Demuxer {
   /// The packet that `read` will give next, or null at the end.
   [[nodiscard]] const AVPacket* peek(detail::Call& call);
   /// How many packets it has given since it was opened or rewound.
-  [[nodiscard]] std::int64_t packets_given() const noexcept { return given_ - (peeked_ ? 1 : 0); }
+  [[nodiscard]] std::int64_t packets_given() const noexcept {
+    return given_ - (has_peeked_ ? 1 : 0);
+  }
   /// Whether it has read or moved since its stream was chosen.
   [[nodiscard]] bool started() const noexcept { return started_; }
+  /// Whether `read` would give any other packet than the first.
+  [[nodiscard]] bool has_moved() const noexcept { return sought_ || packets_given() > 0; }
   [[nodiscard]] bool only_glanced() const noexcept { return probing_ == Probing::Glance; }
   /// After the end: whether the file stopped early.
   [[nodiscard]] bool truncated() const noexcept { return truncated_; }
@@ -92,8 +96,6 @@ class Demuxer {
   void recover(AVPacket& scratch, detail::Call& call);
   bool read_next(AVPacket& packet, detail::Call& call);
   bool read_container(AVPacket& packet, detail::Call& call);
-  /// A bit for each packet in `ahead_`.
-  [[nodiscard]] unsigned find_corrupt_ahead(detail::Call& call) const;
   [[nodiscard]] bool ends_inside_a_block(detail::Call& call) const;
   void forget_place();
   bool finish(int status, detail::Call& call);
@@ -104,14 +106,14 @@ class Demuxer {
   Probing probing_;
   std::int64_t pixel_limit_;
   std::unique_ptr<Container> container_;
-  PacketPtr peeked_;
-  /// Read, to learn what a corrupt flag means, and a bit for each that it is meant for.
-  std::deque<PacketPtr> ahead_;
-  unsigned corrupt_ahead_ = 0;
+  PacketPtr peeked_ = make_packet();
+  bool has_peeked_ = false;
+  CorruptFlags corrupt_flags_;
   /// Its offset, and its size from there.
   detail::ByteExtent last_packet_{-1, -1};
   int index_ = 0;
   bool started_ = false;
+  bool sought_ = false;
   bool broken_ = false;
   bool truncated_ = false;
   std::int64_t given_ = 0;

@@ -10,7 +10,7 @@ namespace surereel::av {
 
 IoContext::IoContext(detail::StorePtr bytes, CallbackGuard& guard)
     : bytes_(std::move(bytes)), guard_(guard) {
-  constexpr int kBufferBytes = 32 << 10;
+  constexpr int kBufferBytes = 128 << 10;
   Handle<void, av_free> buffer(allocated(av_malloc(kBufferBytes)));
   const auto on_read = [](void* self, std::uint8_t* into, int size) {
     return static_cast<IoContext*>(self)->read(into, size);
@@ -30,9 +30,14 @@ void IoContext::free_context(AVIOContext* context) {
 }
 
 int IoContext::read(std::uint8_t* buffer, int size) {
-  // A demuxer that hops from header to header wants only a little at each.
-  constexpr int kFirstReadAfterSeek = 4 << 10;
-  if (std::exchange(moved_, false)) size = std::min(size, kFirstReadAfterSeek);
+  // A demuxer that hops from header to header wants only a little at each, and one that has read on
+  // for long wants few system calls.
+  constexpr std::int64_t kFirstReadAfterSeek = 4 << 10;
+  constexpr std::int64_t kUsualRead = 32 << 10;
+  const std::int64_t run = offset_ - sought_;
+  const std::int64_t most =
+      run == 0 && offset_ > 0 ? kFirstReadAfterSeek : std::max(kUsualRead, run / 16);
+  size = static_cast<int>(std::min<std::int64_t>(size, most));
   return guard_.callback([&](detail::Call& call) {
     const std::span into(buffer, static_cast<std::size_t>(size));
     const std::size_t count = bytes_->read(offset_, std::as_writable_bytes(into), call);
@@ -53,7 +58,7 @@ std::int64_t IoContext::seek(std::int64_t offset, int whence) {
   const std::int64_t base = whence == SEEK_CUR ? offset_ : whence == SEEK_END ? size : 0;
   std::int64_t target = 0;
   if (__builtin_add_overflow(base, offset, &target) || target < 0) return AVERROR(EINVAL);
-  moved_ = target != offset_ && target > 0;
+  if (target != offset_) sought_ = target;
   return offset_ = target;
 }
 

@@ -35,7 +35,8 @@ class IoContext {
   detail::StorePtr bytes_;
   CallbackGuard& guard_;
   std::int64_t offset_ = 0;
-  bool moved_ = false;
+  /// Where the present run of reads began.
+  std::int64_t sought_ = 0;
   std::vector<std::uint8_t> head_;
   Handle<AVIOContext, free_context> context_;
 };

@@ -2,17 +2,28 @@
 
 #include "av/transport_stream.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "bitstream/bit_reader.h"
 
 namespace surereel::av {
+namespace {
 
-std::optional<TransportPackets> read_transport_packets(const Container& container,
-                                                       const Input& input, const AVStream& stream,
+/// How many parsers a transport stream's pictures pass through, or 0 for any other stream.
+int parsers_on(const StreamInFile& source) {
+  if (source.stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO) return 0;
+  const std::string_view format = source.container.format_name();
+  return format == "mpegts" ? 1 : format.starts_with("hls") ? 2 : 0;
+}
+
+}  // namespace
+
+std::optional<TransportPackets> read_transport_packets(const StreamInFile& source,
                                                        detail::ByteExtent extent,
                                                        detail::Call& call) {
+  const auto& [container, input, stream] = source;
   constexpr std::int64_t kPacket = 188;
   constexpr std::int64_t kLongestExtent = std::int64_t{16} << 20;
   std::int64_t stride = 0;
@@ -50,6 +61,42 @@ std::optional<TransportPackets> read_transport_packets(const Container& containe
         adapted && (flags == 0 || length > ((flags & kHasClock) != 0 ? kClockField : 1));
   }
   return found;
+}
+
+bool CorruptFlags::take_held(AVPacket& packet) {
+  if (held_.empty()) return false;
+  av_packet_unref(&packet);
+  av_packet_move_ref(&packet, held_.front().get());
+  held_.pop_front();
+  return true;
+}
+
+void CorruptFlags::correct(AVPacket& packet, const StreamInFile& source,
+                           const std::function<bool(AVPacket&)>& read, detail::Call& call) {
+  const bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+  const int parsers = flagged ? parsers_on(source) : 0;
+  while (parsers > 0 && std::ssize(held_) <= parsers) {
+    PacketPtr next = make_packet();
+    if (!read(*next)) break;
+    held_.push_back(std::move(next));
+  }
+  const bool corrupt = (corrupt_ & 1U) != 0 || (flagged && (parsers == 0 || held_.empty()));
+  corrupt_ = corrupt_ >> 1U | (parsers > 0 ? find_corrupt(source, call) : 0);
+  packet.flags = (packet.flags & ~AV_PKT_FLAG_CORRUPT) | (corrupt ? AV_PKT_FLAG_CORRUPT : 0);
+}
+
+unsigned CorruptFlags::find_corrupt(const StreamInFile& source, detail::Call& call) const {
+  const auto is_key = [](const PacketPtr& packet) {
+    return (packet->flags & AV_PKT_FLAG_KEY) != 0;
+  };
+  if (held_.size() < 2) return 1;
+  const auto packets = read_transport_packets(source, {held_[0]->pos, held_[1]->pos}, call);
+  // Where the bytes cannot be read again, only a keyframe speaks for a join.
+  if (!packets) {
+    return std::any_of(held_.begin() + 1, held_.end(), is_key) ? 0 : (1U << (held_.size() - 1)) - 1;
+  }
+  if (!packets->continuous) return 1;
+  return is_key(held_[1]) ? 0 : packets->ends_padded ? 2 : 1;
 }
 
 }  // namespace surereel::av

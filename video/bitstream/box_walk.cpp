@@ -7,8 +7,8 @@
 
 namespace surereel::detail {
 
-BoxWalk::BoxWalk(Read read, ByteExtent extent)
-    : read_(std::make_shared<Read>(std::move(read))), at_(extent.begin), end_(extent.end) {}
+BoxWalk::BoxWalk(ReadBytes read, ByteExtent extent)
+    : read_(std::make_shared<ReadBytes>(std::move(read))), at_(extent.begin), end_(extent.end) {}
 
 BoxWalk::BoxWalk(ByteSpan bytes)
     : BoxWalk(
@@ -17,17 +17,6 @@ BoxWalk::BoxWalk(ByteSpan bytes)
             return into.size();
           },
           {0, std::ssize(bytes)}) {}
-
-ByteSpan BoxWalk::peek(std::int64_t count) {
-  count = std::min(count, left());
-  if (count == 0) return {};
-  if (at_ < near_extent_.begin || at_ + count > near_extent_.end) {
-    const std::size_t size =
-        (*read_)(at_, std::span(near_).first(std::min(std::ssize(near_), left())));
-    near_extent_ = {at_, at_ + static_cast<std::int64_t>(size)};
-  }
-  return ByteSpan(near_).subspan(at_ - near_extent_.begin, std::min(count, near_extent_.size()));
-}
 
 BoxWalk BoxWalk::next() {
   constexpr std::int64_t kLongHeader = 16;

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
-#include "base/byte_extent.h"
-#include "bitstream/bit_reader.h"
+#include "bitstream/byte_window.h"
 
 namespace surereel::detail {
 
@@ -16,10 +13,7 @@ namespace surereel::detail {
 /// It reads only what is near, and is safe on any bytes. What is not there is empty, or 0.
 class BoxWalk {
  public:
-  /// Fills the buffer from an offset, or as much as there is, and returns the count.
-  using Read = std::function<std::size_t(std::int64_t, std::span<std::uint8_t>)>;
-
-  BoxWalk(Read read, ByteExtent extent);
+  BoxWalk(ReadBytes read, ByteExtent extent);
   /// The bytes must outlive it.
   explicit BoxWalk(ByteSpan bytes);
 
@@ -45,14 +39,13 @@ class BoxWalk {
   [[nodiscard]] std::string rest(std::int64_t most) const;
 
  private:
-  ByteSpan peek(std::int64_t count);
+  ByteSpan peek(std::int64_t count) { return near_.peek(*read_, extent(), count); }
 
-  std::shared_ptr<const Read> read_;
+  std::shared_ptr<const ReadBytes> read_;
   std::int64_t at_;
   std::int64_t end_;
   std::string type_;
-  std::array<std::uint8_t, 512> near_{};
-  ByteExtent near_extent_;
+  ByteWindow<512> near_;
 };
 
 }  // namespace surereel::detail

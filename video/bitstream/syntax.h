@@ -117,6 +117,8 @@ class Mpeg4Reader {
 
 [[nodiscard]] PacketFacts inspect_low_delay(Syntax syntax, ByteSpan packet, Size size);
 [[nodiscard]] PacketFacts inspect_vp8(ByteSpan packet);
+/// A superframe lists the sizes of its frames at its end.
+[[nodiscard]] std::vector<ByteSpan> vp9_frames(ByteSpan packet);
 [[nodiscard]] PacketFacts inspect_vp9(ByteSpan packet);
 [[nodiscard]] PacketFacts inspect_av1(ByteSpan packet, StreamState& state);
 

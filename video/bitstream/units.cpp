@@ -6,15 +6,19 @@
 namespace surereel::detail {
 namespace {
 
-/// The place of the next 00 00 01, or the size.
-std::size_t find_start_code(ByteSpan bytes, std::size_t from) {
+/// The place of the next 00 00 that `last` follows, or the size.
+std::size_t find_after_zeros(ByteSpan bytes, std::size_t from, std::uint8_t last) {
   for (std::size_t at = from + 2; at < bytes.size(); ++at) {
-    const void* one = std::memchr(&bytes[at], 1, bytes.size() - at);
-    if (one == nullptr) break;
-    at = static_cast<std::size_t>(static_cast<const std::uint8_t*>(one) - bytes.data());
+    const void* found = std::memchr(&bytes[at], last, bytes.size() - at);
+    if (found == nullptr) break;
+    at = static_cast<std::size_t>(static_cast<const std::uint8_t*>(found) - bytes.data());
     if (bytes[at - 1] == 0 && bytes[at - 2] == 0) return at - 2;
   }
   return bytes.size();
+}
+
+std::size_t find_start_code(ByteSpan bytes, std::size_t from) {
+  return find_after_zeros(bytes, from, 1);
 }
 
 }  // namespace
@@ -50,12 +54,13 @@ std::vector<std::uint8_t> unescaped(ByteSpan payload, std::size_t most) {
   std::vector<std::uint8_t> bytes;
   payload = payload.first(std::min(most, payload.size()));
   bytes.reserve(payload.size());
-  int zeros = 0;
-  for (const std::uint8_t byte : payload) {
-    if (zeros < 2 || byte != 3) bytes.push_back(byte);
-    zeros = byte == 0 ? zeros + 1 : 0;
+  for (;;) {
+    const std::size_t zeros = find_after_zeros(payload, 0, 3);
+    const ByteSpan kept = payload.first(std::min(zeros + 2, payload.size()));
+    bytes.insert(bytes.end(), kept.begin(), kept.end());
+    if (zeros == payload.size()) return bytes;
+    payload = payload.subspan(zeros + 3);
   }
-  return bytes;
 }
 
 ByteSpan without_padding(ByteSpan unit) {

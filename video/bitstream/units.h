@@ -15,6 +15,9 @@ struct Unit {
   ByteSpan body;
 };
 
+/// No more than this of a slice is read, so a scan need not fetch the rest.
+inline constexpr std::size_t kSliceHead = 520;
+
 /// A `length_size` of 0 splits at start codes. Clears `intact` if the lengths do not add up.
 [[nodiscard]] std::vector<Unit> split_units(ByteSpan packet, int length_size, bool& intact);
 

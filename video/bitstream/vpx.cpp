@@ -7,28 +7,6 @@
 namespace surereel::detail {
 namespace {
 
-/// A superframe lists the sizes of its frames at its end.
-std::vector<ByteSpan> vp9_frames(ByteSpan packet) {
-  if (packet.empty()) return {};
-  const unsigned marker = packet.back();
-  const std::size_t count = (marker & 7U) + 1;
-  const std::size_t width = (marker >> 3U & 3U) + 1;
-  const std::size_t index_size = 2 + count * width;
-  if ((marker & 0xE0U) != 0xC0 || index_size > packet.size() ||
-      packet.last(index_size).front() != marker) {
-    return {packet};
-  }
-  const ByteSpan sizes = packet.last(index_size).subspan(1);
-  std::vector<ByteSpan> frames;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t size =
-        std::min<std::size_t>(little_endian(sizes.subspan(i * width, width)), packet.size());
-    frames.push_back(packet.first(size));
-    packet = packet.subspan(size);
-  }
-  return frames;
-}
-
 Size read_vp9_size(BitReader& bits, std::uint64_t profile) {
   constexpr std::uint64_t kRgb = 7;
   bits.skip(profile >= 2 ? 1 : 0);
@@ -56,6 +34,27 @@ PacketFacts inspect_vp8(ByteSpan packet) {
                   static_cast<int>(little_endian(packet.subspan(6, 2)) & 0x3FFFU)};
   }
   return facts;
+}
+
+std::vector<ByteSpan> vp9_frames(ByteSpan packet) {
+  if (packet.empty()) return {};
+  const unsigned marker = packet.back();
+  const std::size_t count = (marker & 7U) + 1;
+  const std::size_t width = (marker >> 3U & 3U) + 1;
+  const std::size_t index_size = 2 + count * width;
+  if ((marker & 0xE0U) != 0xC0 || index_size > packet.size() ||
+      packet.last(index_size).front() != marker) {
+    return {packet};
+  }
+  const ByteSpan sizes = packet.last(index_size).subspan(1);
+  std::vector<ByteSpan> frames;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t size =
+        std::min<std::size_t>(little_endian(sizes.subspan(i * width, width)), packet.size());
+    frames.push_back(packet.first(size));
+    packet = packet.subspan(size);
+  }
+  return frames;
 }
 
 PacketFacts inspect_vp9(ByteSpan packet) {

@@ -7,7 +7,7 @@
 #include "base/limits.h"
 #include "decode/decode_run.h"
 #include "index/table_builder.h"
-#include "stream/tables.h"
+#include "stream/block_scan.h"
 
 namespace surereel::detail {
 namespace {
@@ -26,9 +26,10 @@ class Scanner {
     scan_.table.needs_demuxer = video.syntax == Syntax::Opaque;
   }
 
-  void add(const AVPacket& packet) {
+  void add(const AVPacket& packet, const Call& call) {
     const PacketFacts facts = inspect(inspector_, packet, video_);
     const PacketNumber number = scan_.table.packet_count();
+    check_index_limit(call.source(), number + 1);
     scan_.table.packets.push_back(entry_of(packet));
     scan_.table.needs_demuxer = scan_.table.needs_demuxer || carries_state(packet);
     const Ticket ticket = ticket_for(number, packet, facts);
@@ -139,11 +140,15 @@ class Scanner {
 
 }  // namespace
 
-PacketScan scan_packets(av::Demuxer& demuxer, const VideoParameters& video, Call& call) {
-  Scanner scanner(video);
+PacketScan scan_packets(av::Demuxer& demuxer, const ScanRequest& request, Call& call) {
+  if (request.skims) {
+    Scanner scanner(request.video);
+    const auto add = [&](const AVPacket& packet) { scanner.add(packet, call); };
+    if (skim_blocks(demuxer, request.video, add, call)) return scanner.finish(std::nullopt);
+  }
+  Scanner scanner(request.video);
   for (const av::PacketPtr packet = av::make_packet(); demuxer.read(*packet, call); call.check()) {
-    check_index_limit(call.source(), demuxer.packets_given());
-    scanner.add(*packet);
+    scanner.add(*packet, call);
   }
   PacketScan scan = scanner.finish(demuxer.end_of_repeats());
   scan.table.truncated = demuxer.truncated();

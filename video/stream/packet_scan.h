@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "decode/ticket.h"
+#include "stream/tables.h"
 
 namespace surereel::detail {
 
@@ -46,8 +47,7 @@ struct PacketScan {
   std::int64_t repeated_ticks = 0;
 };
 
-/// Reads a demuxer from its start to its end.
-[[nodiscard]] PacketScan scan_packets(av::Demuxer& demuxer, const VideoParameters& video,
-                                      Call& call);
+/// Takes a demuxer at its start.
+[[nodiscard]] PacketScan scan_packets(av::Demuxer& demuxer, const ScanRequest& request, Call& call);
 
 }  // namespace surereel::detail

@@ -62,7 +62,12 @@ StreamIndex::StreamIndex(const IndexRequest& request, Call& call)
 
   const bool glance =
       input.is_slow() && (saved || cache_folder_) && av::is_fragmented(*input.bytes, call);
-  const auto demuxer = open_demuxer(glance ? av::Probing::Glance : av::Probing::IfNeeded, call);
+  std::unique_ptr<av::Demuxer> own;
+  av::Demuxer* demuxer = request.opened;
+  if (demuxer == nullptr || demuxer->has_moved()) {
+    own = open_demuxer(glance ? av::Probing::Glance : av::Probing::IfNeeded, call);
+    demuxer = own.get();
+  }
   // A playlist's own bytes say nothing of whether its parts have changed.
   if (!demuxer->container().self_contained()) cache_folder_.reset();
   stream_index_ = demuxer->stream().index;
@@ -114,10 +119,13 @@ FrameTable StreamIndex::find_table(av::Demuxer& demuxer, const IndexRequest& req
 
 Scanned StreamIndex::scan(av::Demuxer& demuxer, const PictureObserver& on_picture,
                           Call& call) const {
-  const ScanRequest request{*video_, decoder_, on_picture};
+  ScanRequest request{*video_, decoder_, on_picture};
+  request.skims = source_.framing == PacketFraming::MatroskaBlock;
   Scanned scanned = table_from_scan(rewound(demuxer, call), request, call);
-  if (!scanned.table.times_repaired || demuxer.container().probed()) return scanned;
+  const bool as_a_reader = demuxer.container().probed() && !request.skims;
+  if (!scanned.table.times_repaired || as_a_reader) return scanned;
   // As VideoReader does. Probing changes the times that FFmpeg guesses, and so their repair.
+  request.skims = false;
   return table_from_scan(*open_demuxer(av::Probing::Always, call), request, call);
 }
 

@@ -36,6 +36,8 @@ struct IndexRequest {
   ClockOrigin clock = ClockOrigin::File;
   /// As `ScanRequest::on_picture`.
   PictureObserver on_picture{};
+  /// A demuxer of this stream that may be used up, to spare reading the headers again.
+  av::Demuxer* opened = nullptr;
 };
 
 /// An indexed video stream: all that is needed to make decoders for it, and no decoder. Threads,

@@ -2,6 +2,7 @@
 
 #include "av/compat.h"
 #include "av/mp4_file.h"
+#include "av/mp4_layout.h"
 #include "base/limits.h"
 #include "bitstream/mp4_timing.h"
 #include "index/frame_clock.h"
@@ -58,7 +59,9 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
   check_index_limit(call.source(), count);
   ByteStore& bytes = *demuxer.input().bytes;
   const std::int64_t file_size = bytes.size().value_or(0);
-  const auto timing = read_track_timing(av::boxes_of(bytes, call).box("moov"), stream.id, count);
+  // Visiting each fragment of a slow store again would cost more than a scan, which can be cached.
+  if (bytes.is_slow() && av::is_fragmented(bytes, call)) return std::nullopt;
+  const auto timing = read_track_timing(av::boxes_of(bytes, call), stream.id, count);
   if (!timing || !samples_are_frames(video, *timing)) return std::nullopt;
 
   std::vector<PacketEntry> packets(count);
@@ -69,6 +72,12 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
         !is_modest(sample.timestamp)) {
       return std::nullopt;
     }
+    // Fragments that overlap are hidden or reordered, in ways that differ between versions.
+    if (timing->fragmented && i > 0 &&
+        (sample.timestamp <= av::index_entry(stream, i - 1).timestamp ||
+         sample.pos <= packets[i - 1].offset || (sample.flags & AVINDEX_DISCARD_FRAME) != 0)) {
+      return std::nullopt;
+    }
     const std::int64_t offset =
         timing->composition_offsets.empty() ? 0 : timing->composition_offsets[i];
     packets[i] = {sample.pos, sample.timestamp + offset, sample.size};
@@ -76,6 +85,8 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
                 (sample.flags & AVINDEX_DISCARD_FRAME) == 0};
   }
 
+  // Without a table of sync samples, the container calls every sample a key.
+  const bool all_keys = std::ranges::all_of(roles, &PacketRole::key);
   // FFmpeg moves all times by one amount, for the edit list and for negative offsets.
   std::int64_t shift = 0;
   PacketInspector inspector(video.syntax, video.initial_headers);
@@ -86,8 +97,7 @@ std::optional<FrameTable> table_from_samples(av::Demuxer& demuxer, const VideoPa
     const PacketFacts facts = inspect(inspector, *packet, video);
     // Other bytes than the file's mean that the demuxer decrypts or rewrites them.
     if (packet->pts != packets[i].timestamp + shift || packet->side_data_elems > 0 ||
-        facts.irregular || facts.pictures != 1 ||
-        ((i == 0 || !timing->has_sync_table) && !facts.entry) ||
+        facts.irregular || facts.pictures != 1 || ((i == 0 || all_keys) && !facts.entry) ||
         !std::ranges::equal(bytes_of(*packet),
                             read_bytes(bytes, packets[i].offset, packets[i].size, call))) {
       return std::nullopt;

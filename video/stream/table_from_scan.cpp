@@ -31,7 +31,7 @@ class FrameCounter {
   FrameCounter(av::Demuxer& demuxer, const ScanRequest& request, Call& call)
       : request_(request),
         call_(call),
-        scan_(scan_packets(demuxer, request.video, call)),
+        scan_(scan_packets(demuxer, request, call)),
         table_(scan_.table),
         may_be_cut_short_(demuxer.may_end_in_a_packet(call)),
         clock_(clock_of(demuxer, request.video)),

@@ -27,6 +27,8 @@ struct ScanRequest {
   PictureObserver on_picture{};
   /// Doubt every GOP.
   bool decodes_all = false;
+  /// Its framing is `MatroskaBlock`, so the payloads may be passed over.
+  bool skims = false;
 };
 
 struct Scanned {

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "av/decoder_choice.h"
+#include "stream/block_scan.h"
+#include "stream/packet_framing.h"
 
 namespace surereel::detail {
 namespace {
@@ -14,6 +16,8 @@ namespace {
 struct Tables {
   std::optional<FrameTable> sampled;
   FrameTable scanned;
+  /// Set if its blocks can be walked to the end.
+  std::optional<FrameTable> skimmed;
   FrameTable decoded;
 };
 
@@ -36,6 +40,13 @@ std::map<std::string, Tables> make_all_tables() {
     ScanRequest request{video, {.pixel_limit = options.pixel_limit}};
     tables.scanned = table_from_scan(demuxer, request, call).table;
     demuxer.rewind(call);
+    if (framing_of(demuxer, *demuxer.peek(call), call) == PacketFraming::MatroskaBlock &&
+        skim_blocks(
+            demuxer, video, [](const AVPacket& /*packet*/) {}, call)) {
+      ScanRequest skimming = request;
+      skimming.skims = true;
+      tables.skimmed = table_from_scan(demuxer, skimming, call).table;
+    }
     request.decodes_all = true;
     tables.decoded = table_from_scan(demuxer, request, call).table;
   }
@@ -57,6 +68,21 @@ TEST(Tables, TheSampleTableEqualsTheFullScan) {
     EXPECT_EQ(tables.sampled->times, tables.scanned.times) << name;
   }
   EXPECT_GE(compared, 25);
+  EXPECT_TRUE(all_tables().at("fragmented.mp4").sampled);
+}
+
+TEST(Tables, WalkingMatroskasBlocksEqualsTheFullScan) {
+  int compared = 0;
+  for (const auto& [name, tables] : all_tables()) {
+    if (!tables.skimmed) continue;
+    ++compared;
+    EXPECT_EQ(tables.skimmed->packets, tables.scanned.packets) << name;
+    EXPECT_EQ(tables.skimmed->times, tables.scanned.times) << name;
+    EXPECT_EQ(tables.skimmed->end_time, tables.scanned.end_time) << name;
+    EXPECT_EQ(tables.skimmed->gops, tables.scanned.gops) << name;
+  }
+  EXPECT_GE(compared, 10);
+  EXPECT_FALSE(all_tables().at("truncated.mkv").skimmed);
 }
 
 TEST(Tables, TheScanNumbersFramesAsDecodingDoes) {
