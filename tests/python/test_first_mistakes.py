@@ -23,6 +23,11 @@ def test_a_store_that_nothing_reads(reader):
     ("call", "advice"),
     [
         (lambda: ClipLoader([CLIP]), "frames must be given"),
+        (lambda: ClipLoader([(CLIP, 1)], frames=2), r"Clip\(source, label="),
+        (lambda: Video([CLIP, CLIP]), r"Images\(paths\)"),
+        (lambda: ClipLoader([CLIP], frames=2, num_workers=2), "'num_workers'.*'num_threads'"),
+        (lambda: ClipLoader([CLIP], frames=2, batchsize=2), "'batchsize'.*'batch_size'"),
+        (lambda: ClipLoader([CLIP], num_frames=2), "'num_frames'.*'frames'"),
         (lambda: ClipLoader([CLIP], frames=2, device="cuda"), r"CPU.*\.to\(device\)"),
         (lambda: Video(CLIP, device="cuda"), r"CPU.*\.to\(device\)"),
     ],
@@ -30,6 +35,12 @@ def test_a_store_that_nothing_reads(reader):
 def test_arguments_from_other_libraries(call, advice):
     with pytest.raises((TypeError, ValueError), match=advice):
         call()
+
+
+def test_a_pattern_that_matched_no_file(tmp_path):
+    loader = ClipLoader(tmp_path.glob("*.mp4"), frames=2)
+    with pytest.warns(surereel.VideoWarning, match="no rows"):
+        assert not list(loader)
 
 
 @pytest.mark.parametrize(

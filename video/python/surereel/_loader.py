@@ -8,10 +8,12 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from . import _native
 from ._clip import Clip
+from ._errors import warn
 from ._feed import Dataset, Feed, Order, Row
 from ._http_keys import move_http_keys
 from ._options import (
@@ -150,6 +152,7 @@ class ClipLoader:
         if isinstance(keep_bytes, float) and keep_bytes.is_integer():
             keep_bytes = int(keep_bytes)
         arguments = dict(locals())
+        _check_spelling(options, arguments)
         own = {"stream": stream, "num_threads": num_threads, "index_cache": index_cache}
         self._order = _order_among(sources, sampler, batch_sampler)
         self._sources = _rows_of(sources)
@@ -209,6 +212,8 @@ class ClipLoader:
         return Pass(self, self._loader.start(feed), feed)
 
     def _begin_pass(self) -> None:
+        if not (self._order or len(self._sources)):
+            warn("the loader has no rows; check the folder or the pattern that they came from")
         fit_threads_to_worker()
         if self._pinned:
             self._pinned.device = import_torch().cuda.current_device()
@@ -315,6 +320,14 @@ def _checked_per_name(per_name: Any, rows: Dataset) -> dict[str, dict[str, Any]]
         if listed and not any(isinstance(row, Mapping) and name in row for row in listed):
             raise ValueError(f"per_name has {name!r}, and no row has a clip of that name")
     return {name: plain_options(own) for name, own in per_name.items()}
+
+
+def _check_spelling(options: Iterable[str], own: Iterable[str]) -> None:
+    """The library refuses an unknown option too, but it does not know the loader's own."""
+    for name in set(options) - Options.__optional_keys__:
+        meant = ["num_threads"] if name == "num_workers" else get_close_matches(name, own, 1, 0.75)
+        if meant:
+            raise TypeError(f"there is no option {name!r}; did you mean {meant[0]!r}?")
 
 
 def _check_rows(rows: object) -> None:

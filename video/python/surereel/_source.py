@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     import torch
 
 PICKLE_FORMAT = 1
+_ADVICE: dict[type, str] = {
+    tuple: "; a loader's row with a label is Clip(source, label=...)",
+    list: "; for picture files, use Images(paths)",
+}
 
 
 class BinaryFile(Protocol):
@@ -81,7 +85,7 @@ def open_source(src: SourceLike) -> _native.Source:
     if not hasattr(src, "read"):
         raise TypeError(
             "src must be a path, a URL, bytes, a 1-D uint8 tensor or a binary file object, "
-            f"not {type(src).__name__}"
+            f"not {type(src).__name__}{_ADVICE.get(type(src), '')}"
         )
     return source_of_file(src)
 

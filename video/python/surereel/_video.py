@@ -128,7 +128,7 @@ class Video:
 
         `fps` gives max(min_count, floor(span * fps)) frames, capped by `count`. That is rounded
         down to a multiple of `count_multiple`, or up if it would fall under `min_count`. With
-        `tolerance` seconds of slack either way, it takes the distinct frames that are cheapest.
+        `tolerance`, each may move by so many seconds, within its span, to where it is cheapest.
         """
         fit_threads_to_worker()
         asked = plain([count, fps, start, stop, tolerance, min_count, count_multiple])
