@@ -27,6 +27,19 @@ constexpr std::int64_t kTooShortForThreads = 4;
 /// These are all in memory at once, since GOPs are checked before any is decoded.
 constexpr std::int64_t kMostBytesToCheck = std::int64_t{32} << 20;
 
+/// The steps' places in the order in which workers take them. It is the file's, for the sake of
+/// read-ahead, except that the last few go longest first, so that the workers finish together.
+std::vector<std::size_t> work_order(std::span<const Step> steps, int workers, bool slow_input) {
+  constexpr std::ptrdiff_t kLastFewEach = 4;
+  std::vector<std::size_t> order(steps.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (workers == 1 || slow_input) return order;
+  const auto last_few = order.end() - std::min(kLastFewEach * workers, std::ssize(order));
+  std::ranges::stable_sort(last_few, order.end(), std::greater{},
+                           [&](std::size_t place) { return steps[place].cost(); });
+  return order;
+}
+
 class Fetch {
  public:
   Fetch(OpenStream& stream, std::span<const Request> requests, int threads, Call& call)
@@ -125,9 +138,11 @@ class Fetch {
     const int workers = split ? std::min<int>(threads, std::ssize(steps)) : 1;
     std::vector<ByteHold> bytes = hold_steps(index_, steps, forecast_.continues, call_);
     checked_bytes_.clear();
+    const std::vector<std::size_t> order = work_order(steps, workers, index_.input().is_slow());
     std::atomic<std::size_t> next = 0;
     run_on_threads(workers, call_, [&](int /*worker*/) {
-      for (std::size_t place = next++; place < steps.size(); place = next++) {
+      for (std::size_t turn = next++; turn < steps.size(); turn = next++) {
+        const std::size_t place = order[turn];
         const Step& step = steps[place];
         std::shared_ptr<Cursor> cursor = place == 0 ? std::move(resumed) : nullptr;
         if (!cursor) cursor = stream_.lease_cursor(step.fills.front().frame, gops);
