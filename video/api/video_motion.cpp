@@ -47,8 +47,11 @@ Motion VideoView::motion(std::span<const FrameNumber> numbers, Call& call) {
                                          "its motion vectors are a field's",
                                          numbers[place]));
     }
-    const std::vector<MotionRow> rows =
-        motion_rows(frame, *video.traits, format_, options_.picture.rotate);
+    // A damaged picture's may be guesses, which vary with the decoder's past.
+    std::vector<MotionRow> rows;
+    if (picture.fate == Fate::Intact) {
+      rows = motion_rows(frame, *video.traits, format_, options_.picture.rotate);
+    }
     check_byte_limit(call.source(), static_cast<double>(bytes += rows.size() * sizeof(MotionRow)),
                      options_.byte_limit);
     motion.kind[place] = picture_kind(frame);
