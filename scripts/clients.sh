@@ -6,10 +6,11 @@ need_packages iproute2
 configure_dev
 need_venv_over_dev "$cache/clients" "$root/scripts/requirements/clients.txt"
 need_torchcodec
-# lerobot would bring an older torch and torchcodec.
-need_apart "$cache/lerobot" lerobot
+need_vllm "$cache/clients"
+# lerobot would bring an older torch and torchcodec, and on an older Python pip would take an old one.
+need_apart "$cache/lerobot" --ignore-requires-python lerobot
 build dev surereel_native
 activate dev "$cache/clients"
 cd "$root" || exit
-TORCHCODEC_FOLDER=$torchcodec LEROBOT_FOLDER=$cache/lerobot \
+TORCHCODEC_FOLDER=$torchcodec LEROBOT_FOLDER=$cache/lerobot VLLM_FOLDER=$vllm \
   exec python -m pytest -o testpaths=tests/integration/clients "$@"

@@ -4,6 +4,7 @@
 venv=$cache/venv
 peers=$cache/peers
 torchcodec=$cache/torchcodec
+vllm=$cache/vllm
 
 # need_requirements PREFIX FILE: installs a requirements file into an environment.
 need_requirements() {
@@ -43,6 +44,12 @@ need_apart() {
 
 # The release that the facade follows.
 need_torchcodec() { need_apart "$torchcodec" "torchcodec==1.0.*"; }
+
+# need_vllm PREFIX: enough of vLLM for its video loaders. All of it would bring another torch.
+need_vllm() {
+  need_requirements "$1" "$root/scripts/requirements/vllm.txt"
+  need_apart "$vllm" vllm opencv-python-headless
+}
 
 # need_conda PREFIX SPEC...: an environment of conda-forge packages.
 need_conda() {

@@ -9,11 +9,12 @@ import torch
 
 import surereel
 from clips import CASES, encode, number_of, numbers_of
-from sounds import film, lag
+from sounds import film, lag, record
 from surereel.compat.torchcodec import decoders, samplers
 from surereel.compat.torchcodec.decoders import AudioDecoder, VideoDecoder
 from surereel.compat.torchcodec.encoders import AudioEncoder, Encoder, VideoEncoder
 from surereel.compat.torchcodec.transforms import CenterCrop, RandomCrop, Resize
+from surgery import patched, with_edits
 
 PLAIN = CASES / "h264_plain.mp4"
 
@@ -156,6 +157,22 @@ def test_an_audio_encoder(tmp_path, format):
     encoder.to_file(tmp_path / f"b.{format}", sample_rate=16000, num_channels=1)
     data, _, _, rate = AudioDecoder(tmp_path / f"b.{format}").get_all_samples()
     assert (len(data), rate, lag(2 * data[0], 0, 16000)) == (1, 16000, 0)
+
+
+def test_damaged_sound_raises_but_a_change_of_speed_does_not(tmp_path):
+    data = record(tmp_path / "a.mp3", "libmp3lame", 1).read_bytes()
+    with pytest.raises(surereel.DamageError):
+        AudioDecoder(patched(data, len(data) // 2, bytes(900))).get_all_samples()
+    faster = with_edits(record(tmp_path / "a.m4a", "aac", 1).read_bytes(), [(0, 20)], rate=2)
+    with pytest.warns(surereel.VideoWarning, match="another speed"):
+        assert AudioDecoder(faster).get_all_samples().duration_seconds > 0.5
+
+
+def test_rgba_is_another_name_for_rgb_alpha():
+    gif = CASES / "uneven.gif"
+    wanted = decoders.decode_image(gif, mode="RGB_ALPHA")
+    for mode in ("rgba", decoders.ImageReadMode.RGBA):
+        assert torch.equal(decoders.decode_image(gif, mode=mode), wanted)
 
 
 @pytest.mark.parametrize("rate", [None, 16000])

@@ -15,6 +15,7 @@ list(REMOVE_ITEM entries __pycache__)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/surereel/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/surereel_vllm ${package}_vllm SYMBOLIC)
 
 surereel_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 pybind11_add_module(surereel_native NO_EXTRAS ${sources})

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
+from types import GenericAlias, ModuleType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -160,13 +160,44 @@ def test_datasets_audio_from_an_array():
     np.testing.assert_allclose(audio["array"], samples, atol=1e-4)
 
 
-def test_lerobot(clip, monkeypatch):
-    monkeypatch.syspath_prepend(os.environ["LEROBOT_FOLDER"])
-    from lerobot.datasets import video_utils
+@pytest.fixture
+def video_utils(monkeypatch):
+    """lerobot's one module for video. The rest needs Python 3.12, and much else besides."""
+    monkeypatch.syspath_prepend(folder := os.environ["LEROBOT_FOLDER"])
+    package = ModuleType("lerobot.datasets")
+    package.__path__ = [f"{folder}/lerobot/datasets"]
+    monkeypatch.setitem(sys.modules, package.__name__, package)
+    subscript = classmethod(GenericAlias)
+    monkeypatch.setattr("multiprocessing.queues.Queue.__class_getitem__", subscript, raising=False)
+    return importlib.import_module("lerobot.datasets.video_utils")
 
+
+def test_lerobot(clip, video_utils, monkeypatch):
     monkeypatch.setattr(video_utils, "av", None)  # it must not be what decodes
     frames = video_utils.decode_video_frames(clip, [2.0, 0.04, 1.16], tolerance_s=1e-4)
     assert numbers_of((frames * 255).round().byte()) == [50, 1, 29]
+
+
+def test_lerobots_depth(video_utils, tmp_path, monkeypatch):
+    codes = np.random.default_rng(0).integers(0, 4096, (9, 1, 48, 64), np.uint16)
+    raw = "-f rawvideo -pix_fmt gray12le -s 64x48 -r 30 -i -"
+    lossless = "-c:v libx265 -g 2 -x265-params lossless=1:log-level=none"
+    ffmpeg(raw, lossless, path := tmp_path / "depth.mp4", stdin=codes.tobytes())
+    ffmpeg(raw, "-c:v ffv1 -pix_fmt gray16le", deeper := tmp_path / "a.mov", stdin=codes.tobytes())
+    times = [7 / 30, -5e-5, 3 / 30, 3 / 30]
+
+    def decode(source=path, times=times, backend=None):
+        return video_utils.decode_video_frames(source, times, 1e-4, backend, is_depth=True)
+
+    theirs = decode(backend="pyav")
+    assert torch.equal(decode(deeper), decode(deeper, backend="pyav"))
+    with pytest.raises(video_utils.FrameTimestampError):
+        decode(times=[0.01])
+    monkeypatch.setattr(video_utils, "av", None)
+    assert decode().dtype == theirs.dtype and torch.equal(decode(), theirs)
+    assert np.array_equal(theirs, codes[[7, 0, 3, 3]])
+    ffmpeg(raw, lossless, path, stdin=codes[::-1].tobytes())
+    assert np.array_equal(decode(), codes[[1, 8, 5, 5]])
 
 
 @pytest.mark.parametrize("workers", [0, 1])

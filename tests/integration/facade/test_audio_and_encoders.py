@@ -9,6 +9,7 @@ import torchcodec
 from clips import CASES, ffmpeg, numbers_of
 from sounds import film
 from surereel.compat import torchcodec as facade
+from surgery import patched
 
 BOTH = (facade, torchcodec)
 PLAIN = CASES / "h264_plain.mp4"
@@ -39,6 +40,16 @@ def test_audio(path, options, measured):
     wanted = whole.data[:, round((part.pts_seconds - pts) * rate) :][:, : part.data.shape[1]]
     measured("samples, range", (part.data - wanted).abs().max())
     torch.testing.assert_close(part.data, wanted, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.m4a", "a.aac", "a.ac3"])
+def test_damaged_sound_raises_in_both(name, tmp_path):
+    ffmpeg("-f lavfi -i anoisesrc=d=1:seed=1", tmp_path / name)
+    data = (tmp_path / name).read_bytes()
+    for each in BOTH:
+        decoder = each.decoders.AudioDecoder(patched(data, len(data) // 2, bytes(900)))
+        with pytest.raises(RuntimeError):
+            decoder.get_all_samples()
 
 
 @pytest.fixture(scope="module")

@@ -44,7 +44,9 @@ def test_a_name(module, name):
         with pytest.raises(NotImplementedError, match=name):
             ours()
     elif name == "ImageReadMode":
-        assert {mode.name: mode.value for mode in ours} == {m.name: m.value for m in theirs}
+        assert {key: mode.value for key, mode in ours.__members__.items()} == {
+            key: mode.value for key, mode in theirs.__members__.items()
+        }
     elif name.endswith("Metadata"):
         assert [f.name for f in dataclasses.fields(ours)] == list(theirs.__dataclass_fields__)
     else:
@@ -93,6 +95,7 @@ def clips(package, kind, **options):
         lambda tc: tc.decoders.VideoDecoder(3),
         lambda tc: tc.decoders.AudioDecoder(PLAIN),
         lambda tc: tc.decoders.decode_image(b"junk" * 9),
+        lambda tc: tc.decoders.decode_image(CASES / "uneven.gif", mode=3),
         lambda tc: tc.decoders.set_cuda_backend("none").__enter__(),
         lambda tc: clips(tc, "random_indices", num_clips=0),
         lambda tc: clips(tc, "regular_indices", policy="none"),

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from .._errors import warn
+from ._lerobot import DepthHook
 
 _PACKAGES = ("decord", "torchcodec")
 _TORCHVISION_NAMES = ("VideoReader", "read_video", "read_video_timestamps", "write_video")
@@ -100,6 +101,8 @@ def install_all(*, replace: bool) -> None:
         _aliases.targets[package] = f"{__package__}.{package}"
         if package == "torchcodec" and not installed and "datasets.config" in sys.modules:
             warn("datasets has already looked for torchcodec; call install() before importing it")
+    if "torchcodec" in _aliases.targets and DepthHook not in sys.meta_path:
+        sys.meta_path.insert(0, DepthHook)
     if _is_installed("torchvision"):
         _restore_torchvision()
 

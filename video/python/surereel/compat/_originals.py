@@ -2,5 +2,4 @@
 
 from typing import Any
 
-SOUND: dict[str, Any] = {"on_damage": "warn"}
 PICTURES: dict[str, Any] = {"on_damage": "warn", "tone_map": False}

@@ -1,8 +1,10 @@
 """torchcodec's AudioDecoder and WavDecoder."""
 
+from functools import partial
+
 from ..._audio import read_audio
+from ..._errors import UnsupportedError
 from ..._source import SourceLike
-from .._originals import SOUND
 from ._arguments import require_positive
 from ._headers import find_audio
 from ._metadata import AudioStreamMetadata
@@ -37,7 +39,8 @@ class AudioDecoder:
         self, start_seconds: float = 0.0, stop_seconds: float | None = None
     ) -> AudioSamples:
         """Get the samples of [start_seconds, stop_seconds)."""
-        audio = read_audio(
+        read = partial(
+            read_audio,
             self._source,
             start=start_seconds,
             stop=stop_seconds,
@@ -46,8 +49,11 @@ class AudioDecoder:
             stream=self._stream,
             exact=False,
             mixing="ffmpeg",
-            **SOUND,
         )
+        try:
+            audio = read()  # torchcodec raises at damaged sound, though not at a damaged picture
+        except UnsupportedError:
+            audio = read(on_damage="warn")  # but it reads an edit that changes the speed
         samples, rate = audio
         return AudioSamples(samples, audio.pts, samples.shape[1] / rate, rate)
 

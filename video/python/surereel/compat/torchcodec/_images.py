@@ -21,6 +21,7 @@ class ImageReadMode(enum.Enum):
     GRAY_ALPHA = 2
     RGB = 3
     RGB_ALPHA = 4
+    RGBA = RGB_ALPHA
 
 
 _PILLOW_MODES = {"GRAY": "L", "GRAY_ALPHA": "LA", "RGB": "RGB", "RGB_ALPHA": "RGBA"}
@@ -32,7 +33,9 @@ def decode_image(source: Any, *, mode: Any = "RGB", output_dtype: Any = "torch.u
 
     if str(output_dtype) != "torch.uint8":
         refuse(f"images with output_dtype={output_dtype}", "use surereel.Images and its dtype")
-    name = getattr(mode, "name", None) or mode.upper()
+    if not isinstance(mode, str | enum.Enum):
+        raise TypeError(f"mode must be a str or an ImageReadMode, not {type(mode).__name__}")
+    name = mode.upper() if isinstance(mode, str) else mode.name
     if name not in ImageReadMode.__members__:
         raise ValueError(f"mode must be one of {list(ImageReadMode.__members__)}, not {mode!r}")
     memory = memory_of(source)
@@ -41,7 +44,7 @@ def decode_image(source: Any, *, mode: Any = "RGB", output_dtype: Any = "torch.u
             # A JPEG's further pictures are previews or depth maps.
             animated = image.format in ("GIF", "WEBP", "AVIF")
             frames = ImageSequence.Iterator(image) if animated else [image]
-            pixels = np.stack([_pixels_of(frame, name) for frame in frames])
+            pixels = np.stack([_pixels_of(frame, ImageReadMode[name].name) for frame in frames])
     except OSError as error:
         if error.errno is not None:
             raise
