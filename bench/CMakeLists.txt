@@ -22,3 +22,6 @@ target_include_directories(soak PRIVATE .)
 target_compile_definitions(soak PRIVATE
   SUREREEL_CASES_DIR="${PROJECT_SOURCE_DIR}/tests/data/cases" SUREREEL_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(soak PRIVATE surereel_internal)
+
+add_executable(read_frames EXCLUDE_FROM_ALL read_frames.cpp)
+target_link_libraries(read_frames PRIVATE surereel_internal)
