@@ -32,7 +32,7 @@ struct AuditFinding {
 struct AuditReport {
   /// The source's name.
   std::string path;
-  /// Whether every frame is there and sound.
+  /// Whether every frame is there and intact.
   bool ok = false;
   /// As `Video::info`. Empty if the file cannot be opened.
   std::optional<Info> info{};

@@ -63,7 +63,7 @@ class SUREREEL_API ReadError : public Error {
   int error_number_;
 };
 
-/// Picture options that are sound, but not for this video: a crop larger than its picture, say.
+/// Picture options that are valid, but not for this video: a crop larger than its picture, say.
 /// `what()` reads "source: cause".
 class SUREREEL_API MisfitError : public std::invalid_argument {
  public:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import surereel
-from clips import encode, numbers_of, packets_of
+from clips import CASES, encode, numbers_of, packets_of
 from routes import assert_routes_agree, digests_of, straight
 from surgery import TENS, encoded, patched
 
@@ -80,3 +80,13 @@ def test_a_live_matroska_file_cut_inside_a_block_is_truncated(tmp_path, codec):
     assert not surereel.Video(path).truncated
     video = surereel.Video(path.read_bytes()[: packet["pos"] + packet["size"] // 2])
     assert video.truncated and len(video) == 25
+
+
+@pytest.mark.filterwarnings("ignore:.*it is truncated")
+def test_an_mp4_cut_inside_a_fragments_header_is_truncated():
+    whole = (CASES / "fragmented.mp4").read_bytes()
+    last = whole.rindex(b"moof") - 4
+    for end, truncated in ((last, False), (last + 40, True)):
+        video, reader = surereel.Video(whole[:end]), surereel.VideoReader(whole[:end])
+        assert len(video) == sum(1 for _ in reader) == 40
+        assert video.truncated == reader.truncated == truncated

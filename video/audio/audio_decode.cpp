@@ -1,3 +1,13 @@
+// Note: seeking in sound
+//
+// A packet of sound decodes rightly only after a few others, since transforms overlap and MP3 keeps
+// bits in earlier packets. So decoding starts a second early: for 500 s, at 499 s. Where the
+// container knows its times after a seek, its index finds that place. Elsewhere, as in an MP3, the
+// packets before it are counted and not decoded.
+//
+// Invariant: a sample has the time that a whole decode gives it, as nearly as the container's clock
+// can say. Only a whole decode gives the very bits, since some decoders add noise of their own.
+
 #include "audio/audio_decode.h"
 
 #include <algorithm>

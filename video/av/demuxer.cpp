@@ -275,7 +275,8 @@ bool Demuxer::finish(int status, Call& call) {
   const bool samples_missing =
       container_->is_mp4() && !input_.seekable()
           ? reached_ < index_entry_count(stream())
-          : container_->is_mp4() && samples_reach_past(stream(), *input_.size());
+          : container_->is_mp4() && (samples_reach_past(stream(), *input_.size()) ||
+                                     ends_inside_a_fragment(*input_.bytes, last_packet_.end, call));
   truncated_ = truncated_ || status != AVERROR_EOF || samples_missing ||
                (container_->io() != nullptr && container_->io()->ended_early()) ||
                ends_inside_a_block(call);

@@ -19,6 +19,8 @@ using Tracks = std::set<std::uint64_t>;
 
 /// How far from either end fragments are looked for.
 constexpr std::int64_t kFurthestFragment = std::int64_t{32} << 20;
+/// The box's type, and then the header of the one that always comes first in it.
+constexpr std::string_view kFragmentMark("moof\0\0\0\x10mfhd", 12);
 
 std::string text_at(ByteStore& bytes, ByteExtent extent, Call& call) {
   std::string text(extent.size(), '\0');
@@ -63,9 +65,7 @@ std::int64_t start_of_last_fragments(ByteStore& bytes, std::int64_t limit, const
     const ByteExtent tail{size - reach, size};
     if (tail.begin < limit) break;
     held.push_back(bytes.hold(tail, call));
-    // The box's type, and then the header of the one that always comes first in it.
-    constexpr std::string_view kMark("moof\0\0\0\x10mfhd", 12);
-    const std::size_t mark = text_at(bytes, tail, call).find(kMark, 4);
+    const std::size_t mark = text_at(bytes, tail, call).find(kFragmentMark, 4);
     if (mark == std::string::npos) continue;
     const std::int64_t start = tail.begin + static_cast<std::int64_t>(mark) - 4;
     Tracks unseen = tracks;
@@ -129,6 +129,20 @@ std::vector<detail::ByteHold> hold_headers(ByteStore& bytes, Call& call) {
 
 bool is_fragmented(ByteStore& bytes, Call& call) {
   return starts_as_mp4(bytes, call) && boxes_of(bytes, call).box("moov").box("mvex").left() > 0;
+}
+
+bool ends_inside_a_fragment(ByteStore& bytes, std::int64_t from, Call& call) {
+  const ByteExtent tail{from, *bytes.size()};
+  if (from < 0 || tail.size() <= 0 || tail.size() > kFurthestFragment ||
+      !is_fragmented(bytes, call)) {
+    return false;
+  }
+  const std::size_t mark = text_at(bytes, tail, call).rfind(kFragmentMark);
+  if (mark == std::string::npos) return false;
+  return boxes_of(bytes, call, from + static_cast<std::int64_t>(mark) - 4)
+      .box("mdat")
+      .type()
+      .empty();
 }
 
 Abridged without_middle_fragments(const detail::StorePtr& bytes, Call& call) {

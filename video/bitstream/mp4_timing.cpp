@@ -44,7 +44,10 @@ std::optional<TrackTiming> read_fragments(BoxWalk file, BoxWalk defaults, std::u
   while (track.left() > 0 && track.skip(4).number(4) != track_id) track = defaults.box("trex");
   const auto track_duration = static_cast<std::int64_t>(track.skip(4).number(4));
   TrackTiming timing{.fragmented = true};
-  for (BoxWalk moof = file.box("moof"); moof.left() > 0; moof = file.box("moof")) {
+  while (file.left() > 0) {
+    BoxWalk moof = file.next();
+    if (moof.type().empty()) return std::nullopt;  // the file was cut short
+    if (moof.type() != "moof") continue;
     for (BoxWalk traf = moof.box("traf"); traf.left() > 0; traf = moof.box("traf")) {
       BoxWalk header = traf.box("tfhd");
       const std::uint64_t flags = header.number(4);

@@ -72,7 +72,7 @@ Size resized_size(const PictureOptions& options, DisplayedSize cropped) {
     return budgeted_size(options, cropped);
   }
   // A pixel aspect such as 32/27 is not exact, and must not cost a whole pixel.
-  const auto whole = [](double side) { return std::max(1.0, std::floor(side + 1e-10)); };
+  const auto whole = [](double length) { return std::max(1.0, std::floor(length + 1e-10)); };
   double shorter = std::min(cropped.height, cropped.width);
   double longer = std::max(cropped.height, cropped.width);
   if (side != nullptr) {

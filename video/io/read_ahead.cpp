@@ -1,3 +1,12 @@
+// Note: reading ahead
+//
+// A demuxer reads a few kilobytes at a time, and each read of a server costs a round trip. So a
+// read takes a whole block: 64 kB at first, and twice as much for each that follows on from the
+// last, up to 4 MB. A fetch knows which bytes it will need, and holds them, so that the requests
+// for all its GOPs are under way together.
+//
+// Invariant: no two live blocks overlap, so no byte is fetched twice while anyone keeps it.
+
 #include "io/read_ahead.h"
 
 #include <algorithm>

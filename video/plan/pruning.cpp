@@ -1,3 +1,11 @@
+// Note: pruning
+//
+// An AV1 frame names the slots that it reads, and those that it refreshes. Going backwards from the
+// wanted frames, one is needed only if it refreshes a slot that a needed frame then reads. If A
+// refreshes slot 0, B slot 1, and the wanted C reads only slot 0, then B is never decoded.
+//
+// Invariant: each frame that is sent finds, in every slot that it reads, what a full decode would.
+
 #include "plan/pruning.h"
 
 namespace surereel::detail {

@@ -1,3 +1,13 @@
+// Note: seeking by the container
+//
+// A reader needs a time and a true keyframe, but no frame's number, so it can do without our index.
+// A container's own index may lie, though: its keyframes may be false, and it need not list all.
+// So the keyframe's bytes are checked, and the GOP before is read to see that times rise across it.
+// To seek to 9 s with keyframes at 4 and 8 s, it reads the packets from 4 s, and decodes from 8 s.
+//
+// Invariant: the pictures and times after a seek are a straight read's. Where that cannot be shown,
+// it returns false, and the reader indexes the file (`PictureStream::can_vouch_for`).
+
 #include "stream/container_seek.h"
 
 #include <algorithm>

@@ -72,7 +72,7 @@ class Network {
   std::multimap<Clock::time_point, TransferPtr> delayed_;
   /// When a request to each origin was last given up for its silence. libcurl cannot tell a dead
   /// HTTP/2 connection from a slow stream, and would use it for ever. Closing it would break the
-  /// others' requests if it is sound. So later requests only keep off all that were open then.
+  /// others' requests if it is alive. So later requests only keep off all that were open then.
   std::map<std::string, Clock::time_point> silent_at_;
 };
 

@@ -26,7 +26,7 @@ class AuditFinding(NamedTuple):
 
 @public
 class AuditReport(NamedTuple):
-    """`ok` says that every frame is there and sound. `info` is None if it cannot be opened.
+    """`ok` says that every frame is there and intact. `info` is None if it cannot be opened.
 
     `prepare_gain` estimates how many times as fast clips would load from a prepared copy.
     """

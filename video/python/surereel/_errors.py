@@ -28,7 +28,7 @@ class UnsupportedError(Error):
 
 @public
 class MisfitError(UnsupportedError, ValueError):
-    """The picture options are sound, but not for this video: a crop larger than it, say."""
+    """The picture options are valid, but not for this video: a crop larger than it, say."""
 
 
 @public
