@@ -86,7 +86,7 @@ def test_a_live_matroska_file_cut_inside_a_block_is_truncated(tmp_path, codec):
 def test_an_mp4_cut_inside_a_fragments_header_is_truncated():
     whole = (CASES / "fragmented.mp4").read_bytes()
     last = whole.rindex(b"moof") - 4
-    for end, truncated in ((last, False), (last + 40, True)):
+    for end in (last, *range(last + 16, whole.rindex(b"mdat") + 4, 7)):
         video, reader = surereel.Video(whole[:end]), surereel.VideoReader(whole[:end])
         assert len(video) == sum(1 for _ in reader) == 40
-        assert video.truncated == reader.truncated == truncated
+        assert video.truncated == reader.truncated == (end > last)

@@ -9,6 +9,7 @@
 
 #include "av/codec_context.h"
 #include "av/compat.h"
+#include "av/mp4_layout.h"
 #include "av/network.h"
 #include "av/playlist/part_opener.h"
 #include "base/limits.h"
@@ -70,7 +71,15 @@ Container::Container(const Input& input, Call& call, Fragments fragments)
     io_ = std::make_unique<IoContext>(
         playlist_ ? detail::open_text_store(playlist_->text) : input.bytes, guard_);
   }
-  open(input, fragments, call);
+  try {
+    open(input, fragments, call);
+  } catch (const FormatError&) {
+    // FFmpeg refuses all of a recording that stopped inside a fragment's header.
+    const auto cut = io_ && !playlist_ ? find_cut_fragment(*input.bytes, 0, call) : std::nullopt;
+    if (!cut) throw;
+    io_ = std::make_unique<IoContext>(detail::part_of(input.bytes, {0, *cut}), guard_);
+    open(input, fragments, call);
+  }
   check_stream_limit(*context_, call.source());
   for (AVStream* stream : streams()) {
     claims_.push_back({tags_of(*stream->codecpar), stream->codecpar->video_delay});

@@ -276,7 +276,7 @@ bool Demuxer::finish(int status, Call& call) {
       container_->is_mp4() && !input_.seekable()
           ? reached_ < index_entry_count(stream())
           : container_->is_mp4() && (samples_reach_past(stream(), *input_.size()) ||
-                                     ends_inside_a_fragment(*input_.bytes, last_packet_.end, call));
+                                     find_cut_fragment(*input_.bytes, last_packet_.end, call));
   truncated_ = truncated_ || status != AVERROR_EOF || samples_missing ||
                (container_->io() != nullptr && container_->io()->ended_early()) ||
                ends_inside_a_block(call);

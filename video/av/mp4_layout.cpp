@@ -131,18 +131,17 @@ bool is_fragmented(ByteStore& bytes, Call& call) {
   return starts_as_mp4(bytes, call) && boxes_of(bytes, call).box("moov").box("mvex").left() > 0;
 }
 
-bool ends_inside_a_fragment(ByteStore& bytes, std::int64_t from, Call& call) {
-  const ByteExtent tail{from, *bytes.size()};
-  if (from < 0 || tail.size() <= 0 || tail.size() > kFurthestFragment ||
-      !is_fragmented(bytes, call)) {
-    return false;
-  }
+std::optional<std::int64_t> find_cut_fragment(ByteStore& bytes, std::int64_t from, Call& call) {
+  // A fragment's header is seldom over a few kilobytes.
+  constexpr std::int64_t kLongestHeader = 1 << 20;
+  const std::int64_t size = bytes.size().value_or(0);
+  const ByteExtent tail{std::max({from, size - kLongestHeader, std::int64_t{0}}), size};
+  if (tail.size() <= 0 || !is_fragmented(bytes, call)) return std::nullopt;
   const std::size_t mark = text_at(bytes, tail, call).rfind(kFragmentMark);
-  if (mark == std::string::npos) return false;
-  return boxes_of(bytes, call, from + static_cast<std::int64_t>(mark) - 4)
-      .box("mdat")
-      .type()
-      .empty();
+  if (mark == std::string::npos) return std::nullopt;
+  const std::int64_t start = tail.begin + static_cast<std::int64_t>(mark) - 4;
+  if (start <= 0 || !boxes_of(bytes, call, start).box("mdat").type().empty()) return std::nullopt;
+  return start;
 }
 
 Abridged without_middle_fragments(const detail::StorePtr& bytes, Call& call) {

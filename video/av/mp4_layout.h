@@ -11,9 +11,10 @@ namespace surereel::av {
 [[nodiscard]] std::vector<detail::ByteHold> hold_headers(detail::ByteStore& bytes,
                                                          detail::Call& call);
 [[nodiscard]] bool is_fragmented(detail::ByteStore& bytes, detail::Call& call);
-/// Whether a fragment starts after `from`, and lacks its end. FFmpeg passes over such a one.
-[[nodiscard]] bool ends_inside_a_fragment(detail::ByteStore& bytes, std::int64_t from,
-                                          detail::Call& call);
+/// The start of a last fragment that lacks its end, if that is after `from` and near the file's
+/// end.
+[[nodiscard]] std::optional<std::int64_t> find_cut_fragment(detail::ByteStore& bytes,
+                                                            std::int64_t from, detail::Call& call);
 
 struct Abridged {
   detail::StorePtr bytes;
