@@ -13,6 +13,18 @@
 
 #include "av/ffmpeg.h"
 
+// Version 4.2 has only those of 32 bits.
+#ifndef av_sat_add64
+inline std::int64_t av_sat_add64(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  return __builtin_add_overflow(a, b, &sum) ? (a < 0 ? INT64_MIN : INT64_MAX) : sum;
+}
+inline std::int64_t av_sat_sub64(std::int64_t a, std::int64_t b) {
+  std::int64_t difference = 0;
+  return __builtin_sub_overflow(a, b, &difference) ? (a < 0 ? INT64_MIN : INT64_MAX) : difference;
+}
+#endif
+
 namespace surereel::av {
 
 #if LIBAVFORMAT_VERSION_MAJOR >= 59

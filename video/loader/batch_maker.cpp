@@ -31,11 +31,11 @@ ClipJobs BatchMaker::lay_out(std::span<const Pick> picks, const Feed& feed, Pend
     throw std::invalid_argument(fmt::format("row {} has no clip", first.source));
   batch.size = std::ssize(picks);
   for (const auto& [name, clip] : first.row) {
-    const std::shared_ptr<const Framing> framing = framing_of(name, clip, first.source);
+    const std::shared_ptr<const ClipGeometry> geometry = geometry_of(name, clip, first.source);
     const std::int64_t frames = frames_in(clip, clips);
     insist_within("the frames in a batch", batch.size * frames, 1, kMostFramesInBatch);
-    check_batch_bytes(settings_, framing->fixed_specs, batch.size * frames, "");
-    insist(batch.parts.try_emplace(name, settings_, batch.size, static_cast<int>(frames), framing)
+    check_batch_bytes(settings_, geometry->fixed_specs, batch.size * frames, "");
+    insist(batch.parts.try_emplace(name, settings_, batch.size, static_cast<int>(frames), geometry)
                .second,
            "the clips of a row must have different names");
   }
@@ -55,7 +55,7 @@ ClipJobs BatchMaker::lay_out(std::span<const Pick> picks, const Feed& feed, Pend
       PendingPart& part = batch.parts.at(name);
       part.slots[entry] = {turn.source, pick.view, turn.padding, clip.source.name(), clip.label};
       const std::shared_ptr<SharedVideo>& video = turn.videos[draw->clips.size()];
-      draw->clips.push_back({clip, framing_of(name, clip, turn.source), part.frames()});
+      draw->clips.push_back({clip, geometry_of(name, clip, turn.source), part.frames()});
       if (clips.per_name.contains(name)) draw->clips.back().seed = clips.per_name.at(name).seed;
       jobs.push_back({video, draw, &draw->clips.back(), turn.number, &batch, &part, entry});
       if (const std::int64_t frames = frames_in(clip, clips); frames != part.frames()) {
@@ -67,9 +67,10 @@ ClipJobs BatchMaker::lay_out(std::span<const Pick> picks, const Feed& feed, Pend
   return jobs;
 }
 
-std::shared_ptr<const Framing> BatchMaker::framing_of(const std::string& name, const Clip& clip,
-                                                      std::int64_t row) try {
-  constexpr std::size_t kMostFramings = 256;
+std::shared_ptr<const ClipGeometry> BatchMaker::geometry_of(const std::string& name,
+                                                            const Clip& clip,
+                                                            std::int64_t row) try {
+  constexpr std::size_t kMostGeometries = 256;
   check_clip(clip, settings_.clips);
   insist(frames_in(clip, settings_.clips) > 0,
          "frames must be given, to the loader or to each Clip that has no times or indices");
@@ -77,10 +78,11 @@ std::shared_ptr<const Framing> BatchMaker::framing_of(const std::string& name, c
   const auto* side = std::get_if<int>(&clip.size);
   const auto* both = std::get_if<Size>(&clip.size);
   const Size size = both != nullptr ? *both : Size{side != nullptr ? *side : 0, 0};
-  if (framings_.size() > kMostFramings) framings_.clear();
-  std::shared_ptr<const Framing>& framing = framings_[{&picture, size.height, size.width}];
-  if (!framing) framing = std::make_shared<Framing>(with_size(picture, clip.size), settings_.clips);
-  return framing;
+  if (geometries_.size() > kMostGeometries) geometries_.clear();
+  std::shared_ptr<const ClipGeometry>& geometry = geometries_[{&picture, size.height, size.width}];
+  if (!geometry)
+    geometry = std::make_shared<ClipGeometry>(with_size(picture, clip.size), settings_.clips);
+  return geometry;
 } catch (const std::invalid_argument& error) {
   throw std::invalid_argument(fmt::format("in row {}, {}", row, error.what()));
 }

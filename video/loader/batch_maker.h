@@ -21,12 +21,13 @@ class BatchMaker {
 
  private:
   /// Checks a row's clip too.
-  [[nodiscard]] std::shared_ptr<const Framing> framing_of(const std::string& name, const Clip& clip,
-                                                          std::int64_t row);
+  [[nodiscard]] std::shared_ptr<const ClipGeometry> geometry_of(const std::string& name,
+                                                                const Clip& clip, std::int64_t row);
 
   const Settings& settings_;
   /// By the options of a name and the size that a row gives, so that rows can share a recipe.
-  std::map<std::tuple<const PictureOptions*, int, int>, std::shared_ptr<const Framing>> framings_;
+  std::map<std::tuple<const PictureOptions*, int, int>, std::shared_ptr<const ClipGeometry>>
+      geometries_;
 };
 
 }  // namespace surereel::detail::loader

@@ -13,7 +13,7 @@ FrameSpecs blank_specs(const Settings& settings, const std::string& name, const 
   constexpr std::int64_t kHalf = 50;
   const std::int64_t count = settings.rows.count;
   const std::int64_t tries = std::min(count, 2 * kHalf);
-  const PictureOptions& picture = part.framing()->picture;
+  const PictureOptions& picture = part.geometry()->picture;
   for (std::int64_t at = 0; at < tries; ++at) {
     const std::int64_t number =
         at < kHalf ? at : kHalf + (at - kHalf) * (count - kHalf) / (tries - kHalf);
@@ -24,7 +24,7 @@ FrameSpecs blank_specs(const Settings& settings, const std::string& name, const 
     try {
       SharedVideo video(settings, named->second.source, picture);
       std::ignore = video.open(stop);
-      FrameSpecs specs = video.recipe(part.framing())->specs();
+      FrameSpecs specs = video.recipe(part.geometry())->specs();
       check_batch_bytes(settings, specs, std::ssize(part.slots) * part.frames(), video.name());
       return specs;
     } catch (const Error&) {

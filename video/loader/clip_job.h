@@ -34,7 +34,7 @@ struct ClipJob {
   /// The first of a remote clip's bytes, on their way.
   std::vector<ByteHold> bytes{};
 
-  [[nodiscard]] Slot& slot() const { return part->slots[entry]; }
+  [[nodiscard]] SlotRecord& slot() const { return part->slots[entry]; }
 };
 
 using ClipJobs = std::list<ClipJob>;

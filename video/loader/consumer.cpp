@@ -179,19 +179,19 @@ void Consumer::use_up_to(std::int64_t position, bool last) {
 
 void Consumer::allocate_blanks(PendingBatch& batch, Call& call) {
   for (auto& [name, part] : batch.parts) {
-    auto& [framing, specs] = blanks_[name];
-    const bool known = framing == part.framing();
+    auto& [geometry, specs] = blanks_[name];
+    const bool known = geometry == part.geometry();
     if (!part.specs().empty()) {
       // A stream has no first row to look at, so it goes by its latest.
-      if (settings_->rows.stream) blanks_[name] = {part.framing(), part.specs()};
+      if (settings_->rows.stream) blanks_[name] = {part.geometry(), part.specs()};
       continue;
     }
     if (!known) {
-      specs = part.framing()->fixed_specs;
-      framing.reset();
+      specs = part.geometry()->fixed_specs;
+      geometry.reset();
       if (specs.empty())
         specs = blank_specs(*settings_, name, part, {.poll = [&] { call.check(); }});
-      framing = part.framing();
+      geometry = part.geometry();
     }
     part.allocate(specs);
   }
@@ -200,7 +200,7 @@ void Consumer::allocate_blanks(PendingBatch& batch, Call& call) {
 void Consumer::deliver_warnings(const PendingBatch& batch) {
   const WarningHandler& handler = settings_->options.on_warning;
   for (const auto& [name, part] : batch.parts) {
-    for (const Slot& slot : part.slots) {
+    for (const SlotRecord& slot : part.slots) {
       if (!slot.warnings || !handler) continue;
       for (const Warning& warning : slot.warnings->take()) handler(warning);
     }

@@ -56,7 +56,7 @@ class Consumer : public std::enable_shared_from_this<Consumer> {
   /// Those of a clip whose other crops are in a batch to come, with which they are read.
   ClipJobs held_back_;
   /// By name, for a batch in which no clip could be read.
-  std::map<std::string, std::pair<std::shared_ptr<const Framing>, FrameSpecs>> blanks_;
+  std::map<std::string, std::pair<std::shared_ptr<const ClipGeometry>, FrameSpecs>> blanks_;
   SkipWatch skips_;
 
   /// As `Place::latest_pass` was when it began, and where it has got to since.

@@ -34,7 +34,7 @@ std::vector<Tensor> PendingPart::claim(std::int64_t slot) {
 
 void PendingPart::allocate(const FrameSpecs& specs) {
   std::vector<Tensor> tensors;
-  for (TensorSpec& spec : stacked(specs, frames_, framing_->picture)) {
+  for (TensorSpec& spec : stacked(specs, frames_, geometry_->picture)) {
     spec.shape.insert(spec.shape.begin(), std::ssize(slots));
     tensors.push_back(Tensor::empty(spec.dtype, spec.shape, settings_.options.allocator));
   }
@@ -43,8 +43,8 @@ void PendingPart::allocate(const FrameSpecs& specs) {
 }
 
 void PendingPart::check_shapes() const {
-  const Slot* first = nullptr;
-  for (const Slot& slot : slots) {
+  const SlotRecord* first = nullptr;
+  for (const SlotRecord& slot : slots) {
     if (slot.specs.empty()) continue;
     if (first == nullptr) first = &slot;
     if (slot.specs == first->specs) continue;
@@ -58,11 +58,11 @@ void PendingPart::check_shapes() const {
 
 Batch PendingPart::assemble(const std::vector<bool>& read) const {
   constexpr double kNoTime = std::numeric_limits<double>::quiet_NaN();
-  const Slot blank;
+  const SlotRecord blank;
   Batch batch;
   for (std::int64_t entry = 0; entry < std::ssize(slots); ++entry) {
-    const Slot& slot = slots[entry];
-    const Slot& shown = read[entry] ? slot : blank;
+    const SlotRecord& slot = slots[entry];
+    const SlotRecord& shown = read[entry] ? slot : blank;
     for (const Tensor& tensor : tensors_) {
       if (!read[entry]) std::memset(tensor[entry].data(), 0, tensor[entry].byte_count());
     }
@@ -77,7 +77,7 @@ Batch PendingPart::assemble(const std::vector<bool>& read) const {
     batch.view.push_back(slot.view);
     batch.labels.push_back(slot.label);
   }
-  if (framing_->picture.pixels == Pixels::Yuv) {
+  if (geometry_->picture.pixels == Pixels::Yuv) {
     batch.planes = tensors_;
   } else {
     batch.data = tensors_.front();
@@ -89,7 +89,7 @@ Batch PendingPart::assemble(const std::vector<bool>& read) const {
 void PendingPart::add_sound(Batch& batch, const std::vector<bool>& read,
                             const ClipAudio& format) const {
   for (std::size_t entry = 0; entry < slots.size(); ++entry) {
-    const Slot& slot = slots[entry];
+    const SlotRecord& slot = slots[entry];
     const bool heard = read[entry] && slot.sound.defined();
     batch.audio_length.push_back(heard ? slot.sound_offset + slot.sound.shape()[1] : 0);
   }
@@ -99,7 +99,7 @@ void PendingPart::add_sound(Batch& batch, const std::vector<bool>& read,
   auto* out = batch.audio.data_as<float>();
   std::fill_n(out, batch.audio.byte_count() / sizeof(float), 0.0F);
   for (std::size_t entry = 0; entry < slots.size(); ++entry) {
-    const Slot& slot = slots[entry];
+    const SlotRecord& slot = slots[entry];
     for (int channel = 0; channel < format.channels; ++channel, out += shape[2]) {
       if (batch.audio_length[entry] == 0) continue;
       std::copy_n(slot.sound[channel].data_as<float>(), slot.sound.shape()[1],

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "loader/framing.h"
+#include "loader/clip_geometry.h"
 #include "loader/settings.h"
 #include "loader/warning_box.h"
 #include "surereel/audio.h"
@@ -19,7 +19,7 @@
 namespace surereel::detail::loader {
 
 /// What became of one view of one clip. Only the thread that has its job writes here.
-struct Slot {
+struct SlotRecord {
   std::int64_t source = 0;
   std::int64_t view = 0;
   bool padding = false;
@@ -44,12 +44,12 @@ struct Slot {
 class PendingPart {
  public:
   PendingPart(const Settings& settings, std::int64_t size, int frames,
-              std::shared_ptr<const Framing> framing)
-      : slots(size), settings_(settings), frames_(frames), framing_(std::move(framing)) {}
+              std::shared_ptr<const ClipGeometry> geometry)
+      : slots(size), settings_(settings), frames_(frames), geometry_(std::move(geometry)) {}
 
   [[nodiscard]] int frames() const { return frames_; }
   /// That of its first row.
-  [[nodiscard]] const std::shared_ptr<const Framing>& framing() const { return framing_; }
+  [[nodiscard]] const std::shared_ptr<const ClipGeometry>& geometry() const { return geometry_; }
   /// Where a slot's pixels go, with one tensor for each of its specs. The first call allocates
   /// them all. One with other specs gets nothing, and `check_shapes` will throw.
   [[nodiscard]] std::vector<Tensor> claim(std::int64_t slot);
@@ -61,14 +61,14 @@ class PendingPart {
   void check_shapes() const;
   [[nodiscard]] Batch assemble(const std::vector<bool>& read) const;
 
-  std::vector<Slot> slots;
+  std::vector<SlotRecord> slots;
 
  private:
   void add_sound(Batch& batch, const std::vector<bool>& read, const ClipAudio& format) const;
 
   const Settings& settings_;
   const int frames_;
-  const std::shared_ptr<const Framing> framing_;
+  const std::shared_ptr<const ClipGeometry> geometry_;
   std::mutex allocating_;
   FrameSpecs specs_;
   std::vector<Tensor> tensors_;
@@ -81,7 +81,7 @@ struct PendingBatch {
   /// Why an entry was skipped, if it was.
   [[nodiscard]] const SkippedSource* skip_of(std::int64_t entry) const;
   /// Each name's slot of an entry says the same of its row.
-  [[nodiscard]] const Slot& row_of(std::int64_t entry) const {
+  [[nodiscard]] const SlotRecord& row_of(std::int64_t entry) const {
     return parts.begin()->second.slots[entry];
   }
 

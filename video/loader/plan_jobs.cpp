@@ -10,7 +10,7 @@
 namespace surereel::detail::loader {
 namespace {
 
-UnsupportedError bad_row(const Slot& slot, std::string_view cause) {
+UnsupportedError bad_row(const SlotRecord& slot, std::string_view cause) {
   return {slot.name, fmt::format("in row {}, {}", slot.source, cause)};
 }
 
@@ -20,9 +20,9 @@ void measure(const Settings& settings, const ClipJob& job, const Stop& stop) {
   const FrameTable& table = job.video->table();
   DrawnClip& drawn = *job.drawn;
   const Clip& clip = drawn.clip;
-  const PictureOptions& picture = drawn.framing->picture;
+  const PictureOptions& picture = drawn.geometry->picture;
   // Options that do not fit the file are its error whatever is drawn.
-  if (clip.crop.empty()) std::ignore = job.video->recipe(drawn.framing);
+  if (clip.crop.empty()) std::ignore = job.video->recipe(drawn.geometry);
   const Size full = picture.rotate ? format.upright_size() : format.size;
   drawn.regions = clip.crop;
   if (clip.crop.empty())
@@ -42,7 +42,7 @@ void measure(const Settings& settings, const ClipJob& job, const Stop& stop) {
 
 void apply_on_short(const Settings& settings, const ClipJob& job) {
   const Clip& clip = job.drawn->clip;
-  Slot& slot = job.slot();
+  SlotRecord& slot = job.slot();
   const bool skips = settings.clips.on_short == OnShort::Skip;
   const std::string cause =
       job.drawn->shortness + (skips ? "" : R"(; on_short="repeat_last" or "skip" would go on)");
@@ -61,10 +61,10 @@ void apply_on_short(const Settings& settings, const ClipJob& job) {
 std::shared_ptr<const Recipe> recipe_for(const ClipOptions& clips, const ClipJob& job,
                                          const Crop& region) {
   const DrawnClip& drawn = *job.drawn;
-  const std::optional<Size>& window = drawn.framing->window;
+  const std::optional<Size>& window = drawn.geometry->window;
   const bool crops = clips.random_resized_crop || !drawn.clip.crop.empty();
-  if (!crops && !drawn.flips && !window) return job.video->recipe(drawn.framing);
-  PictureOptions picture = drawn.framing->picture;
+  if (!crops && !drawn.flips && !window) return job.video->recipe(drawn.geometry);
+  PictureOptions picture = drawn.geometry->picture;
   picture.flip = job.slot().flipped;
   if (crops) picture.crop = region;
   std::shared_ptr<const Recipe> recipe = job.video->make_recipe(picture);
@@ -82,8 +82,8 @@ std::shared_ptr<const Recipe> recipe_for(const ClipOptions& clips, const ClipJob
 
 void plan_job(const Settings& settings, ClipJob& job, const Stop& stop) {
   const DrawnClip& drawn = *job.drawn;
-  Slot& slot = job.slot();
-  slot.flipped = drawn.framing->picture.flip != drawn.flips;
+  SlotRecord& slot = job.slot();
+  slot.flipped = drawn.geometry->picture.flip != drawn.flips;
   for (const Crop& region : drawn.regions) {
     const FrameSpecs& specs =
         job.recipes.emplace_back(recipe_for(settings.clips, job, region))->specs();

@@ -6,7 +6,7 @@
 namespace surereel::detail::loader {
 namespace {
 
-void add_sound(const ClipAudio& format, const Frames& frames, SharedVideo& video, Slot& slot,
+void add_sound(const ClipAudio& format, const Frames& frames, SharedVideo& video, SlotRecord& slot,
                Call& call) {
   const auto [first, last] = std::ranges::minmax_element(frames.index);
   const double start = frames.pts[first - frames.index.begin()];
@@ -78,7 +78,7 @@ void read_jobs(const Settings& settings, ClipJobs& jobs, int threads, const Stop
 }
 
 bool attempt(const Settings& settings, const ClipJob& job, const std::function<void()>& work) {
-  Slot& slot = job.slot();
+  SlotRecord& slot = job.slot();
   try {
     work();
     return true;

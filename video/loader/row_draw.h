@@ -13,7 +13,7 @@ namespace surereel::detail::loader {
 /// One of a row's clips, and what is drawn for it.
 struct DrawnClip {
   Clip clip;
-  std::shared_ptr<const Framing> framing;
+  std::shared_ptr<const ClipGeometry> geometry;
   int frames = 0;
   /// As `NameOptions::seed`.
   std::optional<std::uint64_t> seed{};

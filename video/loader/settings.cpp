@@ -8,7 +8,7 @@
 #include "av/resampler.h"
 #include "base/limits.h"
 #include "convert/cpu/converter.h"
-#include "loader/framing.h"
+#include "loader/clip_geometry.h"
 #include "loader/insist.h"
 #include "loader/schedule.h"
 
@@ -75,12 +75,12 @@ void check_picture(const Settings& settings, const PictureOptions& picture) {
   if (!rows.whole_files && needs_size && std::holds_alternative<std::monostate>(picture.size)) {
     // The rows may give it. The other options can be checked without them.
     constexpr Size kStandIn{8192, 8192};
-    std::ignore = Framing(with_size(picture, kStandIn), clips);
+    std::ignore = ClipGeometry(with_size(picture, kStandIn), clips);
     return;
   }
-  const Framing framing(picture, clips);
+  const ClipGeometry geometry(picture, clips);
   const auto slots = std::min<std::int64_t>(clips.batch_size, slot_count(rows.count, clips));
-  if (rows.whole_files) check_batch_bytes(settings, framing.fixed_specs, slots * clips.frames, "");
+  if (rows.whole_files) check_batch_bytes(settings, geometry.fixed_specs, slots * clips.frames, "");
 }
 
 }  // namespace

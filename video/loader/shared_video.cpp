@@ -133,13 +133,14 @@ void SharedVideo::open_view(Call& call) {
                                       resources_.pictures);
 }
 
-std::shared_ptr<const Recipe> SharedVideo::recipe(const std::shared_ptr<const Framing>& framing) {
+std::shared_ptr<const Recipe> SharedVideo::recipe(
+    const std::shared_ptr<const ClipGeometry>& geometry) {
   constexpr std::size_t kMostRecipes = 4;
   for (const auto& [known, recipe] : recipes_) {
-    if (known == framing) return recipe;
+    if (known == geometry) return recipe;
   }
   if (recipes_.size() == kMostRecipes) recipes_.erase(recipes_.begin());
-  return recipes_.emplace_back(framing, make_recipe(framing->picture)).second;
+  return recipes_.emplace_back(geometry, make_recipe(geometry->picture)).second;
 }
 
 std::shared_ptr<const Recipe> SharedVideo::make_recipe(const PictureOptions& picture,

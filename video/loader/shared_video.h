@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "api/video_view.h"
+#include "loader/clip_geometry.h"
 #include "loader/clip_sound.h"
-#include "loader/framing.h"
 #include "loader/kept_pictures.h"
 #include "loader/settings.h"
 #include "loader/warning_box.h"
@@ -63,7 +63,8 @@ class SharedVideo {
   [[nodiscard]] const FrameTable& table() const { return index().table(); }
 
   // For planning:
-  [[nodiscard]] std::shared_ptr<const Recipe> recipe(const std::shared_ptr<const Framing>& framing);
+  [[nodiscard]] std::shared_ptr<const Recipe> recipe(
+      const std::shared_ptr<const ClipGeometry>& geometry);
   [[nodiscard]] std::shared_ptr<const Recipe> make_recipe(const PictureOptions& picture,
                                                           std::optional<Crop> window = {});
   /// Sets the first bytes of these frames on their way, if it is remote.
@@ -113,7 +114,8 @@ class SharedVideo {
   std::exception_ptr failure_;
   std::atomic<bool> distrusted_ = false;
   /// The latest few, which keep their converters.
-  std::vector<std::pair<std::shared_ptr<const Framing>, std::shared_ptr<const Recipe>>> recipes_;
+  std::vector<std::pair<std::shared_ptr<const ClipGeometry>, std::shared_ptr<const Recipe>>>
+      recipes_;
   SlidingPattern pattern_;
   std::int64_t last_turn_ = -1;
   ClipSound sound_;

@@ -55,7 +55,7 @@ constexpr auto kBuildRules = std::to_array<Rule<BuildFacts>>({
         .severity = Severity::Refuse,
         .look =
             [](const BuildFacts& facts) {
-              return blame(facts.trial == Outcome::Crashed, facts.swscale);
+              return blame(facts.trial == TrialResult::Crashed, facts.swscale);
             },
         .reason = "{} crashed in a trial conversion to RGB. FFmpeg 4.3.0 and 4.3.1 segfault in "
                   "SSSE3 code when a row is not 16-byte aligned.",
@@ -67,7 +67,7 @@ constexpr auto kBuildRules = std::to_array<Rule<BuildFacts>>({
         .look =
             [](const BuildFacts& facts) {
               return blame(
-                  facts.trial == Outcome::CouldNotRun && !release_is_cleared(facts.release),
+                  facts.trial == TrialResult::CouldNotRun && !release_is_cleared(facts.release),
                   facts.swscale);
             },
         .reason = "{} may be from FFmpeg 4.3.0 or 4.3.1, which segfault in SSSE3 code, and the "

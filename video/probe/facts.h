@@ -40,7 +40,7 @@ struct BuildFacts {
   LoadedLibrary swscale;
   LoadedLibrary swresample;
   /// Empty unless swscale is a suspect on this CPU.
-  std::optional<Outcome> trial;
+  std::optional<TrialResult> trial;
 
   [[nodiscard]] std::array<const LoadedLibrary*, 5> libraries() const {
     return {&avutil, &avcodec, &avformat, &swscale, &swresample};

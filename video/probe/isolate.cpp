@@ -46,7 +46,7 @@ int child_main(void* job) {
 
 }  // namespace
 
-Outcome run_isolated(void (*work)(void*), void* argument) {
+TrialResult run_isolated(void (*work)(void*), void* argument) {
   using Stack = std::array<std::max_align_t, kStackBytes / sizeof(std::max_align_t)>;
   const auto stack = std::make_unique_for_overwrite<Stack>();
   Job job{work, argument};
@@ -62,9 +62,9 @@ Outcome run_isolated(void (*work)(void*), void* argument) {
   const bool ended = child > 0 && waitpid(child, &status, static_cast<int>(__WCLONE)) == child;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
-  if (!ended || !WIFEXITED(status)) return Outcome::CouldNotRun;
-  if (WEXITSTATUS(status) == kCrashStatus) return Outcome::Crashed;
-  return WEXITSTATUS(status) == 0 ? Outcome::Passed : Outcome::CouldNotRun;
+  if (!ended || !WIFEXITED(status)) return TrialResult::CouldNotRun;
+  if (WEXITSTATUS(status) == kCrashStatus) return TrialResult::Crashed;
+  return WEXITSTATUS(status) == 0 ? TrialResult::Passed : TrialResult::CouldNotRun;
 }
 
 }  // namespace surereel::detail

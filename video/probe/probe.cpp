@@ -10,10 +10,10 @@
 namespace surereel {
 namespace {
 
-const char* trial_text(const std::optional<detail::Outcome>& trial) {
+const char* trial_text(const std::optional<detail::TrialResult>& trial) {
   if (!trial) return "not needed";
-  if (*trial == detail::Outcome::Passed) return "passed";
-  return *trial == detail::Outcome::Crashed ? "crashed" : "could not run";
+  if (*trial == detail::TrialResult::Passed) return "passed";
+  return *trial == detail::TrialResult::Crashed ? "crashed" : "could not run";
 }
 
 std::string architecture() {

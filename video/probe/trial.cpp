@@ -69,9 +69,9 @@ bool release_is_cleared(std::string_view release) {
   return version && *version >= Version{4, 3, 2} && *version < Version{4, 4, 0};
 }
 
-Outcome try_unaligned_rows() {
+TrialResult try_unaligned_rows() {
   const auto conversion = std::make_unique<Conversion>();
-  return conversion->scaler ? run_isolated(convert, conversion.get()) : Outcome::CouldNotRun;
+  return conversion->scaler ? run_isolated(convert, conversion.get()) : TrialResult::CouldNotRun;
 }
 
 }  // namespace surereel::detail

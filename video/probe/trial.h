@@ -16,6 +16,6 @@ namespace surereel::detail {
 [[nodiscard]] bool release_is_cleared(std::string_view release);
 
 /// Runs the faulty conversion where a crash does no harm.
-[[nodiscard]] Outcome try_unaligned_rows();
+[[nodiscard]] TrialResult try_unaligned_rows();
 
 }  // namespace surereel::detail

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "av/compat.h"
 #include "av/mp4_file.h"
 #include "bitstream/matroska_blocks.h"
 #include "bitstream/skim.h"

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "av/compat.h"
 #include "base/limits.h"
 #include "decode/decode_run.h"
 #include "index/table_builder.h"

@@ -20,9 +20,9 @@ namespace {
 
 void store_seven(void* target) { *static_cast<volatile int*>(target) = 7; }
 
-Outcome store_to_a_forbidden_page() {
+TrialResult store_to_a_forbidden_page() {
   void* page = mmap(nullptr, sizeof(int), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  const Outcome outcome = run_isolated(store_seven, page);
+  const TrialResult outcome = run_isolated(store_seven, page);
   munmap(page, sizeof(int));
   return outcome;
 }
@@ -32,14 +32,14 @@ void host_handler(int /*signal*/) { ++host_handler_calls; }
 
 TEST(Isolate, SharesMemoryWithWorkThatPasses) {
   int value = 0;
-  EXPECT_EQ(run_isolated(store_seven, &value), Outcome::Passed);
+  EXPECT_EQ(run_isolated(store_seven, &value), TrialResult::Passed);
   EXPECT_EQ(value, 7);
 }
 
 TEST(Isolate, HidesACrashFromTheHost) {
   const auto segv_before = std::signal(SIGSEGV, host_handler);
   const auto child_before = std::signal(SIGCHLD, host_handler);
-  EXPECT_EQ(store_to_a_forbidden_page(), Outcome::Crashed);
+  EXPECT_EQ(store_to_a_forbidden_page(), TrialResult::Crashed);
   EXPECT_EQ(std::signal(SIGSEGV, segv_before), &host_handler);
   EXPECT_EQ(std::signal(SIGCHLD, child_before), &host_handler);
   EXPECT_EQ(host_handler_calls, 0);
@@ -55,7 +55,8 @@ TEST(Isolate, WorksWhileTheHostIgnoresAndReapsChildren) {
   const std::jthread reaper([](const std::stop_token& token) {
     while (!token.stop_requested()) waitpid(-1, nullptr, WNOHANG);
   });
-  for (int round = 0; round < 20; ++round) EXPECT_EQ(store_to_a_forbidden_page(), Outcome::Crashed);
+  for (int round = 0; round < 20; ++round)
+    EXPECT_EQ(store_to_a_forbidden_page(), TrialResult::Crashed);
   EXPECT_EQ(std::signal(SIGCHLD, before), SIG_IGN);
 }
 
@@ -72,7 +73,7 @@ TEST(Isolate, SaysSoWhereNoProcessMayStart) {
     ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
     ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program), 0);
     int value = 0;
-    EXPECT_EQ(run_isolated(store_seven, &value), Outcome::CouldNotRun);
+    EXPECT_EQ(run_isolated(store_seven, &value), TrialResult::CouldNotRun);
     EXPECT_EQ(value, 0);
   }).join();
 }

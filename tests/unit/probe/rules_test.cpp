@@ -24,7 +24,7 @@ LoadedLibrary library(const std::string& name, Version version) {
 }
 
 BuildFacts build(const char* release, Version avcodec, Version swscale,
-                 std::optional<Outcome> trial = {}) {
+                 std::optional<TrialResult> trial = {}) {
   return {release,
           library("avutil", {56, 51, 100}),
           library("avcodec", avcodec),
@@ -35,7 +35,7 @@ BuildFacts build(const char* release, Version avcodec, Version swscale,
 }
 
 BuildFacts ffmpeg_42() { return build("4.2.3", {58, 54, 100}, {5, 5, 100}); }
-BuildFacts ffmpeg_43(const char* release, std::optional<Outcome> trial) {
+BuildFacts ffmpeg_43(const char* release, std::optional<TrialResult> trial) {
   return build(release, {58, 91, 100}, {5, 7, 100}, trial);
 }
 
@@ -75,24 +75,24 @@ TEST(Rules, FindNothingInAHealthyBuild) {
 }
 
 TEST(Rules, RefuseASimulated430ThatCrashesNamingPathReasonAndFix) {
-  EXPECT_THAT(judge(ffmpeg_43("4.3", Outcome::Crashed)).warning,
+  EXPECT_THAT(judge(ffmpeg_43("4.3", TrialResult::Crashed)).warning,
               Optional(AllOf(HasSubstr("/lib/libswscale.so"), HasSubstr("SSSE3"),
                              HasSubstr("4.3.2 or newer"), HasSubstr("[swscale-ssse3-crash]"))));
 }
 
 TEST(Rules, LetTheTrialOverruleTheVersion) {
-  EXPECT_FALSE(judge(ffmpeg_43("4.3.1-patched", Outcome::Passed)).warning);
-  EXPECT_FALSE(judge(ffmpeg_43("9c33b2f", Outcome::Passed)).warning);
-  EXPECT_TRUE(judge(ffmpeg_43("4.3.2", Outcome::Crashed)).warning);
+  EXPECT_FALSE(judge(ffmpeg_43("4.3.1-patched", TrialResult::Passed)).warning);
+  EXPECT_FALSE(judge(ffmpeg_43("9c33b2f", TrialResult::Passed)).warning);
+  EXPECT_TRUE(judge(ffmpeg_43("4.3.2", TrialResult::Crashed)).warning);
 }
 
 TEST(Rules, WithoutATrialOnlyTheVersionClearsASuspect) {
   for (const char* release : {"4.3.2", "n4.3.2", "4.3.6-0+deb11u1", "4.3.10"}) {
-    EXPECT_FALSE(judge(ffmpeg_43(release, Outcome::CouldNotRun)).warning) << release;
+    EXPECT_FALSE(judge(ffmpeg_43(release, TrialResult::CouldNotRun)).warning) << release;
   }
   for (const char* release :
        {"4.3", "4.3.1", "4.3.", "9c33b2f", "N-98341-g1", "4.4-dev", "4", ""}) {
-    EXPECT_THAT(judge(ffmpeg_43(release, Outcome::CouldNotRun)).warning,
+    EXPECT_THAT(judge(ffmpeg_43(release, TrialResult::CouldNotRun)).warning,
                 Optional(HasSubstr("[swscale-ssse3-untried]")))
         << release;
   }

@@ -9,9 +9,9 @@
 namespace surereel::detail::loader {
 
 /// How a clip's pictures are cut and sized, before anything is drawn.
-struct Framing {
+struct ClipGeometry {
   /// Throws std::invalid_argument, naming the option.
-  Framing(PictureOptions options, const ClipOptions& clips);
+  ClipGeometry(PictureOptions options, const ClipOptions& clips);
 
   /// With several crops it has no `center_crop`, since `window` takes its place.
   PictureOptions picture;

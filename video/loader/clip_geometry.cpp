@@ -1,4 +1,4 @@
-#include "loader/framing.h"
+#include "loader/clip_geometry.h"
 
 #include <utility>
 
@@ -35,7 +35,8 @@ FrameSpecs specs_from_options(const PictureOptions& picture) {
 
 }  // namespace
 
-Framing::Framing(PictureOptions options, const ClipOptions& clips) : picture(std::move(options)) {
+ClipGeometry::ClipGeometry(PictureOptions options, const ClipOptions& clips)
+    : picture(std::move(options)) {
   validate(picture);
   insist(!picture.borrow, "borrow gives single frames, so a ClipLoader cannot use it");
   insist(clips.crops == 1 || picture.pixels != Pixels::Yuv,
