@@ -23,8 +23,8 @@ try() {
   need_conda "$prefix" "ffmpeg=${specs[$1]}"
   need_test_packages
   need_dev_venv
-  # The system's libcurl would bring the system's copies of these, which conda's GnuTLS refuses.
-  local first=("$prefix"/lib/lib{hogweed,nettle}.s[o])
+  # The system's libcurl would bring the system's copies of these, which conda's do not mix with.
+  local first=("$prefix"/lib/lib{gnutls,hogweed,nettle}.s[o])
   configure_on_conda "$folder" matrix "$prefix" -DPython_EXECUTABLE="$venv/bin/python" \
     -DCMAKE_CXX_STANDARD_LIBRARIES="-Wl,--no-as-needed ${first[*]}"
   case ${2:-} in

@@ -24,7 +24,7 @@ TEST(Motion, TheBlocksOfATurnedVideoLieInItsUprightPicture) {
 }
 
 TEST(Motion, ACodecWithoutVectorsIsUnsupported) {
-  const Video video(SUREREEL_CASES_DIR "/av1.mp4");
+  const Video video(SUREREEL_CASES_DIR "/vp9_alt_ref.webm");
   EXPECT_THROW(static_cast<void>(video.motion({1})), UnsupportedError);
 }
 
