@@ -51,7 +51,7 @@ def assert_read_as(path, matrix, color_range):
 def test_the_container_gives_the_tags_that_the_bitstream_lacks(untagged, tmp_path):
     path = remux(untagged, tmp_path / "tagged.mp4", BT709)
     assert_read_as(path, "bt709", "tv")
-    assert_routes_agree(path, random.Random(0), sound=True)
+    assert_routes_agree(path, random.Random(0), intact=True)
     info = surereel.Video(path).info
     assert (info.color_primaries, info.color_transfer) == ("bt709", "bt709")
 

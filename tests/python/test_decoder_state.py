@@ -19,7 +19,7 @@ HLG_BY_SEI = {"h264": "alternative-transfer=arib-std-b67", "hevc": "atc-sei=18"}
 
 
 def sound_digests(src, **options):
-    return assert_routes_agree(src, random.Random(0), sound=True, **options).digests
+    return assert_routes_agree(src, random.Random(0), intact=True, **options).digests
 
 
 @pytest.mark.parametrize("keys", [[0, 1, 2], [1]], ids=["all", "one"])

@@ -19,7 +19,7 @@ NOISE = "-vf noise=alls=20:allf=t"
 @pytest.mark.parametrize("options", ["", "-mpegts_m2ts_mode 1"], ids=["ts", "m2ts"])
 def test_transport_streams_put_end_to_end(tmp_path, codec, options):
     part = encoded(tmp_path / "part.ts", f"{TENS[codec]} {options}", frames=23)
-    outcome = assert_routes_agree(3 * part.read_bytes(), random.Random(0), sound=True)
+    outcome = assert_routes_agree(3 * part.read_bytes(), random.Random(0), intact=True)
     assert outcome.digests == 3 * digests_of(part)
 
 
@@ -38,7 +38,7 @@ def test_a_lost_transport_packet_is_flagged_on_its_own_picture(tmp_path, number)
 )
 def test_containers_with_no_index_and_no_flags(tmp_path, name, options):
     path = encode(tmp_path / name, options, frames=40)
-    assert_routes_agree(path, random.Random(0), sound=True)
+    assert_routes_agree(path, random.Random(0), intact=True)
     assert numbers_of(map(surereel.Video(path).__getitem__, (39, 35, 1))) == [39, 35, 1]
 
 

@@ -49,7 +49,7 @@ def test_each_field_takes_its_own_chroma(tmp_path, name):
 
 def test_every_route_agrees(tmp_path):
     path = write_fields(tmp_path / "a.mp4", CODECS["h264.mp4"])
-    assert_routes_agree(path, random.Random(0), sound=True)
+    assert_routes_agree(path, random.Random(0), intact=True)
 
 
 def test_a_field_may_lack_its_last_chroma_row(tmp_path):

@@ -14,7 +14,7 @@ from surgery import ODD, OPEN, TENS, encoded, join, with_edits
 
 
 def sound_digests(src):
-    return assert_routes_agree(src, random.Random(0), sound=True).digests
+    return assert_routes_agree(src, random.Random(0), intact=True).digests
 
 
 def assert_parts_are_kept(folder, encodings, inner, outer):

@@ -66,7 +66,7 @@ def test_a_keyframe_that_is_never_shown_is_not_listed(tmp_path, codec, shown):
     data, header = path.read_bytes(), packets_of(path)[10]["pos"] + 12
     data = patched(data, header, bytes([data[header] & ~shown]))
     assert keys_in(data) == [0, 20]
-    assert len(assert_routes_agree(data, random.Random(0), sound=True).frames) == 29
+    assert len(assert_routes_agree(data, random.Random(0), intact=True).frames) == 29
 
 
 @pytest.mark.parametrize("options", ["-g 1", "-g 2 -movflags faststart", "-g 2 -bf 0"])

@@ -7,10 +7,12 @@ import pytest
 import surereel
 from clips import packets_of
 from encoders import HAS_AV1
-from routes import assert_routes_agree, digests_of, one_by_one, straight
+from routes import assert_routes_agree, digests_of, one_by_one, shown_by, straight
 from surgery import ODD, OPEN, TENS, encoded, patched, remux, slices_in, with_lost_picture
 
 pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
+
+MPEG = {"mpeg2": "mpeg2video", "mpeg4": "mpeg4"}
 
 
 def outcome_of(src, **options):
@@ -108,7 +110,7 @@ def test_pictures_before_the_first_decodable_one_are_no_loss(tmp_path, codec, op
     whole = encoded(tmp_path / "whole.mkv", options[codec])
     second_key = surereel.Video(whole).keyframes[1]
     path = remux(whole, tmp_path / f"late.{container}", r"-bsf:v 'noise=drop=lt(n\,3)'")
-    assert outcome_of(path, sound=True).digests == digests_of(whole)[second_key:]
+    assert outcome_of(path, intact=True).digests == digests_of(whole)[second_key:]
 
 
 def test_an_hevc_picture_that_lacks_a_slice_is_flagged(tmp_path):
@@ -136,6 +138,13 @@ def test_an_hevc_picture_that_lacks_a_slice_is_flagged(tmp_path):
         ("flat_times_with_loss.mp4", 44),  # times in decoding order, and leading pictures lost
         ("squeezed_times.mov", 31),  # a muxer put three B-pictures one tick apart
         ("hevc_reorders_too_far.ts", 28),  # B-pictures, under the SPS of a clip that had none
+        ("residue_after_fault.h264", 51),  # slices that fail, just before an intact IDR picture
+        ("order_after_new_size.avi", 37),  # an open GOP follows IDR pictures with no order count
+        ("order_runs_back.mp4", 28),  # with its anchors gone, a picture claims to precede two GOPs
+        ("hevc_leading_lacks_entry.mp4", 27),  # leading pictures, whose own keyframe is gone
+        ("first_key_lost.mp4", 21),  # the first picture that decodes is not of the stated size
+        ("packed_lacks_key.avi", 65),  # packed B-frames, whose keyframe would have said so
+        ("orders_are_noise.mp4", 63),  # a picture that does not parse claims to precede intact ones
     ],
 )
 def test_a_broken_join_has_the_same_frames_by_every_route(name, count):
@@ -143,10 +152,36 @@ def test_a_broken_join_has_the_same_frames_by_every_route(name, count):
         assert len(assert_routes_agree(ODD / name, random.Random(seed)).frames) == count
 
 
-def test_h264_slices_that_fail_do_not_spoil_the_next_idr_picture():
-    data = (ODD / "residue_after_fault.h264").read_bytes()
-    alone = digests_of(data[data.index(b"\0\0\1\x67") :])
-    assert digests_of(data)[-len(alone) :] == alone
+def test_new_parameter_sets_with_no_idr_picture_put_nothing_before_an_intact_frame():
+    frames = outcome_of(ODD / "new_sets_lack_idr.mp4").frames
+    assert [round(frame.pts * 25) for frame in frames[:21] if not frame.damaged] == list(range(21))
+
+
+def test_an_intra_refresh_that_ends_just_before_a_join_loses_nothing():
+    assert len(outcome_of(ODD / "refresh_ends_at_join.mov", intact=True).frames) == 15
+
+
+def test_a_seek_gives_the_leading_pictures_that_share_their_keyframes_time():
+    frames = straight(ODD / "leading_share_a_time.mkv")
+    reader = surereel.VideoReader(ODD / "leading_share_a_time.mkv", output="numpy")
+    for time in {frame.pts for frame in frames}:
+        assert shown_by(reader.seek(time)) == [frame for frame in frames if frame.pts >= time]
+
+
+@pytest.mark.parametrize("codec", MPEG)
+def test_leading_pictures_are_not_predicted_from_one_that_lacked_its_own_past(tmp_path, codec):
+    whole = encoded(tmp_path / "whole.mkv", f"-c:v {MPEG[codec]} -q:v 3 -g 9 -bf 2")
+    path = remux(whole, tmp_path / "late.mkv", r"-bsf:v 'noise=drop=lt(n\,4)'")
+    assert outcome_of(path, intact=True).digests == digests_of(whole)[9:]
+
+
+@pytest.mark.parametrize("codec", MPEG)
+@pytest.mark.parametrize("gone", [1, 10])
+def test_an_anchor_that_is_gone_just_after_a_keyframe_harms_its_whole_gop(tmp_path, codec, gone):
+    whole = encoded(tmp_path / "whole.mkv", f"-c:v {MPEG[codec]} -q:v 3 -g 9 -bf 2")
+    path = remux(whole, tmp_path / "clip.mkv", rf"-bsf:v 'noise=drop=eq(n\,{gone})'")
+    frames = outcome_of(path).frames
+    assert {each.digest for each in frames if each and not each.damaged} <= set(digests_of(whole))
 
 
 @pytest.mark.skipif(not HAS_AV1, reason="this build of FFmpeg has no AV1 decoder")

@@ -101,7 +101,7 @@ def test_an_sei_flips_and_then_turns(tmp_path, codec, container, degrees, across
 
     stored = stored_pictures(plain)
     assert_shown(path, stored, shown)
-    assert_routes_agree(path, random.Random(0), sound=True)
+    assert_routes_agree(path, random.Random(0), intact=True)
     assert_info_turns(path, stored[0], shown)
 
 

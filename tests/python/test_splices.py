@@ -39,7 +39,7 @@ def judge(splice, rng):
             assert straight(splice.path) == [], "a reader gives frames, but a Video does not open"
         assert not intact, "it has an intact GOP, but does not open"
         return
-    outcome = assert_routes_agree(splice.path, rng, sound=origins is not None, least_intact=0)
+    outcome = assert_routes_agree(splice.path, rng, intact=origins is not None, least_intact=0)
     if origins is None:
         given = unflagged_planes(splice.path)
         missed = [place for place, planes in enumerate(intact) if planes not in given]

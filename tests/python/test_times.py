@@ -98,7 +98,7 @@ def test_a_pair_of_fields_lasts_as_long_as_both(tmp_path, container):
     if container != "mp4":
         path = remux(path, tmp_path / f"paff.{container}")
     assert_25_a_second(path, 30)
-    assert_routes_agree(path, random.Random(0), sound=True)
+    assert_routes_agree(path, random.Random(0), intact=True)
 
 
 @pytest.mark.parametrize("codec", ["vp8", "h264"])

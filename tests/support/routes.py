@@ -83,13 +83,13 @@ def _shown_in(times, pictures, flags):
 class _Judge:
     """Remembers the first unflagged picture at each number, and holds later ones to it."""
 
-    def __init__(self, times, frames, keyframes, sound):
-        self.times, self.sound = times, sound
+    def __init__(self, times, frames, keyframes, intact):
+        self.times, self.intact = times, intact
         # Every route must give the GOPs in which the straight read found nothing wrong.
-        self.intact = set()
+        self.due = set()
         for first, end in pairwise([*keyframes, len(frames)]):
             if all(frame and not frame.damaged for frame in frames[first:end]):
-                self.intact.update(range(first, end))
+                self.due.update(range(first, end))
         self.kept = [index for index, frame in enumerate(frames) if frame]
         self.known = {}
         self.check("the straight read", range(len(frames)), frames)
@@ -99,9 +99,9 @@ class _Judge:
             where = f"{route}, frame {index}"
             assert not frame or frame.pts == self.times[index], f"{where}: the time is {frame.pts}"
             if not frame or frame.damaged:
-                assert not self.sound, f"{where} is sound, but {'flagged' if frame else 'lost'}"
+                assert not self.intact, f"{where} is intact, but {'flagged' if frame else 'lost'}"
                 # One lost frame makes a whole request raise.
-                excused = index not in self.intact or not (frame or self.intact >= set(indices))
+                excused = index not in self.due or not (frame or self.due >= set(indices))
                 assert excused, f"{where} is in an intact GOP, but {'flagged' if frame else 'lost'}"
                 continue
             other, digest = self.known.setdefault(index, (route, frame.digest))
@@ -109,7 +109,7 @@ class _Judge:
 
     def check_reader(self, route, frames, wanted):
         """A reader gives no numbers, so where it may lose more its frames are placed by time."""
-        if self.sound:
+        if self.intact:
             assert len(frames) == len(wanted), f"{route} gives {len(frames)}, not {len(wanted)}"
             return self.check(route, wanted, frames)
         counts = Counter(self.times)
@@ -119,7 +119,7 @@ class _Judge:
                 self.check(route, [self.times.index(frame.pts)], [frame])
         given = {frame.pts for frame in frames}
         reached = max(given) if len(frames) >= len(wanted) > 0 else math.inf
-        for index in self.intact.intersection(wanted):
+        for index in self.due.intersection(wanted):
             time = self.times[index]
             assert time in given or time > reached, f"{route} passes over intact frame {index}"
 
@@ -139,8 +139,8 @@ def _numbered(read, times, forward):
     return frames
 
 
-def assert_routes_agree(src, rng, *, sound=False, least_intact=1, **options):
-    """Return the straight read's Outcome. A `sound` file must give no flag, loss or warning.
+def assert_routes_agree(src, rng, *, intact=False, least_intact=1, **options):
+    """Return the straight read's Outcome. An `intact` file must give no flag, loss or warning.
 
     Any other must have so many frames in intact GOPs, lest it pass by giving nothing.
     """
@@ -152,8 +152,8 @@ def assert_routes_agree(src, rng, *, sound=False, least_intact=1, **options):
         forward = one_by_one(video)
         frames = _numbered(read, video.pts.tolist(), forward)
         lost = [index for index, frame in enumerate(forward) if frame is None]
-        judge = _Judge(video.pts.tolist(), frames, video.keyframes.tolist(), sound)
-        assert sound or len(judge.intact) >= least_intact, "too few GOPs are intact"
+        judge = _Judge(video.pts.tolist(), frames, video.keyframes.tolist(), intact)
+        assert intact or len(judge.due) >= least_intact, "too few GOPs are intact"
         judge.check("a Video going forward", range(len(video)), forward)
         harmed = len(read) < len(frames) or any(frame.damaged for frame in read)
         if harmed:
@@ -165,7 +165,7 @@ def assert_routes_agree(src, rng, *, sound=False, least_intact=1, **options):
         for routes in (_readers, _videos, _stored_indexes, _loader):
             routes(src, rng, judge, options)
         _read_video(src, judge, options, lost)
-    assert not (sound and warned + later), f"a sound file warns: {(warned + later)[0]}"
+    assert not (intact and warned + later), f"an intact file warns: {(warned + later)[0]}"
     return Outcome(frames, warned)
 
 
@@ -189,7 +189,7 @@ def _readers(src, rng, judge, options):
     batches = reader.batches(rng.randint(1, 9), stride=stride)
     frames = [frame for each in batches for frame in _shown_in(each.pts, each.data, each.damaged)]
     wanted = [index for index in judge.kept if index % stride == 0]
-    judge.check_reader(f"batches with stride {stride}", frames, wanted if judge.sound else [])
+    judge.check_reader(f"batches with stride {stride}", frames, wanted if judge.intact else [])
 
 
 def _videos(src, rng, judge, options):
@@ -207,7 +207,7 @@ def _videos(src, rng, judge, options):
             "shuffled": [[index] for index in rng.sample(some, len(some) // 2)],
             "backwards": [[index] for index in range(last, -1, -1)[:12]],
             "batched": [rng.choices(range(count), k=8), list(range(last, count, 2))],
-            "whole": [judge.kept, sorted(judge.intact)],
+            "whole": [judge.kept, sorted(judge.due)],
         }
         for manner in rng.sample(list(manners), len(manners)):
             route = f"a Video {manner} on {threads} threads with cache_bytes={cache_bytes}"
@@ -238,7 +238,7 @@ def _loader(src, rng, judge, options):
         seed=rng.randrange(1000),
         num_threads=rng.randint(1, 3),
         on_short="repeat_last",
-        on_error="raise" if judge.sound else "skip",
+        on_error="raise" if judge.intact else "skip",
         **options,
     )
     for batch in loader:
@@ -254,7 +254,7 @@ def _read_video(src, judge, options, lost):
     try:
         pictures, _, _ = surereel.read_video(src, output_format="TCHW", **_strict(options))
     except surereel.DamageError:
-        assert not judge.sound, "read_video finds damage in a sound file"
+        assert not judge.intact, "read_video finds damage in an intact file"
         return
     assert not lost, f"read_video does not report the loss of {lost}"
     assert len(pictures) == len(judge.times), f"read_video gives {len(pictures)} frames"

@@ -189,9 +189,9 @@ class Splice:
         return [re.findall(r", (\w{32})$", report, re.MULTILINE) for report in reports]
 
     def origins(self):
-        """The (part, index) of each frame if the file is sound, and otherwise None.
+        """The (part, index) of each frame if the file is intact, and otherwise None.
 
-        It is sound if the ffmpeg program finds in it the very planes of the parts, from some frame
+        It is intact if the ffmpeg program finds in it the very planes of the parts, from some frame
         on to the last.
         """
         whole, alone = self.planes
@@ -199,7 +199,16 @@ class Splice:
         if self.thinned or self.may_be_retagged or not whole or whole != all_planes[-len(whole) :]:
             return None
         places = [(part, i) for part, each in zip(self.parts, alone) for i in range(len(each))]
-        return places[-len(whole) :]
+        origins = places[-len(whole) :]
+        # The program passes over them, but a keyframe that does not decode is a loss.
+        return None if origins[0][1] == 0 and self._has_key_before_its_sets() else origins
+
+    def _has_key_before_its_sets(self):
+        """Whether a cut has left an open H.264 keyframe with only a later part's parameter sets."""
+        if self.codec is not h264 or self.path.suffix not in (".h264", ".ts"):
+            return False
+        start, _, _ = self.path.read_bytes().partition(b"\0\0\1\x67")
+        return bool(re.search(rb"\0\0\x01\x06\x06\x01[\xc0-\xff]", start))
 
     def intact_planes(self, keyframes_of):
         """Those of the parts' GOPs that the ffmpeg program finds whole in the result."""

@@ -76,7 +76,7 @@ std::optional<TimedPicture> PictureStream::next_linear(const PictureFilter& want
   picture->time -= *origin_;
   if (picture->frame && !format_) {
     format_ = video_->first_format;
-    if (!moved_) format_->size = {picture->frame->height, picture->frame->width};
+    if (!moved_) format_->size = size_of_frames(*picture->frame, decoded_, *video_);
     format_->pixel_format = picture->frame->format;
   }
   return picture;

@@ -17,6 +17,7 @@ extern "C" {
 #include <libavutil/crc.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/mastering_display_metadata.h>
+#include <libavutil/md5.h>
 #include <libavutil/motion_vector.h>
 #include <libavutil/murmur3.h>
 #include <libavutil/opt.h>

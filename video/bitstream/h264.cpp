@@ -13,9 +13,6 @@ namespace {
 
 enum H264Unit : std::uint8_t { kSlice = 1, kIdrSlice = 5, kSei = 6, kSps = 7, kPps = 8 };
 
-/// The pictures that a decoder may hold.
-constexpr std::size_t kMostHeld = 16;
-
 /// Order type 1. Unsigned, since a damaged header may overflow it.
 std::int64_t order_in_cycle(const h264::Slice& slice, std::int64_t frames) {
   const std::vector<std::int64_t>& cycle = slice.sps->order_cycle;
@@ -53,7 +50,7 @@ std::int64_t H264Reader::order_of(const h264::Slice& slice) {
   frames_ += (slice.frame_num - std::exchange(last_frame_num_, slice.frame_num)) &
              ((std::int64_t{1} << sps.frame_num_bits) - 1);
   if (sps.order_type == 1) return order_in_cycle(slice, frames_);
-  if (sps.order_type == 2) return highest_order_ + 1;
+  if (sps.order_type == 2) return slice.idr ? 0 : highest_order_ + 1;
   const std::int64_t order = order_near(reference_order_, slice.order_field, sps.order_bits);
   if (slice.reference) reference_order_ = order;
   return order;
@@ -81,8 +78,15 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   // Where that count happens to fit, the order still shows the loss if it comes round again.
   const bool repeats = running && !slice.field && !slice.resets_counts && order != 0 &&
                        std::ranges::count(recent_orders_, order) > 0;
-  const bool idr_gone = stands || repeats || (gap && slice.frame_num < before && !wrapped);
-  const bool restarts = recovers ? running && (gap || !rises || broken_) : idr_gone;
+  // After a gap, only a B-picture may come before those that were intact.
+  const bool runs_back =
+      running && !slice.resets_counts &&
+      (order < least_order_ || ((gap || broken_) && !rises && !slice.bidirectional));
+  const std::size_t shape = slice.sps->facts.shape;
+  const bool reshaped = std::exchange(shape_, shape) != shape && running;
+  const bool idr_gone =
+      stands || repeats || runs_back || reshaped || (gap && slice.frame_num < before && !wrapped);
+  const bool restarts = recovers ? running && (gap || !rises || broken_ || reshaped) : idr_gone;
   facts.restarts = facts.restarts || restarts;
   // Its parameter sets forbid it, so they are another clip's: order type 2 has no place for two
   // pictures in a row that are not references.
@@ -94,20 +98,43 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   if (slice.reference || step > 1) {
     reference_frame_num_ = (slice.frame_num - (slice.reference ? 0 : 1)) & mask;
   }
+  // A leading picture comes before its own entry, but never before an earlier one.
+  if (recovers && running) least_order_ = entry_order_;
   // Once it has made up references, FFmpeg may drop the pictures of even an intact open GOP.
   if (recovers || slice.idr) entry_order_ = order;
   broken_ = !recovers && !slice.idr && (broken_ || (facts.lacks_reference && order > entry_order_));
+  // After a gap the orders may be noise. Once one has risen, none may renumber the pictures before.
+  if (broken_ && rises) least_order_ = highest_order_;
   const bool new_period = slice.idr || slice.resets_counts || restarts;
   const std::int64_t shown_at = slice.resets_counts ? 0 : order;
   if (slice.resets_counts) reference_frame_num_ = frames_ = last_frame_num_ = reference_order_ = 0;
   period_ += new_period ? 1 : 0;
   if (new_period || (!running && !partner)) highest_order_ = shown_at;
   highest_order_ = std::max(highest_order_, shown_at);
+  if (new_period || (!running && !partner)) entry_order_ = shown_at;
   if (new_period) recent_orders_.clear();
+  if (new_period) least_order_.reset();
   if (recent_orders_.size() == kMostHeld) recent_orders_.erase(recent_orders_.begin());
   recent_orders_.push_back(shown_at);
   if (!partner && !facts.rank) facts.rank = rank_in(period_, shown_at);
   return !partner;
+}
+
+void H264Reader::follow_refresh(const h264::Slice& slice,
+                                std::optional<std::int64_t> frames_to_refresh, PacketFacts& facts) {
+  const std::int64_t mask = (std::int64_t{1} << slice.sps->frame_num_bits) - 1;
+  if (slice.idr || facts.restarts) refresh_end_.reset();
+  refresh_broken_ = refresh_broken_ || facts.lacks_reference;
+  // Of two that overlap, the one that ends first counts.
+  if (frames_to_refresh &&
+      (!refresh_end_ || ((*refresh_end_ - slice.frame_num) & mask) >= *frames_to_refresh)) {
+    refresh_end_ = (slice.frame_num + *frames_to_refresh) & mask;
+    refresh_broken_ = false;
+  }
+  if (!slice.reference || refresh_end_ != slice.frame_num) return;
+  refresh_end_.reset();
+  facts.refreshed = true;
+  facts.lacks_reference = facts.lacks_reference || refresh_broken_;
 }
 
 PacketFacts H264Reader::read(std::span<const Unit> units, StreamState& state) {
@@ -131,7 +158,10 @@ PacketFacts H264Reader::read(std::span<const Unit> units, StreamState& state) {
       state.field_coded = slice && (slice->field || slice->sps->adaptive_fields);
       const bool recovers = messages.recovers && intra && coded == 1;
       facts.pictures += !slice || follow(*slice, recovers, facts) ? 1 : 0;
-      facts.closed = facts.closed || (slice && slice->idr);
+      if (!slice) continue;
+      if (coded == 1) follow_refresh(*slice, messages.frames_to_refresh, facts);
+      facts.closed = facts.closed || slice->idr;
+      facts.leaves_residue = facts.leaves_residue || !slice->cabac;
     } else if (type == kSei) {
       if (messages.read(unit.body.subspan(1)))
         state.keep({HeaderKind::Signature, 0}, unit.framed, facts);

@@ -83,6 +83,7 @@ std::optional<int> ParameterSets::read_sps(ByteSpan unit) {
   shapes(plain ? 1 : read_sample_format(bits, sps));
   sps.frame_num_bits = bits.golomb_up_to(12) + 4;
   read_order_fields(bits, sps);
+  for (const int each : {sps.frame_num_bits, sps.order_type, sps.order_bits}) shapes(each);
   sps.intra_only = bits.golomb() == 0;  // max_num_ref_frames
   sps.gaps_allowed = bits.flag();
   shapes(bits.golomb());  // the width and the height
@@ -106,7 +107,7 @@ std::optional<int> ParameterSets::read_pps(ByteSpan unit) {
   const int number = bits.golomb_up_to(255);
   Pps pps;
   pps.sps = bits.golomb_up_to(31);
-  bits.skip(1);
+  pps.cabac = bits.flag();
   pps.has_bottom_order = bits.flag();
   bits.golomb_up_to(0);  // FFmpeg does not decode slice groups
   for (int& count : pps.references) count = bits.golomb_up_to(31) + 1;
@@ -130,6 +131,7 @@ std::optional<Slice> ParameterSets::read_slice(ByteSpan unit) const {
   if (pps == pictures_.end() || !sequences_.contains(pps->second.sps)) return std::nullopt;
   const Sps& sps = sequences_.at(pps->second.sps);
   slice.sps = &sps;
+  slice.cabac = pps->second.cabac;
   slice.predicted = lists > 0;
   slice.bidirectional = lists == 2;
   bits.skip(sps.separate_planes ? 2 : 0);

@@ -30,6 +30,7 @@ struct Sps {
 
 struct Pps {
   int sps = 0;
+  bool cabac = false;
   bool has_bottom_order = false;
   std::array<int, 2> references{};
   /// In P-slices, and in B-slices.
@@ -44,6 +45,7 @@ struct Slice {
   bool reference = false;
   bool predicted = false;
   bool bidirectional = false;
+  bool cabac = false;
   bool redundant = false;
   bool field = false;
   bool bottom = false;

@@ -27,12 +27,9 @@ int HevcReader::read_record(ByteSpan record) {
   return (record[21] & 3) + 1;
 }
 
-bool HevcReader::comes_too_late(std::int64_t rank, const hevc::Sps& sps) {
-  constexpr std::size_t kMostKept = 16;
-  const auto later = std::ranges::count_if(recent_, [&](std::int64_t each) { return each > rank; });
-  if (recent_.size() == kMostKept) recent_.erase(recent_.begin());
-  recent_.push_back(rank);
-  return later > sps.most_reordered;
+bool HevcReader::comes_too_late(std::int64_t order, const hevc::Sps& sps) const {
+  const auto is_later = [&](std::int64_t each) { return each > rank_in(period_, order); };
+  return std::ranges::count_if(recent_, is_later) > sps.most_reordered;
 }
 
 void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
@@ -64,11 +61,12 @@ void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
     // At a second edit FFmpeg would refuse pictures whose counts it has seen. After a start between
     // entries, 7.1 would predict this one's leading pictures from grey.
     restarts = !held_.empty() && (!saw_entry_ || lacks_any || std::ranges::any_of(held_, reaches));
-  } else if (!leading && !held_.empty() && !awaits_entry_) {
-    // The count has been set back, by an IDR picture that is gone.
+  } else if (!held_.empty() && !awaits_entry_) {
+    // The count has been set back, by an entry that is gone.
     restarts = restarts || std::ranges::count(held_, order) > 0 ||
                std::ranges::count(recent_, rank_in(period_, order)) > 0 ||
-               (lacks_used && std::ranges::all_of(held_, reaches));
+               (lacks_used && comes_too_late(order, *slice.sps)) ||
+               (lacks_used && !leading && std::ranges::all_of(held_, reaches));
   }
   saw_entry_ = saw_entry_ || unit.is_entry();
   awaits_entry_ = !unit.is_entry() && (awaits_entry_ || restarts);
@@ -87,7 +85,9 @@ void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
       facts.disposable && unit.is_leaf() && unit.temporal_layer == slice.sps->top_layer;
   if (facts.rank) return;
   facts.rank = rank_in(period_, order);
-  facts.late = slice.shown && comes_too_late(*facts.rank, *slice.sps);
+  facts.late = slice.shown && comes_too_late(order, *slice.sps);
+  if (recent_.size() == kMostHeld) recent_.erase(recent_.begin());
+  if (slice.shown) recent_.push_back(*facts.rank);
   facts.entry = unit.is_entry();
   facts.closed = closed;
 }
@@ -96,6 +96,7 @@ PacketFacts HevcReader::read(std::span<const Unit> units, StreamState& state) {
   PacketFacts facts{.disposable = true};
   SeiMessages messages;
   bool has_sps = false;
+  Size size{};
   std::map<StreamState::Place, ByteSpan> own_sets;
   const auto keep = [&](StreamState::Place place, const Unit& unit) {
     const ByteSpan own = own_sets.try_emplace(place, without_padding(unit.body)).first->second;
@@ -119,6 +120,10 @@ PacketFacts HevcReader::read(std::span<const Unit> units, StreamState& state) {
       facts.has_headers = has_sps;
     } else if (type == hevc::kPrefixSei) {
       messages.read(payload);
+    } else if (type == hevc::kSuffixSei && facts.rank) {
+      SeiMessages suffix;
+      suffix.read(payload);
+      if (suffix.md5) facts.hash = PictureHash{size, *suffix.md5};
     } else if (type == hevc::kEndOfSequence || type == hevc::kEndOfBitstream) {
       sequence_ended_ = true;
       facts.disposable = false;
@@ -127,10 +132,13 @@ PacketFacts HevcReader::read(std::span<const Unit> units, StreamState& state) {
       facts.pictures += !slice || slice->shown ? 1 : 0;
       if (!slice) continue;
       state.sequence = slice->sps->facts;
+      size = slice->sps->size;
       follow(*slice, facts);
     }
   }
   messages.apply(state, facts);
+  // FFmpeg gives pictures with their grain, which the hash is without.
+  if (state.grain || facts.pictures != 1) facts.hash.reset();
   return facts;
 }
 

@@ -112,7 +112,8 @@ std::optional<int> ParameterSets::read_sps(ByteSpan unit) {
   skip_profiles(bits, sps.top_layer);
   const int number = bits.golomb_up_to(15);
   sps.separate_planes = bits.golomb() == 3 && bits.flag();
-  bits.skip_golombs(2);                    // the width and the height
+  sps.size.width = bits.golomb_up_to(INT32_MAX);
+  sps.size.height = bits.golomb_up_to(INT32_MAX);
   bits.skip_golombs(bits.flag() ? 6 : 2);  // the conformance window and the bit depths
   sps.order_bits = bits.golomb_up_to(12) + 4;
   for (int layer = bits.flag() ? 0 : sps.top_layer; layer <= sps.top_layer; ++layer) {

@@ -22,6 +22,7 @@ enum UnitType : std::uint8_t {
   kEndOfSequence = 36,
   kEndOfBitstream = 37,
   kPrefixSei = 39,
+  kSuffixSei = 40,
 };
 
 struct UnitHeader {
@@ -47,6 +48,8 @@ using References = std::vector<Reference>;
 
 struct Sps {
   SequenceFacts facts;
+  /// Before cropping.
+  Size size{};
   int top_layer = 0;
   bool separate_planes = false;
   int order_bits = 4;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bitstream/order_count.h"
 #include "bitstream/picture_file.h"
 
 namespace surereel::detail {
@@ -77,10 +78,12 @@ PacketFacts PacketInspector::inspect(ByteSpan packet, bool flagged_key) {
     // an open entry a restart would cost the leading pictures, so there it takes a change of shape.
     const SequenceFacts& now = state_.sequence;
     const SequenceFacts before = std::exchange(entered_, now).value_or(now);
+    period_ += before.shape != now.shape ? 1 : 0;
     facts.restarts =
         facts.restarts || before.shape != now.shape ||
         (facts.closed && (before.identity != now.identity || transfer != state_.transfer));
   }
+  if (facts.rank) facts.rank = rank_in(period_, *facts.rank);
   if (!entered_ && facts.rank) entered_ = state_.sequence;
   facts.irregular = facts.irregular || facts.pictures > 1;
   // Its parameter sets do not fit it, so they are most likely another clip's.

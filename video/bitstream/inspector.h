@@ -37,6 +37,8 @@ class PacketInspector {
   Mpeg2Reader mpeg2_;
   Mpeg4Reader mpeg4_;
   std::int64_t packets_ = 0;
+  /// How often a change of headers has started the order again.
+  std::int64_t period_ = 0;
   /// As it was at the last entry, or else at the first picture.
   std::optional<SequenceFacts> entered_;
 };

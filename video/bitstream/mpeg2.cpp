@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "bitstream/order_count.h"
 #include "bitstream/syntax.h"
 
 namespace surereel::detail {
@@ -44,8 +43,7 @@ PacketFacts Mpeg2Reader::read(std::span<const Unit> units, StreamState& state) {
       facts.lacks_reference = type == 3 ? ahead > 0 && !backwards : type == 2 && backwards;
       if (type != 3) anchor_order_ = order;
       facts.entry = type == 1 && !own_matrices_ && state.sequence.shape != 0;
-      facts.disposable = type == 3 && !facts.lacks_reference;
-      if (!completes) facts.rank = next_rank(anchors_, type == 3);
+      if (!completes) anchors_.follow(type == 3, facts);
     } else if (coded == 0 && (code == kSequence || (code == kExtension && !sequence.empty()))) {
       if (sequence.empty()) state.sequence.shape = 0;
       state.sequence.shape |= shape_in(unit, code == kExtension);

@@ -5,7 +5,8 @@
 // AVI cannot reorder, so DivX and Xvid store a B-picture with the anchor that it needs, and later
 // put in a placeholder: I P B B is stored as [I] [P B] [B] [N]. FFmpeg's decoder keeps the second
 // picture of a packet for its next call, so it can be spared no packet. The same is done here
-// instead, and the decoder sees [I] [P] [B] [B].
+// instead, and the decoder sees [I] [P] [B] [B]. FFmpeg waits for a keyframe's user data to say
+// that they are packed, but that may be gone, or be another clip's.
 //
 // Invariant: a packet's facts and payload are those of the one picture that is decoded in its turn.
 
@@ -14,7 +15,6 @@
 #include <bit>
 #include <utility>
 
-#include "bitstream/order_count.h"
 #include "bitstream/syntax.h"
 
 namespace surereel::detail {
@@ -87,19 +87,20 @@ PacketFacts Mpeg4Reader::read(std::span<const Unit> units, StreamState& state) {
     } else if (code == kUserData) {
       const std::string_view text = text_of(without_padding(unit.body)).substr(1);
       if (names_an_encoder(text)) signature += text_of(unit.framed);
-      if (text.starts_with("DivX")) packed_ = text.ends_with('p');
     } else if (code != kGroup && vops.empty()) {
       sequence += text_of(unit.framed);
       if ((code & 0xF0U) != 0x20) continue;
       facts.has_headers = true;
       read_layer(unit);
-      state.sequence.shape = hash_of(without_padding(unit.body));
+      const std::size_t shape = hash_of(without_padding(unit.body));
+      // Another layer gets a new decoder.
+      if (std::exchange(state.sequence.shape, shape) != shape) disordered_ = false;
     }
   }
   state.field_coded = interlaced_;
   if (facts.has_headers) state.keep({HeaderKind::Sequence, 0}, bytes_of(sequence), facts);
   if (!signature.empty()) state.keep({HeaderKind::Signature, 0}, bytes_of(signature), facts);
-  if (packed_) facts.payload = unpack(vops, units.empty() ? nullptr : units[0].framed.data());
+  facts.payload = unpack(vops, units.empty() ? nullptr : units[0].framed.data());
 
   for (const Vop& vop : vops) {
     if (!vop.bidirectional) after_repeat_ = !vop.coded;
@@ -109,8 +110,7 @@ PacketFacts Mpeg4Reader::read(std::span<const Unit> units, StreamState& state) {
     facts.lacks_reference =
         vop.bidirectional && vop.readable && anchor_time_ && vop.time > anchor_time_;
     if (facts.pictures++ == 0) facts.entry = vop.intra;
-    facts.rank = next_rank(anchors_, vop.bidirectional);
-    facts.disposable = vop.bidirectional && !facts.lacks_reference;
+    anchors_.follow(vop.bidirectional, facts);
     facts.irregular = facts.irregular || !vop.readable || after_repeat_;
     disordered_ = disordered_ || vops.size() > 1 || (vop.bidirectional && denies_reordering_);
   }

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
+#include "bitstream/packet_facts.h"
+
 namespace surereel::detail {
+
+/// The pictures that a decoder of H.264 or HEVC may hold.
+inline constexpr std::size_t kMostHeld = 16;
 
 /// H.264 and HEVC send only the low bits of a picture's order count. It is the value with those
 /// bits that is nearest to an earlier picture's.
@@ -18,9 +24,21 @@ namespace surereel::detail {
                                    static_cast<std::uint64_t>(order));
 }
 
-/// In MPEG-2 and MPEG-4, a B-picture is shown before the anchor that came before it.
-[[nodiscard]] inline std::int64_t next_rank(std::int64_t& anchors, bool bidirectional) {
-  return bidirectional ? 2 * anchors - 1 : 2 * ++anchors;
-}
+/// The I- and P-pictures of MPEG-2 and MPEG-4.
+class Anchors {
+ public:
+  /// Ranks the next picture, once its other facts are known. A B-picture is shown before the anchor
+  /// that came before it. If it shows that an anchor is gone, the next P-picture lacks that too.
+  void follow(bool bidirectional, PacketFacts& facts) {
+    facts.rank = bidirectional ? 2 * count_ - 1 : 2 * ++count_;
+    facts.lacks_reference = facts.lacks_reference || (one_is_gone_ && !facts.entry);
+    one_is_gone_ = bidirectional && facts.lacks_reference;
+    facts.disposable = bidirectional && !facts.lacks_reference;
+  }
+
+ private:
+  std::int64_t count_ = 0;
+  bool one_is_gone_ = false;
+};
 
 }  // namespace surereel::detail

@@ -37,6 +37,14 @@ enum class Syntax {
 /// Whether its headers, and so its colour tags, may change from one GOP to the next.
 [[nodiscard]] constexpr bool has_own_headers(Syntax syntax) { return syntax <= Syntax::Av1; }
 
+/// What an encoder says that a picture decodes to.
+struct PictureHash {
+  /// Before cropping.
+  Size size{};
+  /// `hash_of` the MD5s of its planes, end to end.
+  std::size_t value = 0;
+};
+
 /// What a packet's own headers say, as opposed to its container.
 struct PacketFacts {
   /// Pictures to show. A pair of fields is one, counted at its first.
@@ -47,12 +55,17 @@ struct PacketFacts {
   bool entry = false;
   /// An entry that ends all that came before: even pictures shown before it need nothing earlier.
   bool closed = false;
+  /// It completes an intra refresh. After a start between keyframes, pictures are exact from here.
+  bool refreshed = false;
   /// It does not follow on from the packets before, so it takes a decoder with no past.
   bool restarts = false;
   /// A picture that it is predicted from was not in the stream.
   bool lacks_reference = false;
   /// No other picture depends on the packet, so it can be left out.
   bool disposable = false;
+  /// A slice that fails can harm later pictures that are not predicted from it. In H.264's CAVLC it
+  /// can fail with coefficients read, and FFmpeg adds those to another block (h264_cavlc.c).
+  bool leaves_residue = false;
   /// It may make a decoder drop or repeat pictures, so only decoding can number them.
   bool irregular = false;
   /// It is reordered further than its header allows, so only decoding shows where it comes out.
@@ -74,6 +87,8 @@ struct PacketFacts {
   ByteSpan payload{};
   /// Given by the keyframes of VP8 and VP9.
   std::optional<Size> size{};
+  /// Given by HEVC, if its encoder was asked to.
+  std::optional<PictureHash> hash{};
 };
 
 /// What the sequence header in force says.

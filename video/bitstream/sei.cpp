@@ -13,6 +13,7 @@ bool SeiMessages::read(ByteSpan payload) {
     kRecoveryPoint = 6,
     kFilmGrain = 19,
     kDisplayOrientation = 47,
+    kPictureHash = 132,
     kAlternativeTransfer = 147,
   };
   constexpr std::uint8_t kUnspecified = 2;
@@ -32,11 +33,18 @@ bool SeiMessages::read(ByteSpan payload) {
     const ByteSpan body = ByteSpan(bytes).subspan(at, std::min(size, bytes.size() - at));
     at += body.size();
     if (body.empty()) continue;
-    // recovery_frame_cnt is 0, and exact_match_flag is set
-    if (type == kRecoveryPoint) recovers = body[0] >= 0xC0;
+    if (type == kRecoveryPoint) {
+      BitReader bits(body);
+      frames_to_refresh = bits.golomb_up_to(UINT16_MAX);
+      recovers = frames_to_refresh == 0 && bits.flag();  // exact_match_flag
+    }
     if (type == kFilmGrain && body[0] < 0x80) grain = true;  // it does not cancel
     if (type == kRegistered && text_of(body).starts_with(kAomGrain)) grain = true;
     if (type == kDisplayOrientation) orientation = read_sei_orientation(body);
+    // Of the three kinds of hash, 0 is MD5: 16 bytes for each plane.
+    if (type == kPictureHash && body[0] == 0 && (body.size() == 17 || body.size() == 49)) {
+      md5 = hash_of(body.subspan(1));
+    }
     if (type == kAlternativeTransfer && body[0] != kUnspecified) transfer = body[0];
     if (type == kUnregistered && text_of(body).find("x264 - core") != std::string_view::npos) {
       signed_by_x264 = true;

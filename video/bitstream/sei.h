@@ -13,9 +13,13 @@ struct SeiMessages {
 
   /// H.264 only: the picture is an exact recovery point, with no frames to wait.
   bool recovers = false;
+  /// H.264 only: how far frame_num must go on before the picture is refreshed.
+  std::optional<std::int64_t> frames_to_refresh;
   bool grain = false;
   std::uint8_t transfer = 0;
   std::optional<Orientation> orientation;
+  /// HEVC only, as `PictureHash::value`.
+  std::optional<std::size_t> md5;
 };
 
 }  // namespace surereel::detail

@@ -7,6 +7,7 @@
 
 #include "bitstream/h264_headers.h"
 #include "bitstream/hevc_headers.h"
+#include "bitstream/order_count.h"
 #include "bitstream/stream_state.h"
 
 // One reader for each codec's packets. Those that are classes remember the pictures before.
@@ -22,6 +23,8 @@ class H264Reader {
   /// Returns false for a second field, or a picture that only repeats another.
   bool follow(const h264::Slice& slice, bool recovers, PacketFacts& facts);
   std::int64_t order_of(const h264::Slice& slice);
+  void follow_refresh(const h264::Slice& slice, std::optional<std::int64_t> frames_to_refresh,
+                      PacketFacts& facts);
 
   h264::ParameterSets sets_;
   /// Empty until a picture has been read.
@@ -33,10 +36,17 @@ class H264Reader {
   /// Those of the last pictures since the counts started again.
   std::vector<std::int64_t> recent_orders_;
   std::int64_t period_ = 0;
+  /// The last picture's `SequenceFacts::shape`.
+  std::size_t shape_ = 0;
   bool last_unreferenced_ = false;
   /// The last entry's order, and whether a picture that is shown after it has lacked a reference.
   std::int64_t entry_order_ = 0;
   bool broken_ = false;
+  /// No picture that is still to come can have a lower order, unless the counts start again.
+  std::optional<std::int64_t> least_order_;
+  /// The frame_num that completes an intra refresh, and whether a picture of it is missing.
+  std::optional<std::int64_t> refresh_end_;
+  bool refresh_broken_ = false;
   /// Whether a field that has no partner yet is a bottom one.
   std::optional<bool> lone_field_;
 };
@@ -50,7 +60,7 @@ class HevcReader {
  private:
   void follow(const hevc::Slice& slice, PacketFacts& facts);
   /// Whether a decoder that trusts the SPS has already given a picture that is shown after this.
-  bool comes_too_late(std::int64_t rank, const hevc::Sps& sps);
+  [[nodiscard]] bool comes_too_late(std::int64_t order, const hevc::Sps& sps) const;
 
   hevc::ParameterSets sets_;
   /// The order counts of the pictures that may be referred to.
@@ -70,7 +80,7 @@ class Mpeg2Reader {
   [[nodiscard]] PacketFacts read(std::span<const Unit> units, StreamState& state);
 
  private:
-  std::int64_t anchors_ = 0;
+  Anchors anchors_;
   std::optional<std::uint64_t> anchor_order_;
   /// A picture has loaded quantiser matrices, which last until the next sequence header.
   bool own_matrices_ = false;
@@ -100,11 +110,10 @@ class Mpeg4Reader {
   /// that is not the whole packet, which starts at `start`.
   ByteSpan unpack(std::vector<Vop>& vops, const std::uint8_t* start);
 
-  std::int64_t anchors_ = 0;
+  Anchors anchors_;
   int time_bits_ = 0;
   std::optional<std::pair<int, std::uint64_t>> anchor_time_;
   bool denies_reordering_ = false;
-  bool packed_ = false;
   bool interlaced_ = false;
   /// The B-picture that waits for its turn, and the one whose turn it is.
   std::string waiting_;

@@ -4,6 +4,7 @@
 
 #include "av/codec_context.h"
 #include "av/compat.h"
+#include "decode/picture_hash.h"
 #include "surereel/error.h"
 
 namespace surereel::detail {
@@ -42,6 +43,7 @@ Ticket ticket_for(std::int64_t number, const AVPacket& packet, const PacketFacts
   ticket.expect = expectation_of(packet, facts);
   ticket.closed = facts.closed;
   ticket.disposable = facts.disposable;
+  ticket.leaves_residue = facts.leaves_residue;
   ticket.hidden = has_flag(packet, AV_PKT_FLAG_DISCARD);
   ticket.flawed = facts.lacks_reference || has_flag(packet, AV_PKT_FLAG_CORRUPT);
   return ticket;
@@ -50,23 +52,24 @@ Ticket ticket_for(std::int64_t number, const AVPacket& packet, const PacketFacts
 DecodeRun::DecodeRun(const VideoParameters& video, const Headers& headers,
                      const DecoderSettings& settings, const DecoderPool& pool)
     : video_(video),
-      settings_(settings),
-      pool_(pool),
-      inspector_(video.syntax, headers, video.first_format.size) {}
+      inspector_(video.syntax, headers, video.first_format.size),
+      decoder_(video, settings, pool) {}
 
 PacketFacts DecodeRun::inspect(const AVPacket& packet) {
   PacketFacts facts = detail::inspect(inspector_, packet, video_);
-  if (facts.entry && settings_.alpha && video_.has_alpha_stream) {
+  if (facts.entry && decoder_.settings().alpha && video_.has_alpha_stream) {
     facts.entry = alpha_is_key(video_.syntax, packet);
   }
   return facts;
 }
 
 bool DecodeRun::lacks_past(const Ticket& ticket) const {
-  // The other codecs' decoders pass over such leading pictures themselves.
-  return !progress_.first_entry ||
-         (video_.traits->has(av::kWaitsForRecovery) && !progress_.first_entry->closed &&
-          ticket.is_shown_before(*progress_.first_entry));
+  const std::optional<Ticket>& entry = progress_.first_entry;
+  if (!entry) return true;
+  // The other codecs' decoders pass over such leading pictures themselves, unless they have had an
+  // earlier picture to predict them from.
+  return !entry->closed && ticket.is_shown_before(*entry) &&
+         (video_.traits->has(av::kWaitsForRecovery) || progress_.first_packet < entry->number);
 }
 
 void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ticket, Call& call) {
@@ -75,33 +78,23 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
                            "it is HEVC with film grain, which crashes FFmpeg 6.1; use the wheel, "
                            "or build surereel against FFmpeg 7 or newer");
   }
-  const bool mends = progress_.found_fault && facts.closed && video_.traits->has(av::kStaysBroken);
-  if (facts.restarts || mends) drain(call);
-  ByteSpan primer;
-  if (!leased_.decoder) {
-    progress_ = {inspector_.headers()};
-    leased_ = pool_.lease({video_, progress_.headers, settings_, inspector_.state().grain},
-                          call.source());
-    primer = bytes_of(progress_.headers.units);
-  } else if (facts.sets_state && progress_.same_headers) {
-    progress_.same_headers = inspector_.headers() == progress_.headers && !inspector_.state().grain;
-  }
-  if (facts.entry && !progress_.first_entry) progress_.first_entry = ticket;
+  if (facts.restarts || (facts.closed && decoder_.is_spoiled())) drain(call);
+  if (!decoder_.is_leased()) progress_ = {ticket.number};
+  if ((facts.entry || facts.refreshed) && !progress_.first_entry) progress_.first_entry = ticket;
   ticket.lacks_past = lacks_past(ticket);
+  if (!decoder_.settings().rough) ticket.hash = facts.hash;
   ticket.presentation = {video_.presentation, inspector_};
   ticket.flawed = ticket.flawed || (video_.has_checksums && !crc_is_right(packet));
   ledger_.sent(ticket);
   if (ticket.expect != Expect::SecondField) last_picture_ = ticket.number;
   if (facts.lacks_reference) last_picture_ = -1;
   awaits_field_ = facts.first_field;
-  av::copy_packet(packet, primer, *outgoing_, facts.payload);
-  take(leased_.decoder->decode(*outgoing_, ticket.number, call));
+  take(decoder_.decode(packet, facts, ticket, inspector_, call));
 }
 
 void DecodeRun::take(DecoderOutput output) {
   for (const std::int64_t tag : output.faulty) ledger_.faulted(tag);
   if (output.unplaced_fault) ledger_.faulted(std::nullopt);
-  progress_.found_fault = progress_.found_fault || output.unplaced_fault || !output.faulty.empty();
   for (DecoderOutput::Picture& picture : output.pictures) {
     AVFrame& frame = *picture.frame;
     const Ticket& ticket = ledger_.ticket(picture.tag);
@@ -122,7 +115,8 @@ void DecodeRun::take(DecoderOutput output) {
     }
     progress_.gave_picture = true;
     present(frame, video_.presentation, ticket.presentation);
-    const bool flawed = picture.flawed || (from_nothing && opaque);
+    const bool flawed = picture.flawed || (from_nothing && opaque) ||
+                        (ticket.hash && contradicts(frame, *ticket.hash));
     if (ledger_.emerged(ticket.number, flawed, anchor, picture.prompted_by)) {
       frames_.push_back(std::move(picture.frame));
     }
@@ -130,11 +124,9 @@ void DecodeRun::take(DecoderOutput output) {
 }
 
 void DecodeRun::drain(Call& call) {
-  if (PooledDecoder used = std::exchange(leased_, {}); used.decoder) {
-    take(used.decoder->drain(progress_.first_entry.has_value(), call));
-    ledger_.give_up_all();
-    leased_ = std::move(used);
-  }
+  if (!decoder_.is_leased()) return;
+  take(decoder_.drain(progress_.first_entry || progress_.gave_picture, call));
+  ledger_.give_up_all();
   retire();
 }
 
@@ -150,11 +142,6 @@ std::optional<Picture> DecodeRun::next(const std::function<bool()>& feed, Call& 
 
 bool DecodeRun::may_be_cut_short(const Verdict& picture) const {
   return picture.fate != Fate::Intact && !picture.tainted && picture.ticket.number == last_picture_;
-}
-
-void DecodeRun::retire() {
-  PooledDecoder used = std::exchange(leased_, {});
-  if (used.decoder && progress_.same_headers && !saw_trouble()) pool_.give_back(std::move(used));
 }
 
 std::optional<Picture> DecodeRun::receive() {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "decode/decoder_pool.h"
 #include "decode/picture_ledger.h"
+#include "decode/run_decoder.h"
 
 namespace surereel::detail {
 
@@ -31,7 +31,7 @@ class DecodeRun {
   [[nodiscard]] PacketFacts inspect(const AVPacket& packet);
   void send(const AVPacket& packet, const PacketFacts& facts, Ticket ticket, Call& call);
   /// Gives the decoder back to the pool, if that is safe. The run cannot go on afterwards.
-  void retire();
+  void retire() { decoder_.retire(!saw_trouble()); }
 
   /// Whether the fault is in this picture alone, and it was the last sent. If the file ends there,
   /// and may end inside a packet, it is truncated and the picture is no frame.
@@ -41,20 +41,19 @@ class DecodeRun {
   [[nodiscard]] bool owes_losses() const noexcept { return ledger_.owes_losses(); }
   [[nodiscard]] bool finished() const noexcept { return finished_; }
   [[nodiscard]] bool saw_trouble() const noexcept { return ledger_.saw_trouble(); }
-  [[nodiscard]] int threads() const noexcept { return settings_.threads; }
-  [[nodiscard]] std::size_t memory_bytes() const noexcept { return leased_.bytes; }
+  [[nodiscard]] int threads() const noexcept { return decoder_.settings().threads; }
+  [[nodiscard]] std::size_t memory_bytes() const noexcept { return decoder_.memory_bytes(); }
   [[nodiscard]] const VideoParameters& video() const noexcept { return video_; }
   [[nodiscard]] const PacketInspector& inspector() const noexcept { return inspector_; }
 
  private:
   /// What the present decoder has had and given.
   struct Progress {
-    Headers headers;
-    bool same_headers = true;
+    std::int64_t first_packet = 0;
+    /// The first packet from which its pictures are exact.
     std::optional<Ticket> first_entry{};
     bool gave_picture = false;
     bool gave_intra = false;
-    bool found_fault = false;
   };
 
   [[nodiscard]] std::optional<Picture> receive();
@@ -63,15 +62,12 @@ class DecodeRun {
   [[nodiscard]] bool lacks_past(const Ticket& ticket) const;
 
   const VideoParameters& video_;
-  DecoderSettings settings_;
-  const DecoderPool& pool_;
   PacketInspector inspector_;
-  PooledDecoder leased_;
+  RunDecoder decoder_;
   Progress progress_;
   PictureLedger ledger_;
   /// One for each picture that is waiting in the ledger.
   std::deque<av::FramePtr> frames_;
-  av::PacketPtr outgoing_ = av::make_packet();
   std::int64_t last_picture_ = -1;
   bool awaits_field_ = false;
   bool finished_ = false;

@@ -29,6 +29,12 @@ PacketTimes times_of(const Picture& picture, const VideoParameters& video) {
   return times;
 }
 
+Size size_of_frames(const AVFrame& first, std::int64_t number, const VideoParameters& video) {
+  const Size stated = video.first_format.size;
+  const bool stands = number > 0 && stated.height > 0 && stated.width > 0;
+  return stands ? stated : Size{first.height, first.width};
+}
+
 LinearDecode::LinearDecode(av::Demuxer& demuxer, const VideoParameters& video,
                            const DecoderSettings& settings, bool from_start)
     : demuxer_(demuxer),

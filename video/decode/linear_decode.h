@@ -51,6 +51,11 @@ class LinearDecode {
 [[nodiscard]] FrameClock clock_of(const av::Demuxer& demuxer, const VideoParameters& video);
 [[nodiscard]] PacketTimes times_of(const Picture& picture, const VideoParameters& video);
 
+/// Given the first picture that could be decoded, and its number. If frames before it were lost the
+/// headers decide, since a sample table knows no better.
+[[nodiscard]] Size size_of_frames(const AVFrame& first, std::int64_t number,
+                                  const VideoParameters& video);
+
 [[noreturn]] void throw_no_pictures(const std::string& source);
 
 }  // namespace surereel::detail

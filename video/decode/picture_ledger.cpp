@@ -109,9 +109,10 @@ bool PictureLedger::holds_back(const Record& record, const Record& picture) cons
 
 void PictureLedger::spread(Taint& taint, const Record& record) const {
   if (record.entry) taint = {false, taint.now};
-  if ((record.flawed || record.lost) && !record.disposable && !precedes_start(record)) {
-    (record.leading ? taint.before_entry : taint.now) = true;
-  }
+  if (!(record.flawed || record.lost) || precedes_start(record)) return;
+  // A leading picture whose past is damaged has most likely failed for that alone.
+  if (record.leaves_residue && !(record.leading && taint.before_entry)) taint.now = true;
+  if (!record.disposable) (record.leading ? taint.before_entry : taint.now) = true;
 }
 
 bool PictureLedger::is_tainted(const Record& picture) const {

@@ -24,8 +24,9 @@ struct Ticket : PacketTimes {
   Expect expect = Expect::Maybe;
   /// As `PacketFacts::closed`.
   bool closed = false;
-  /// Damage to it goes no further.
+  /// These two are as in `PacketFacts`. Together they say how far damage to it goes.
   bool disposable = false;
+  bool leaves_residue = false;
   /// An edit list leaves its picture out.
   bool hidden = false;
   /// Its container, its headers or its decoder found fault with it.
@@ -33,6 +34,7 @@ struct Ticket : PacketTimes {
   /// It may be predicted from pictures that came before its decoder's first packet.
   bool lacks_past = false;
   Presentation presentation{};
+  std::optional<PictureHash> hash{};
 
   [[nodiscard]] bool shows_picture() const { return !hidden && expect >= Expect::Maybe; }
 };

@@ -70,6 +70,10 @@ void FrameClock::hand_round_pts(std::int64_t place) {
     std::swap(other.pts, own.pts);
     retimed_ = true;
   }
+  // One that shares its time is out of turn: a seek to that time would pass over it.
+  const auto is_as_late = [&](const Sent& leading) { return leading.pts == own.pts; };
+  state_.fallen =
+      state_.fallen || std::any_of(sent_.begin() + place + 1, sent_.begin() + end, is_as_late);
 }
 
 FrameClock::Reading FrameClock::next(PacketTimes picture, bool lost) {

@@ -127,7 +127,7 @@ class FrameCounter {
     while (const std::optional<Picture> picture = run.next(feed, call_)) {
       if (first > 0 && std::ranges::count(counted, picture->ticket.number) > 0) continue;
       if (picture->frame && !has_picture_) {
-        first_size_ = {picture->frame->height, picture->frame->width};
+        first_size_ = size_of_frames(*picture->frame, table_.frame_count(), video);
       }
       if (const std::optional<std::size_t> opened = run_opened_by(*picture)) {
         // Trouble can outlast an open keyframe, so that one takes a whole GOP without any.
