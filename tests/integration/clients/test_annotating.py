@@ -19,7 +19,7 @@ def test_boxes_are_drawn_and_the_times_and_the_sound_are_kept(tmp_path, monkeypa
     source, path = tmp_path / "a.mp4", tmp_path / "b.mp4"
     ffmpeg("-loop 1 -t 2 -i", portrait, tone_input(2), f"{uneven} -pix_fmt yuv420p", source)
     monkeypatch.setattr(sys, "argv", ["annotate_video.py", str(source), str(path)])
-    runpy.run_path(ROOT / "examples/annotate_video.py", run_name="__main__")
+    runpy.run_path(str(ROOT / "examples/annotate_video.py"), run_name="__main__")
 
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == 5 and all("person" in line for line in lines)

@@ -97,6 +97,7 @@ class ClipLoader:
     # For accelerate, which copies them to its DataLoader over `dataset`: the batches are finished.
     batch_size = None
     drop_last = False
+    prefetch_factor = None
 
     @staticmethod
     def collate_fn(batch: Any) -> Any:
