@@ -74,8 +74,9 @@ def invert_by_pyav(source: Path, path: Path, codec: str) -> None:
     with av.open(str(source)) as reading, av.open(str(path), "w") as writing:
         given = reading.streams.video[0]
         stream: Any = writing.add_stream(codec, given.average_rate, dict(ENCODERS[codec]))
-        stream.width, stream.height, stream.pix_fmt = given.width, given.height, "yuv420p"
-        given.thread_type = stream.thread_type = "AUTO"
+        decoder, encoder = given.codec_context, stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = decoder.width, decoder.height, "yuv420p"
+        decoder.thread_type = encoder.thread_type = "AUTO"
         frames = (frame.to_ndarray(format="rgb24") for frame in reading.decode(given))
         for batch in batches_of(frames):
             for picture in np.invert(batch, out=batch):
@@ -132,7 +133,7 @@ def tenth(clips: Path, _: Path, rounds: int) -> Goals:
 
     def pyav() -> None:
         with av.open(source) as container:
-            container.streams.video[0].thread_type = "AUTO"
+            container.streams.video[0].codec_context.thread_type = "AUTO"
             for frame in islice(container.decode(video=0), 0, None, 10):
                 frame.to_ndarray(format="rgb24")
 

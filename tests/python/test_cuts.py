@@ -1,13 +1,14 @@
 """A cut's shape and rate, and many cuts at once."""
 
 import io
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import surereel
-from clips import CASES, H264, encode, numbers_of
+from clips import CASES, H264, encode, ffmpeg, numbers_of
 from sounds import film, lag
 from surereel import Clip, Video, cut, cut_all, prepare
 
@@ -82,6 +83,26 @@ def test_hdr_is_mapped_where_the_encoder_has_only_8_bits(tmp_path, name):
         ours, theirs = (Video(each, output="numpy", **shape)[0] for each in (path, source))
         assert Video(path).info.color_transfer == transfer
         assert np.abs(ours.astype(int) - theirs).mean() < 3
+
+
+@pytest.mark.parametrize("order", ["tff", "bff"])
+def test_each_field_keeps_its_own_colour(tmp_path, order):
+    chroma = np.tile(np.uint8([[90], [240]]), (8, 16))
+    planes = np.full((32, 32), 81, np.uint8), chroma, chroma[::-1]
+    raw = b"".join(plane.tobytes() for plane in planes) * 4
+    coding = f"-vf setfield={order} -c:v libx264 -crf 5 -flags +ildct"
+    source, path = tmp_path / "a.mp4", tmp_path / "b.mkv"
+    ffmpeg("-f rawvideo -pix_fmt yuv420p -s 32x32 -i -", coding, source, stdin=raw)
+    wanted = Video(source, output="numpy")[:].astype(int)
+    assert np.abs(wanted[:, :, 0] - wanted[:, :, 1]).max() > 200
+    cut(source, path, video_codec="ffv1")
+    np.testing.assert_array_equal(Video(path, output="numpy")[:], wanted)
+    if "--enable-libx264" in surereel.probe().configuration:
+        cut(source, path)
+        np.testing.assert_allclose(Video(path, output="numpy")[:], wanted, atol=12)
+        shown = "ffprobe -v error -show_entries frame=top_field_first -of default=nw=1:nk=1"
+        flags = subprocess.check_output([*shown.split(), path]).split()
+        assert flags == [b"1" if order == "tff" else b"0"] * 4
 
 
 def test_bad_rows_never_stop_the_rest_and_a_second_run_finishes(clip, tmp_path):

@@ -61,8 +61,8 @@ Muxer::Muxer(const std::filesystem::path& path, AVMediaType type)
   hide_notices(*context_);
   // Before FFmpeg 6.1, Matroska would move the pictures later by the audio encoder's priming.
   if (is_matroska(format_)) context_->avoid_negative_ts = 0;
-  // Old versions call FLAC and Opus in an MP4 experimental.
-  if (is_mp4(format_)) context_->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
+  // Old versions call FLAC and Opus in an MP4 experimental. In QuickTime, this would change tags.
+  if (is_one_of(format_, {"mp4"})) context_->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
   const int status = avio_open(&context_->pb, context_->url, AVIO_FLAG_WRITE);
   if (status < 0) throw_system_error(path.string(), AVUNERROR(status));
 }

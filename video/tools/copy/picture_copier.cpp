@@ -46,7 +46,7 @@ av::ColourTags tags_for_copy(const AVFrame& first, const Geometry& geometry, boo
       AVCOL_RANGE_MPEG, first.color_primaries, first.color_trc, AVCHROMA_LOC_CENTER};
   if (!is_yuv(describe(first.format))) return tags;
   const PlanarFormat format = planar_format(first);
-  const bool by_planes = shows_all(geometry) && (lossless || !av::notes_of(first).woven);
+  const bool by_planes = shows_all(geometry);
   if (format.colour.matrix == first.colorspace &&
       (is_usual_matrix(first.colorspace) ||
        (lossless && by_planes && first.colorspace != AVCOL_SPC_RGB))) {
@@ -57,6 +57,27 @@ av::ColourTags tags_for_copy(const AVFrame& first, const Geometry& geometry, boo
   return tags;
 }
 
+/// Whether every row of chroma stays in its own field.
+bool keeps_rows(const Geometry& geometry) {
+  const Axis& rows = geometry.rows;
+  return shows_all(geometry) && !geometry.transposed && !rows.reversed && !rows.resizes() &&
+         rows.crop.start % 4 == 0 && rows.crop.length % 4 == 0;
+}
+
+/// FFmpeg's versions keep that in different fields, so all is copied and the rest put back.
+void copy_field_order(const AVFrame& from, AVFrame& to) {
+  const av::ColourTags tags = av::tags_of(to);
+  const AVRational pixel_aspect = to.sample_aspect_ratio;
+  const int quality = to.quality;
+  if (av_frame_copy_props(&to, &from) < 0) throw std::bad_alloc();
+  while (to.nb_side_data > 0) av_frame_remove_side_data(&to, to.side_data[0]->type);
+  av::set_notes(to, {});
+  av::set_tags(to, tags);
+  to.sample_aspect_ratio = pixel_aspect;
+  to.quality = quality;
+  to.pict_type = AV_PICTURE_TYPE_NONE;
+}
+
 PixelNeeds needs_of(const AVFrame& first, const Geometry& geometry, const AVCodec& encoder,
                     std::optional<bool> tone_map) {
   const bool hdr = av::hdr_name(first) != nullptr;
@@ -64,6 +85,8 @@ PixelNeeds needs_of(const AVFrame& first, const Geometry& geometry, const AVCode
                    .lossless = is_lossless(encoder),
                    .hdr = hdr && tone_map != true};
   needs.alpha = needs.lossless && (describe(first.format).flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
+  // So each field keeps its own chroma, with no flag to say so.
+  if (av::notes_of(first).woven) needs.given.chroma_rows.shift = 0;
   if (geometry.transposed) std::swap(needs.given.chroma_rows, needs.given.chroma_columns);
   if (first.colorspace == AVCOL_SPC_RGB && needs.given.colour.model == Colour::Model::Yuv) {
     needs.given.colour.model = Colour::Model::Rgb;
@@ -95,6 +118,12 @@ PictureCopier::PictureCopier(PictureEncoding stream, const AVOutputFormat& conta
   stream_.tags =
       tags_for_copy(first, geometry_, tone_map_ && av::hdr_name(first) != nullptr, needs.lossless);
 
+  keeps_fields_ = av::notes_of(first).woven && std::string_view(encoder.name) == "libx264" &&
+                  pixels.log2_chroma_h == 1 && keeps_rows(geometry_) &&
+                  is_usual_matrix(first.colorspace) &&
+                  !(tone_map_ && av::hdr_name(first) != nullptr);
+  if (keeps_fields_) stream_.options["flags"] += "+ildct+ilme";
+
   const Colour::Model model = planar_format(pixels, {}).colour.model;
   const bool alpha = model == Colour::Model::Rgb && (pixels.flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
   options.pixels = model == Colour::Model::Gray ? Pixels::Gray : alpha ? Pixels::Rgba : Pixels::Rgb;
@@ -109,9 +138,8 @@ bool PictureCopier::keeps_its_values(const AVFrame& picture, const AVFrame& canv
       (tone_map_ && av::hdr_name(picture) != nullptr)) {
     return false;
   }
-  // A copy has no way to say these. A lossless one keeps the codes of two fields all the same.
   const av::PictureNotes notes = av::notes_of(picture);
-  if (notes.orientation || (notes.woven && !is_lossless(*stream_.codec))) return false;
+  if (notes.orientation || (notes.woven && !is_usual_matrix(picture.colorspace))) return false;
   const Colour from = planar_format(picture).colour;
   const Colour to = planar_format(canvas).colour;
   return from.full_range == to.full_range &&
@@ -125,11 +153,15 @@ void PictureCopier::draw(const AVFrame& picture, OutputFile& file, Call& call) {
                            "keep that; tone_map=True maps it to SDR");
   }
   if (keeps_its_values(picture, file.picture())) {
-    const PlanarPicture planar = unpacker_.unpack(picture);
+    const bool by_field = av::notes_of(picture).woven && !keeps_fields_;
+    const PlanarPicture planar =
+        by_field ? unpacker_.unpack_colours(picture) : unpacker_.unpack(picture);
     if (!scaler_ || scaler_->from() != planar.format) {
       scaler_.emplace(geometry_, planar.format, planar_format(file.picture()));
     }
-    scaler_->run(planar.planes, file.new_picture());
+    AVFrame& out = file.new_picture();
+    if (keeps_fields_) copy_field_order(picture, out);
+    scaler_->run(planar.planes, out);
   } else {
     const TensorSpec& spec = to_tensor_->specs().front();
     const Tensor tensor = Tensor::empty(spec.dtype, spec.shape);

@@ -30,6 +30,8 @@ class PictureCopier {
   bool tone_map_ = true;
   /// It keeps HDR without being told to.
   bool keeps_hdr_ = false;
+  /// It is coded as interlaced, as its source is.
+  bool keeps_fields_ = false;
   Geometry geometry_;
   std::unique_ptr<Recipe> to_tensor_;
   Unpacker unpacker_;
