@@ -46,7 +46,9 @@ def test_the_end_counts_pictures_that_repeat_the_last(tmp_path, name, codec):
         data[at + 1] &= 0xDF
         path.write_bytes(data)
     video = surereel.Video(path)
-    assert len(video) < 21 and video.end_time == pytest.approx(2.1)
+    # Since version 6.1, FFmpeg gives MPEG-4's last repeat as a frame.
+    assert len(video) == sum(1 for _ in surereel.VideoReader(path)) <= (21 if "avi" in name else 20)
+    assert video.end_time == pytest.approx(2.1)
     assert video.at([2.05]).index.tolist() == [len(video) - 1]
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from clips import CASES
-from surereel import ClipLoader
+from surereel import ClipLoader, VideoWarning
 
 VIDEO = CASES / "h264_b_pyramid.mp4"
 pytestmark = pytest.mark.filterwarnings("ignore:.*is skipped")
@@ -132,4 +132,5 @@ def test_a_loader_and_its_batches_pickle():
 
 def test_no_sources_give_no_batches():
     assert len(make([])) == 0
-    assert list(make([])) == []
+    with pytest.warns(VideoWarning, match="no rows"):
+        assert list(make([])) == []

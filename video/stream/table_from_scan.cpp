@@ -182,7 +182,10 @@ class FrameCounter {
     const bool lone = last_durations[1] <= 0 && times.size() == 1 && video.fps;
     set_end_time(table_, lone ? 1 / *video.fps : to_seconds(last_durations[1], video.time_base),
                  last_durations[0] == last_durations[1] && scan_.repeated_ticks == 0);
-    table_.end_time += to_seconds(scan_.repeated_ticks, video.time_base);
+    // With `kDrainRepeats`, the last repeat may have become a frame of its own.
+    if (scan_.packets[table_.packet_of.back()].shows_picture) {
+      table_.end_time += to_seconds(scan_.repeated_ticks, video.time_base);
+    }
     table_.times_repaired = clock_.repaired();
   }
 
