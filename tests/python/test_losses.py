@@ -157,6 +157,14 @@ def test_new_parameter_sets_with_no_idr_picture_put_nothing_before_an_intact_fra
     assert [round(frame.pts * 25) for frame in frames[:21] if not frame.damaged] == list(range(21))
 
 
+def test_the_frames_of_an_intra_refresh_that_fails_do_not_depend_on_the_threads():
+    path = ODD / "refresh_lacks_sets.ts"
+    outcome_of(path)
+    times = surereel.Video(path, num_threads=1).pts.tolist()
+    for threads in range(2, 8):
+        assert surereel.Video(path, num_threads=threads).pts.tolist() == times
+
+
 def test_an_intra_refresh_that_ends_just_before_a_join_loses_nothing():
     assert len(outcome_of(ODD / "refresh_ends_at_join.mov", intact=True).frames) == 15
 

@@ -107,7 +107,10 @@ void DecodeRun::take(DecoderOutput output) {
     // picture has been refreshed, unless it is told not to.
     // A container may flag no keyframe, as SWF does, so there the decoder's word will do.
     progress_.gave_intra = progress_.gave_intra || (opaque && frame.pict_type == AV_PICTURE_TYPE_I);
-    const bool from_nothing = ticket.lacks_past && predicted && !progress_.gave_intra &&
+    const std::optional<Ticket>& start = progress_.first_entry;
+    const bool refreshed = start && !start->entry && start->is_shown_before(ticket);
+    const bool from_nothing = ticket.lacks_past && !refreshed && predicted &&
+                              !progress_.gave_intra &&
                               (!video_.traits->has(av::kWaitsForRecovery) || picture.unvouched);
     if (from_nothing && !opaque && !progress_.gave_picture) {
       ledger_.give_up(ticket.number);

@@ -41,7 +41,7 @@ struct DecoderOutput {
     bool flawed = false;
     /// Later packets than this had no part in its coming out, though threads may have had them.
     std::int64_t prompted_by = INT64_MAX;
-    /// It came only because a drain asked for such pictures too.
+    /// It came only because such pictures were asked for too.
     bool unvouched = false;
   };
 
@@ -63,8 +63,9 @@ class Decoder {
 
   /// Tags rise. It may change the packet's properties.
   [[nodiscard]] virtual DecoderOutput decode(AVPacket& packet, std::int64_t tag, Call& call) = 0;
-  /// Gives up the pictures that are still inside. With `unvouched` it gives those too that it is
-  /// not sure of, for a caller that can tell.
+  /// From now on it gives the pictures too that it is not sure of, for a caller that can tell.
+  virtual void give_unvouched() {}
+  /// Gives up the pictures that are still inside. With `unvouched`, as after the above.
   [[nodiscard]] virtual DecoderOutput drain(bool unvouched, Call& call) = 0;
   /// Makes it as good as new for its spec, or returns false if it cannot be.
   [[nodiscard]] virtual bool forget() = 0;

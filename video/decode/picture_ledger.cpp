@@ -18,7 +18,9 @@ PictureLedger::Record& PictureLedger::record_of(std::int64_t number) {
 }
 
 bool PictureLedger::precedes_start(const Record& record) const {
-  return !start_ || record.number < start_->number || record.is_shown_before(*start_);
+  if (!start_ || record.is_shown_before(*start_)) return true;
+  // An intra refresh may end at a B-picture, whose anchor came before it and is shown after.
+  return record.number < start_->number && (start_->entry || !record.rank || !start_->rank);
 }
 
 void PictureLedger::sent(const Ticket& ticket) {
@@ -30,7 +32,8 @@ void PictureLedger::sent(const Ticket& ticket) {
     if (ticket.flawed) mark_flawed(first_field);
   }
   if (ticket.entry) last_entry_ = ticket;
-  if (ticket.entry && !start_) start_ = ticket;
+  // By the headers, since whether a damaged picture emerges can depend on the threads.
+  if (!ticket.lacks_past && !start_) start_ = ticket;
   Record& record = records_.emplace_back(Record{ticket});
   record.pending = ticket.expect >= Expect::Maybe;
   record.leading = last_entry_ && !last_entry_->closed && ticket.is_shown_before(*last_entry_);
@@ -78,7 +81,7 @@ bool PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor,
                             std::int64_t prompted_by) {
   Record& own = record_of(number);
   if (own.given_as_lost) return false;
-  if (!start_ || own.number < start_->number) start_ = own;
+  if (!start_ || (own.number < start_->number && precedes_start(own))) start_ = own;
   own.pending = false;
   own.prompted_by = std::clamp(prompted_by, own.number, records_.back().number);
   if (std::exchange(own.lost, false)) {

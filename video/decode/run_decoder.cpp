@@ -41,6 +41,10 @@ DecoderOutput RunDecoder::decode(const AVPacket& packet, const PacketFacts& fact
   if (is_leased() && facts.sets_state && past_.same_headers) {
     past_.same_headers = inspector.headers() == past_.headers && !input.grain;
   }
+  // After a packet that fails, FFmpeg's frame threads forget that a refresh is under way.
+  if (is_leased() && facts.refreshed && !ticket.entry && !past_.first_entry) {
+    leased_.decoder->give_unvouched();
+  }
   DecoderOutput output;
   send(std::move(input), output, call);
   if (kept_.size() > kMostKept) settle(kept_.front().ticket.number, output, call);

@@ -29,6 +29,7 @@ std::vector<Verdict> verdicts_after(Mishap mishap, std::int64_t first = 0) {
                    .entry = kPictureTypes[packet] == 'I'}};
     ticket.expect = Expect::Picture;
     ticket.disposable = kPictureTypes[packet] == 'B';
+    ticket.lacks_past = first > 0 && packet < 4;
     ledger.sent(ticket);
   }
   std::vector<Verdict> verdicts;

@@ -117,12 +117,13 @@ void SoftwareDecoder::exchange(const AVPacket* packet, DecoderOutput& output, Ca
     check_pixel_limit(call.source(), {frame->height, frame->width}, pixel_limit_);
     const std::int64_t tag = frame->pts;
     if (drain_drops_motion_ && tag == kFillerTag) continue;
-    const bool flawed = frame->decode_error_flags != 0 ||
-                        (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0 ||
+    const bool corrupt = (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    const bool unvouched = corrupt && (context_->flags2 & AV_CODEC_FLAG2_SHOW_ALL) != 0;
+    const bool flawed = frame->decode_error_flags != 0 || corrupt ||
                         (stamped_ && has_stamp(*frame)) || (watch_ && watch_->is_flawed(tag));
     const bool lags = !filler_.empty() && !draining && in_flight_.front() != kFillerTag;
     output.pictures.push_back(
-        {std::move(frame), tag, flawed, lags ? in_flight_.front() : INT64_MAX});
+        {std::move(frame), tag, flawed, lags ? in_flight_.front() : INT64_MAX, unvouched});
   }
 }
 
@@ -156,15 +157,17 @@ void SoftwareDecoder::wait_for_threads(DecoderOutput& output, Call& call) {
   for (int waits = 1; waits < context_->thread_count; ++waits) exchange(filler.get(), output, call);
 }
 
+void SoftwareDecoder::give_unvouched() {
+  if (traits_.has(av::kWaitsForRecovery)) context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
+}
+
 DecoderOutput SoftwareDecoder::drain(bool unvouched, Call& call) {
   DecoderOutput output;
   if (!filler_.empty()) wait_for_threads(output, call);
   if (last_anchor_) push_out_last_anchor(output, call);
   // After a start at a recovery point, FFmpeg 5's H.264 would drop the pictures that it decoded
   // before that point came out.
-  if (unvouched && traits_.has(av::kWaitsForRecovery)) {
-    context_->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
-  }
+  if (unvouched) give_unvouched();
   const std::size_t vouched = output.pictures.size();
   exchange(nullptr, output, call);
   for (std::size_t i = vouched; unvouched && i < output.pictures.size(); ++i) {

@@ -14,6 +14,7 @@ class SoftwareDecoder final : public Decoder {
   SoftwareDecoder(const DecoderSpec& spec, const std::string& source);
 
   [[nodiscard]] DecoderOutput decode(AVPacket& packet, std::int64_t tag, Call& call) override;
+  void give_unvouched() override;
   [[nodiscard]] DecoderOutput drain(bool unvouched, Call& call) override;
   [[nodiscard]] bool forget() override;
 
