@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
@@ -26,18 +27,20 @@ def run(*command, **variables):
     return result.stdout
 
 
-def new_venv(folder, *requirements):
+def new_venv(folder, *requirements, python="python3"):
     """The `bin` folder of a new virtual environment."""
-    run("python3", "-m", "venv", folder)
+    run(python, "-m", "venv", folder)
     if requirements:
         run(folder / "bin/pip", "install", "--no-compile", *requirements)
     return folder / "bin"
 
 
 def check_installation(programs):
-    """Every hard case passes, and the programs run."""
+    """Every hard case passes, the main jobs are done, and the programs run."""
     scorer = ROOT / "bench/exactness/check_cases.py"
     assert "69 of 69" in run(programs / "python", scorer, "surereel")
+    with tempfile.TemporaryDirectory() as folder:
+        run("env", "--chdir", folder, programs / "python", Path(__file__).with_name("main_jobs.py"))
     assert CLIP.name in run(programs / "video-bench", CLIP)
     assert "1 clean" in run(programs / "surereel", "audit", CLIP)
     assert "FFmpeg" in run(programs / "python", "-m", "surereel", "doctor")

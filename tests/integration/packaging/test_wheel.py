@@ -25,10 +25,14 @@ assert surereel.probe().ok
 """
 
 
+def build_wheel(version):
+    return Path(run(ROOT / "dev", "wheel", version, PATH=os.environ["PATH"]).strip())
+
+
 @pytest.fixture(scope="module")
 def wheel():
     version = run("python3", "-c", "import sys; print(*sys.version_info[:2], sep='.', end='')")
-    return Path(run(ROOT / "dev", "wheel", version, PATH=os.environ["PATH"]).strip())
+    return build_wheel(version)
 
 
 @pytest.fixture(scope="module")
@@ -59,20 +63,21 @@ def test_auditwheel_confirms_its_tag(wheel, tmp_path):
     assert int(re.search(r'platform tag: "manylinux_2_(\d+)_', " ".join(report.split()))[1]) <= 28
 
 
-def test_reads_webms_alpha(alone, tmp_path):
-    path = tmp_path / "a.webm"
-    run("ffmpeg", "-f", "lavfi", "-i", "color=red@0.5:s=64x48:d=0.2,format=yuva420p", path)
-    code = f"""
-import surereel
-assert abs(surereel.Video({str(path)!r}, pixels="rgba", output="numpy")[3][3].mean() - 127) < 2
-"""
-    run(alone / "python", "-c", code)
-
-
 def test_needs_only_numpy(alone):
     installed = {entry["name"] for entry in json.loads(run(alone / "pip", "list", "--format=json"))}
     assert installed - {"pip", "setuptools"} == {"numpy", "surereel"}
     check_installation(alone)
+
+
+def test_free_threaded_python_keeps_its_gil_off_and_survives_the_races(tmp_path):
+    wheel = build_wheel("3.14t")
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "surereel")
+    programs = new_venv(tmp_path, wheel, "pytest", python=cache / "wheel-python-3.14t/bin/python")
+    code = f"import surereel, sys; clip = {str(CLIP)!r}\n{OURS}print(sys._is_gil_enabled())"
+    assert run(programs / "python", "-c", code) == "False\n"
+    check_installation(programs)
+    races = ROOT / "tests/python/test_off_thread.py", "-k", "not torch", "-p", "no:cacheprovider"
+    run(programs / "python", "-m", "pytest", *races, SUREREEL_ROUNDS="3")
 
 
 def test_loads_only_the_c_and_cpp_runtimes_from_the_system(alone):

@@ -15,12 +15,9 @@ import numpy as np
 import surereel
 
 path, rounds = Path(sys.argv[1]), int(sys.argv[2])
-surereel.set_ffmpeg_log_level("error")
 sys.setswitchinterval(1e-6)  # the nearest that a Python with a GIL comes to one without
 THREADS = 4
 NUMPY = {"output": "numpy"}
-EXPECTED, TIMES = surereel.Video(path, **NUMPY)[:], list(surereel.Video(path, **NUMPY).pts)
-COUNT = len(EXPECTED)
 
 
 def together(work):
@@ -33,6 +30,13 @@ def together(work):
 
     with ThreadPoolExecutor(THREADS) as pool:
         return [item for items in pool.map(run, range(THREADS)) for item in items]
+
+
+# Each name's module is imported when it is first used.
+together(lambda number: (getattr(surereel, name) for name in surereel.__all__[number::THREADS]))
+surereel.set_ffmpeg_log_level("error")
+EXPECTED, TIMES = surereel.Video(path, **NUMPY)[:], list(surereel.Video(path, **NUMPY).pts)
+COUNT = len(EXPECTED)
 
 
 def share_a_video():
