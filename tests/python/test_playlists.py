@@ -14,6 +14,7 @@ import surereel
 from clips import ffmpeg, number_of
 from playlists import HLS_KINDS, NUMBERS, make_dash, make_hls, numbers_in, publish
 from store import Answer, Store
+from surgery import version_of
 
 TOKEN = {"storage_options": {"headers": {"Authorization": "Bearer T"}}}
 
@@ -338,5 +339,9 @@ def test_ffmpeg_gets_the_key_for_encrypted_samples(store, plain):
     store.put("key", bytes(16))
     key = b'#EXT-X-KEY:METHOD=SAMPLE-AES,URI="key"\n#EXTINF'
     url = store.put("v.m3u8", plain.read_bytes().replace(b"#EXTINF", key, 1))
+    if version_of("avformat") < (59,):
+        with pytest.raises(surereel.Error):
+            surereel.Video(url)
+        return
     assert surereel.info(url).width == 160
-    assert store.paths.count("/key") == int(surereel.probe().libraries["avformat"].version >= "59")
+    assert store.paths.count("/key") == 1

@@ -114,10 +114,11 @@ def test_hdr_is_kept_or_mapped(tmp_path, name):
     prepare(source, tmp_path / "kept.mp4")
     prepare(source, tmp_path / "mapped.mp4", tone_map=True)
     kept, mapped = (Video(tmp_path / f"{each}.mp4").info for each in ("kept", "mapped"))
-    assert kept.color_transfer == Video(source).info.color_transfer
     # Before its build 153, x264 was compiled for one depth.
     x264 = re.search(rb"x264 - core (\d+)", (tmp_path / "kept.mp4").read_bytes())
-    assert kept.bit_depth == (10 if HAS_X264 and int(x264[1]) >= 153 else 8)
+    holds_hdr = HAS_X264 and int(x264[1]) >= 153
+    wanted = (Video(source).info.color_transfer, 10) if holds_hdr else ("bt709", 8)
+    assert (kept.color_transfer, kept.bit_depth) == wanted
     assert worst_psnr(tmp_path / "kept.mp4", source) > 38
     assert (mapped.color_transfer, mapped.bit_depth) == ("bt709", 8)
     assert worst_psnr(tmp_path / "mapped.mp4", source, tone_map=True) > 38

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 import surereel
 from clips import ffmpeg
-from surgery import ODD
+from surgery import ODD, version_of
 
 HWC = {"layout": "HWC", "output": "numpy"}
 PIXELS = np.random.default_rng(0).integers(0, 256, (16, 24, 3), np.uint8)
@@ -78,6 +78,7 @@ def test_an_animation_is_whole_or_refused_and_in_images_is_its_first_picture(tmp
 
 @both_ways
 @pytest.mark.parametrize("order", "<>")
+@pytest.mark.skipif(version_of("avcodec") < (59,), reason="FFmpeg 4 has no decoder for grey PFM")
 def test_float_grey_keeps_its_values(tmp_path, source, order):
     values = np.tile(np.float32([-3.5, 0.2, 1, 4321.125, np.inf, np.nan]), (4, 1))
     values[0, :4] *= 2  # the top row, which is stored last

@@ -13,6 +13,7 @@ import surereel
 from clips import CASES, H264, ffmpeg, numbers_of
 from sounds import film, lag, need_encoder, tone_at
 from surereel import Video, VideoReader, VideoWriter
+from surgery import version_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*libx264 is missing")
 
@@ -41,7 +42,9 @@ def test_frames_keep_their_times(tmp_path, container):
     assert numbers_of(Video(path)) == list(range(8))
     np.testing.assert_allclose(Video(path).pts, times, atol=0.0011)
     # FFmpeg's Matroska muxer does not always store a frame's length.
-    assert container == "mkv" or Video(path).end_time == 10
+    # And 4.2's MP4 muxer ends an edit by the decoding times.
+    slack = 0.011 if version_of("avformat") < (58, 45) else 0
+    assert container == "mkv" or Video(path).end_time == pytest.approx(10, abs=slack)
 
 
 @pytest.mark.parametrize("layout", ["CHW", "HWC", "CTHW"])

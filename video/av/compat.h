@@ -166,6 +166,12 @@ inline constexpr bool kH264ThreadsLoseErrors = LIBAVCODEC_VERSION_INT < AV_VERSI
 inline constexpr bool kHevcGrainCrashes =
     LIBAVCODEC_VERSION_MAJOR == 60 && LIBAVCODEC_VERSION_MINOR >= 31;
 
+/// In FFmpeg 4, a packet loses its corrupt flag on its way through a parser.
+inline constexpr bool kParsersDropCorruptFlag = LIBAVFORMAT_VERSION_MAJOR < 59;
+
+/// FFmpeg 4.2 passes over an MP4's record of Dolby Vision.
+inline constexpr bool kIgnoresDolbyVision = LIBAVCODEC_VERSION_INT < AV_VERSION_INT(58, 91, 100);
+
 /// FFmpeg 4 does not tell x264 where the chroma samples lie.
 inline constexpr bool kX264LosesSiting = LIBAVCODEC_VERSION_MAJOR < 59;
 

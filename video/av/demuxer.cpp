@@ -190,6 +190,7 @@ bool Demuxer::may_end_in_a_packet(Call& call) const {
   // NUT has lengths, but FFmpeg does not say when it has read less.
   constexpr std::array<std::string_view, 10> kWithoutLengths{
       "mpegts", "mpeg", "h264", "hevc", "mpegvideo", "m4v", "mjpeg", "jpeg_pipe", "vc1", "nut"};
+  if (kParsersDropCorruptFlag && container_->format_name() == "avi" && truncated_) return true;
   if (std::ranges::count(kWithoutLengths, container_->format_name()) == 0) return false;
   const detail::ByteExtent tail{last_packet_.begin, input_.size().value_or(0)};
   const auto packets = read_transport_packets({*container_, input_, stream()}, tail, call);

@@ -10,11 +10,27 @@
 namespace surereel::detail {
 namespace {
 
+std::optional<av::DolbyVision> stated_dolby_vision(const av::Demuxer& demuxer, Call& call) {
+  if (!av::kIgnoresDolbyVision || !demuxer.container().is_mp4()) {
+    return av::dolby_vision_of(demuxer.stream());
+  }
+  for (const std::string& description : av::sample_descriptions(demuxer, call)) {
+    const std::size_t at = std::min(description.find("dvcC"), description.find("dvvC"));
+    if (at == std::string::npos) continue;
+    BitReader bits(bytes_of(description).subspan(at));
+    bits.skip(48);  // its type and version
+    const auto profile = static_cast<int>(bits.read(7));
+    bits.skip(9);  // its level, and which layers it has
+    return av::DolbyVision{profile, static_cast<int>(bits.read(4))};
+  }
+  return std::nullopt;
+}
+
 /// The other profiles have a base layer that is ordinary SDR, PQ or HLG.
-bool is_dolby_ipt(const AVStream& stream) {
-  const std::optional<av::DolbyVision> stated = av::dolby_vision_of(stream);
+bool is_dolby_ipt(const av::Demuxer& demuxer, Call& call) {
+  const std::optional<av::DolbyVision> stated = stated_dolby_vision(demuxer, call);
   if (!stated) {
-    const std::uint32_t tag = stream.codecpar->codec_tag;
+    const std::uint32_t tag = demuxer.stream().codecpar->codec_tag;
     return tag == MKTAG('d', 'v', 'h', '1') || tag == MKTAG('d', 'v', 'h', 'e');
   }
   return stated->profile == 5 || (stated->profile >= 10 && stated->compatibility == 0);
@@ -53,7 +69,7 @@ StreamPresentation::StreamPresentation(const av::Demuxer& demuxer, Syntax coded_
     : syntax(coded_as),
       tags(demuxer.container().claims_of(demuxer.stream()).tags),
       orientation(av::picture_format_of(demuxer.stream()).orientation),
-      dolby_ipt(is_dolby_ipt(demuxer.stream())),
+      dolby_ipt(is_dolby_ipt(demuxer, call)),
       first_orientation(orientation) {
   const std::string_view codec = avcodec_get_name(demuxer.stream().codecpar->codec_id);
   is_pfm = codec == "pfm" || codec == "phm";

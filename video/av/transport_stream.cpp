@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "av/compat.h"
 #include "bitstream/bit_reader.h"
 
 namespace surereel::av {
@@ -73,15 +74,24 @@ bool CorruptFlags::take_held(AVPacket& packet) {
 
 void CorruptFlags::correct(AVPacket& packet, const StreamInFile& source,
                            const std::function<bool(AVPacket&)>& read, detail::Call& call) {
-  const bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
-  const int parsers = flagged ? parsers_on(source) : 0;
+  bool flagged = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+  const bool checks_counter =
+      kParsersDropCorruptFlag && !flagged && source.input.seekable() && parsers_on(source) == 1;
+  const int parsers = flagged || checks_counter ? parsers_on(source) : 0;
   while (parsers > 0 && std::ssize(held_) <= parsers) {
     PacketPtr next = make_packet();
     if (!read(*next)) break;
     held_.push_back(std::move(next));
   }
+  if (checks_counter && held_.size() > 1) {
+    // As later versions flag it: for a jump in the next picture, or just after that.
+    constexpr std::int64_t kLongestPacket = 204;
+    const auto packets =
+        read_transport_packets(source, {held_[0]->pos, held_[1]->pos + kLongestPacket}, call);
+    flagged = packets && !packets->continuous;
+  }
   const bool corrupt = (corrupt_ & 1U) != 0 || (flagged && (parsers == 0 || held_.empty()));
-  corrupt_ = corrupt_ >> 1U | (parsers > 0 ? find_corrupt(source, call) : 0);
+  corrupt_ = corrupt_ >> 1U | (flagged && parsers > 0 ? find_corrupt(source, call) : 0);
   packet.flags = (packet.flags & ~AV_PKT_FLAG_CORRUPT) | (corrupt ? AV_PKT_FLAG_CORRUPT : 0);
 }
 
