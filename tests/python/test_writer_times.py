@@ -41,10 +41,9 @@ def test_frames_keep_their_times(tmp_path, container):
         writer.write(FRAMES[1:], pts=np.array(times[1:]))
     assert numbers_of(Video(path)) == list(range(8))
     np.testing.assert_allclose(Video(path).pts, times, atol=0.0011)
-    # FFmpeg's Matroska muxer does not always store a frame's length.
-    # And 4.2's MP4 muxer ends an edit by the decoding times.
-    slack = 0.011 if version_of("avformat") < (58, 45) else 0
-    assert container == "mkv" or Video(path).end_time == pytest.approx(10, abs=slack)
+    # Neither Matroska's muxer nor FFmpeg 4's for MP4 always stores the last frame's length.
+    if container != "mkv" and version_of("avformat") >= (59,):
+        assert Video(path).end_time == 10
 
 
 @pytest.mark.parametrize("layout", ["CHW", "HWC", "CTHW"])
