@@ -153,11 +153,11 @@ def sound(start: float | None = None, stop: float | None = None, **to: int) -> F
             path, sample_rate=to.get("sample_rate"), num_channels=to.get("channels")
         )
         got = decoder.get_samples_played_in_range(start or 0, stop)
-        return round(got.data.shape[1] / got.sample_rate / 10)
+        return round(float(got.data.shape[1] / got.sample_rate / 10))
 
     def own(path: str) -> int:
         data, rate = ours("read_audio")(path, start=start, stop=stop, **to)
-        return round(data.shape[1] / rate / 10)
+        return round(float(data.shape[1] / rate / 10))
 
     return {"surereel": own, "torchcodec": peer}
 

@@ -29,15 +29,15 @@ bool header_is_enough(const Container& container, const AVStream* stream) {
 }
 
 /// The stream by whose times to seek to those of `stream`.
-const AVStream& stream_with_index(const Container& container, const AVStream& stream) {
+const AVStream* stream_with_index(const Container& container, const AVStream* stream) {
   // Before version 6, FFmpeg searches an MP4's fragments by the first stream's clock (mov.c).
   if (container.is_mp4() && (container.context().flags & AVFMT_FLAG_IGNIDX) != 0) {
-    return *container.streams().front();
+    return container.streams().front();
   }
   // Matroska's cues list only keyframes of its video, if it has any. The sound lies beside them.
-  if (!container.is_matroska() || type_of(stream) == "video") return stream;
+  if (!container.is_matroska() || type_of(*stream) == "video") return stream;
   const AVStream* video = find_stream(container, {"video"});
-  return video != nullptr ? *video : stream;
+  return video != nullptr ? video : stream;
 }
 
 std::unique_ptr<Container> open_container(const Input& input, Probing probing, Call& call) {
@@ -295,7 +295,7 @@ bool Demuxer::seek_near(std::int64_t timestamp, std::int64_t offset, Call& call)
   if (!by_offset && timestamp == AV_NOPTS_VALUE) return false;
   forget_place();
   sought_ = broken_ = true;
-  const AVStream& guide = stream_with_index(*container_, stream());
+  const AVStream& guide = *stream_with_index(*container_, &stream());
   const int status = container_->enter(call, [&] {
     if (by_offset) return av_seek_frame(&context, index_, offset, AVSEEK_FLAG_BYTE);
     const std::int64_t time = av_rescale_q(timestamp, stream().time_base, guide.time_base);

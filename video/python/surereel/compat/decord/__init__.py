@@ -2,8 +2,7 @@
 
 from ..._errors import Error as DECORDError
 from .._unsupported import unsupported
-from . import bridge, ndarray, video_reader
-from . import ndarray as nd
+from . import bridge, ndarray, ndarray as nd, video_reader
 from .ndarray import cpu, gpu
 from .video_reader import VideoReader
 
