@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# [LAYER [GTEST_FLAGS]]  Run the kernel tests under qemu: NEON, and x86 without SSSE3.
+# [LAYER [GTEST_FLAGS] | wheel [VERSION]]  Under qemu, test the kernels, or the wheel for Arm.
 source "$(dirname "$0")/lib/common.sh"
+source "$root/scripts/lib/manylinux.sh"
 
 export ARM64_ROOT=$cache/arm64
 tests=${1:-kernels}_tests
@@ -18,7 +19,31 @@ unpack_arm64() {
   rm -r "$ARM64_ROOT/apt"
 }
 
-need_packages qemu-user g++-aarch64-linux-gnu
+# check_wheel VERSION: on the oldest C library that its tag allows.
+check_wheel() {
+  need_packages ffmpeg
+  local wheel prefix=$cache/wheel-aarch64-python-$1 site=$root/build/wheel-aarch64/site
+  wheel=$("$root/dev" wheel aarch64 "$1")
+  use_toolchain aarch64
+  need_conda_for aarch64 "$prefix" "$(python_spec "$1")" libstdcxx
+  PIP_ROOT_USER_ACTION=ignore "$cache/wheel-python-$1/bin/python" -m pip install --quiet \
+    --platform manylinux_2_28_aarch64 --only-binary :all: --target "$site" "$wheel"
+  local python=(env "PYTHONPATH=$site" qemu-aarch64 -cpu cortex-a72 -L "$toolchain/$HOST/sysroot"
+    "$prefix/bin/python")
+  "${python[@]}" -m surereel doctor
+  "${python[@]}" "$root/bench/exactness/check_cases.py" --timeout 300 \
+    surereel surereel-reader surereel-threaded
+  mkdir "$site/empty"
+  (cd "$site/empty" && "${python[@]}" "$root/tests/integration/packaging/main_jobs.py")
+}
+
+need_packages qemu-user
+if [[ ${1:-} == wheel ]]; then
+  check_wheel "${2:-3.13}"
+  exit
+fi
+
+need_packages g++-aarch64-linux-gnu
 once "$ARM64_ROOT/unpacked-$(digest <<<"${library_packages[*]}")" unpack_arm64
 configure_dev
 configure arm64 arm64
