@@ -30,9 +30,9 @@ compile() {
     --config-settings build-dir="$work" \
     --config-settings cmake.define.CMAKE_PROJECT_INCLUDE="$recipes/own_runtime.cmake" "$root"
   AUDITWHEEL_LD_LIBRARY_PATH=$libraries/lib:$packages/lib PATH=$toolchain/$HOST/bin:$PATH \
-    auditwheel repair --strip --plat "manylinux_2_28_$architecture" --only-plat \
-    --wheel-dir "$work/repaired" "$work"/plain/*
-  wheel unpack --dest "$work/unpacked" "$work"/repaired/*
+    auditwheel repair --strip --only-plat --wheel-dir "$work/repaired" "$work"/plain/*
+  # auditwheel can be told only this machine's tags, so it finds one, and any other fails here.
+  wheel unpack --dest "$work/unpacked" "$work"/repaired/*"-manylinux_2_28_$architecture.whl"
 }
 
 # conda-forge's OpenSSL looks for its settings and modules where it was installed. On another
