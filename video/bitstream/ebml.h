@@ -36,10 +36,6 @@ enum Id : std::uint32_t {
          id == kAttachments || id == kChapters || id == kTags;
 }
 
-/// In a block's flags.
-inline constexpr unsigned kLaced = 0x06;
-inline constexpr unsigned kKeyframe = 0x80;
-
 inline constexpr std::int64_t kUnknownSize = -1;
 
 /// Takes a number off the front, with the leading bits that give its width.
@@ -58,6 +54,27 @@ inline constexpr std::int64_t kUnknownSize = -1;
   const std::uint64_t all_ones = std::bit_floor(*marked) - 1;
   const std::uint64_t size = *marked & all_ones;
   return size == all_ones ? kUnknownSize : static_cast<std::int64_t>(size);
+}
+
+struct BlockHeader {
+  std::int64_t track;
+  /// From its cluster's.
+  std::int16_t time;
+  /// Only a SimpleBlock says so.
+  bool key;
+  bool laced;
+};
+
+/// Takes it off the front of a block's body, which leaves the payload.
+[[nodiscard]] inline std::optional<BlockHeader> take_block_header(ByteSpan& rest) {
+  constexpr unsigned kKeyframe = 0x80;
+  constexpr unsigned kLaced = 0x06;
+  const std::optional<std::int64_t> track = take_size(rest);
+  if (!track || rest.size() < 3) return std::nullopt;
+  const BlockHeader header{*track, static_cast<std::int16_t>(big_endian(rest.first(2))),
+                           (rest[2] & kKeyframe) != 0, (rest[2] & kLaced) != 0};
+  rest = rest.subspan(3);
+  return header;
 }
 
 }  // namespace surereel::detail::ebml

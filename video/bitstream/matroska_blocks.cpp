@@ -51,16 +51,16 @@ std::optional<std::int64_t> MatroskaBlocks::number_in(ByteExtent body) {
 }
 
 std::optional<MatroskaBlock> MatroskaBlocks::block_in(ByteExtent body) {
-  const ByteSpan header = peek(body, kLongestEbmlHeader);
-  ByteSpan rest = header;
-  const std::optional<std::int64_t> track = ebml::take_size(rest);
-  if (!track || rest.size() < 3) return std::nullopt;
+  const ByteSpan start = peek(body, kLongestEbmlHeader);
+  ByteSpan rest = start;
+  const std::optional<ebml::BlockHeader> header = ebml::take_block_header(rest);
+  if (!header) return std::nullopt;
   return MatroskaBlock{.offset = body.begin,
-                       .payload = {body.begin + (rest.data() - header.data()) + 3, body.end},
-                       .track = *track,
-                       .time = static_cast<std::int16_t>(big_endian(rest.first(2))),
-                       .key = (rest[2] & ebml::kKeyframe) != 0,
-                       .plain = (rest[2] & ebml::kLaced) == 0};
+                       .payload = {body.begin + (rest.data() - start.data()), body.end},
+                       .track = header->track,
+                       .time = header->time,
+                       .key = header->key,
+                       .plain = !header->laced};
 }
 
 std::optional<MatroskaBlock> MatroskaBlocks::group_in(ByteExtent body) {

@@ -8,9 +8,9 @@ namespace surereel::detail {
 
 bool ends_inside_a_block(ByteSpan tail, std::size_t packet_size) {
   using namespace ebml;
-  // Its track's number, two bytes of time, and flags.
-  if (!take_size(tail) || tail.size() < 3 + packet_size || (tail[2] & kLaced) != 0) return false;
-  for (tail = tail.subspan(3 + packet_size); !tail.empty();) {
+  const std::optional<BlockHeader> header = take_block_header(tail);
+  if (!header || header->laced || tail.size() < packet_size) return false;
+  for (tail = tail.subspan(packet_size); !tail.empty();) {
     const std::uint64_t id = take_id(tail).value_or(0);
     if (id == 0 || id > UINT32_MAX) return false;
     const bool has_blocks = id == kCluster || id == kBlockGroup;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <string_view>
 #include <vector>
 
+#include "bitstream/ebml.h"
 #include "stream/tables.h"
 
 namespace surereel::detail {
@@ -21,12 +21,11 @@ std::optional<std::int64_t> flv_framing(ByteSpan tag, std::int64_t packet_size) 
   return kHeader + before;
 }
 
-/// A block has its track's number, two bytes of time, and flags.
 std::optional<std::int64_t> matroska_framing(ByteSpan block) {
-  constexpr unsigned kLaced = 0x06;
-  const int flags_at = std::countl_zero(block[0]) + 3;
-  if (block[0] == 0 || (block[flags_at] & kLaced) != 0) return std::nullopt;
-  return flags_at + 1;
+  ByteSpan payload = block;
+  const std::optional<ebml::BlockHeader> header = ebml::take_block_header(payload);
+  if (!header || header->laced) return std::nullopt;
+  return payload.data() - block.data();
 }
 
 struct KnownFraming {

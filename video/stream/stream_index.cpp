@@ -14,7 +14,7 @@ namespace surereel::detail {
 namespace {
 
 av::Demuxer& rewound(av::Demuxer& demuxer, Call& call) {
-  if (demuxer.packets_given() > 0 || demuxer.only_glanced()) demuxer.rewind(call);
+  if (demuxer.has_moved() || demuxer.only_glanced()) demuxer.rewind(call);
   return demuxer;
 }
 
