@@ -9,7 +9,7 @@ import pytest
 
 import surereel
 from clips import ffmpeg, numbers_of
-from routes import assert_routes_agree, digests_of, video_warnings
+from routes import assert_routes_agree, digest_of, digests_of, straight, video_warnings
 from surgery import OPEN, TENS, encoded, join, patched, remux, version_of, with_sei
 
 WIDE = "-colorspace bt2020nc -color_primaries bt2020"
@@ -139,3 +139,25 @@ def test_mpeg4_that_claims_low_delay_and_reorders(tmp_path, table):
     with video_warnings():
         assert not assert_routes_agree(data, random.Random(0)).lost
         assert sorted(numbers_of(surereel.Video(data, output="numpy"))) == list(range(30))
+
+
+MPEG4_TOOLS = {
+    "progressive": "-c:v mpeg4 -bf 2 -flags +qpel+mv4 -data_partitioning 1 -ps 200",
+    "interlaced": "-vf tinterlace=4 -c:v mpeg4 -bf 3 -flags +ildct+ilme",
+    "uneven fields": r"-vf 'tinterlace=4,select=mod(n\,7)' -c:v mpeg4 -bf 3 -flags +ildct+ilme",
+}
+
+
+@pytest.mark.parametrize("suffix", ["avi", "mp4", "mkv"])
+@pytest.mark.parametrize("tools", MPEG4_TOOLS)
+def test_mpeg4_pictures_do_not_depend_on_what_their_decoder_has_had(tmp_path, tools, suffix):
+    options = f"{MPEG4_TOOLS[tools]} -q:v 3 -g 8 -fps_mode passthrough"
+    path = encoded(tmp_path / f"clip.{suffix}", options, frames=120)
+    wanted = straight(path)
+    video = surereel.Video(path, num_threads=1, cache_bytes=0, output="numpy")
+    reader = surereel.VideoReader(path, output="numpy")
+    for number in random.Random(0).sample(range(len(wanted)), 50):
+        assert digest_of(video[number]) == wanted[number].digest
+        assert digest_of(next(reader.seek(wanted[number].pts))["data"]) == wanted[number].digest
+    sparse = surereel.VideoReader(path, output="numpy").batches(100, stride=3)
+    assert [*map(digest_of, next(sparse).data)] == [frame.digest for frame in wanted[::3]]

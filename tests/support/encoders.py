@@ -34,7 +34,9 @@ def mpeg2(rng, gop):
 
 
 def mpeg4(rng, gop):
-    return f"-c:v mpeg4 -q:v 3 -g {gop} -bf {rng.randint(0, 3)}", ["avi", "mp4", "mkv", "ts"]
+    options = f"-c:v mpeg4 -q:v 3 -g {gop} -bf {rng.randint(0, 3)}"
+    fields = rng.choice(["", "", "-flags +ildct+ilme"])
+    return f"{options} {fields}", ["avi", "mp4", "mkv", "ts"]
 
 
 def xvid(rng, gop):

@@ -111,7 +111,10 @@ PacketFacts Mpeg4Reader::read(std::span<const Unit> units, StreamState& state) {
         vop.bidirectional && vop.readable && anchor_time_ && vop.time > anchor_time_;
     if (facts.pictures++ == 0) facts.entry = vop.intra;
     anchors_.follow(vop.bidirectional, facts);
-    facts.irregular = facts.irregular || !vop.readable || after_repeat_;
+    // FFmpeg times the fields of every B-picture by the first one that it met (`t_frame` in
+    // mpeg4videodec.c), so their pixels depend on where it started and on what it was spared.
+    const bool has_timed_fields = interlaced_ && !denies_reordering_;
+    facts.irregular = facts.irregular || !vop.readable || after_repeat_ || has_timed_fields;
     disordered_ = disordered_ || vops.size() > 1 || (vop.bidirectional && denies_reordering_);
   }
   facts.repeats = vops.size() == 1 && facts.pictures == 0;

@@ -24,7 +24,8 @@ bool seeks_by_container(const av::Demuxer& demuxer, const VideoParameters& video
   const av::Container& container = demuxer.container();
   // What these keep from one GOP to the next is not in a keyframe's bytes.
   if (video.syntax == Syntax::Opaque || video.codec->format == AV_PIX_FMT_PAL8 ||
-      video.first_state.grain || video.has_alpha_stream || !container.self_contained()) {
+      (video.syntax == Syntax::Mpeg4 && video.first_state.field_coded) || video.first_state.grain ||
+      video.has_alpha_stream || !container.self_contained()) {
     return false;
   }
   // The first picture gives the size of all, and is not the first packet's if that does not decode.

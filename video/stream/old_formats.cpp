@@ -40,6 +40,8 @@ bool bring_up_to_date(SavedTable& saved, av::Demuxer& demuxer, const VideoParame
   if (std::ranges::count(table.digests, kDamagedDigest) > 0 || video.syntax == Syntax::Theora) {
     return false;
   }
+  // Nor did it check the pixels of interlaced MPEG-4.
+  if (video.syntax == Syntax::Mpeg4 && video.first_state.field_coded) return false;
   if (saved.method == SavedTable::Method::SampleTable) note_what_is_unchecked(table, video);
   return true;
 }
