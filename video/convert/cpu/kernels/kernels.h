@@ -78,8 +78,9 @@ struct ColumnBlend {
 struct ToneMap;
 
 struct Rgb8Kernels {
-  using Row = void (*)(Three<const std::byte*> ycbcr, const Rgb8Matrix& matrix, int width,
-                       Three<std::uint8_t*> out);
+  // By reference, since copying the pointers to the stack stalls for as long as a short row takes.
+  using Row = void (*)(const Three<const std::byte*>& ycbcr, const Rgb8Matrix& matrix, int width,
+                       const Three<std::uint8_t*>& out);
   /// By the size of a sample less one, whether chroma has half the width, and whether the output is
   /// packed.
   std::array<std::array<std::array<Row, 2>, 2>, 2> row;

@@ -25,8 +25,8 @@ void write(std::byte* row, std::ptrdiff_t index, T value) {
 std::int16_t saturated(int value) { return std::clamp(value, -32768, 32767); }
 
 template <class T, bool HalfChroma, bool Packed>
-void rgb8_row(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
-              Three<std::uint8_t*> out) {
+void rgb8_row(const Three<const std::byte*>& in, const Rgb8Matrix& matrix, int width,
+              const Three<std::uint8_t*>& out) {
   const auto sample = [&](int plane, int x) -> int {
     return static_cast<std::uint16_t>(read<T>(in[plane], x) << (16 - matrix.depth));
   };

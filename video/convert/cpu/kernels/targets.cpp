@@ -21,6 +21,14 @@
 #undef SUREREEL_NEON
 #define SUREREEL_NEON HWY_NEON_WITHOUT_AES
 #endif
+
+// A wider target refers to these, and may be compiled first.
+namespace surereel::kernels::N_AVX2 {
+extern const Kernels kKernels;
+}
+namespace surereel::kernels::N_SSSE3 {
+extern const Kernels kKernels;
+}
 #endif
 
 #undef HWY_TARGET_INCLUDE

@@ -19,8 +19,8 @@ std::vector<Target> targets_with(const Kernels& avx2) {
 }
 
 template <int Place>
-void spoil_a_byte(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
-                  Three<std::uint8_t*> out) {
+void spoil_a_byte(const Three<const std::byte*>& in, const Rgb8Matrix& matrix, int width,
+                  const Three<std::uint8_t*>& out) {
   kReference.rgb8.row[0][1][0](in, matrix, width, out);
   out[2][Place < 0 ? Place : width - 1 + Place] ^= 1;
 }

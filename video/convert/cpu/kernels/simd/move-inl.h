@@ -46,7 +46,7 @@ void transpose(const std::byte* in, std::ptrdiff_t in_stride, int rows, int colu
   constexpr int kTileRows = std::max(kLanes, kStripRows);
   constexpr int kTileColumns = 16 / kSize;
   if (rows < kTileRows || columns < kTileColumns) {
-    return kReference.move.transpose[kSize / 2](in, in_stride, rows, columns, out, out_stride);
+    return kNarrower.move.transpose[kSize / 2](in, in_stride, rows, columns, out, out_stride);
   }
   for (std::ptrdiff_t top = 0; top < rows; top += kTileRows) {
     const std::ptrdiff_t y = std::min<std::ptrdiff_t>(top, rows - kTileRows);
@@ -64,7 +64,7 @@ template <class T>
 void mirror(const std::byte* in, int count, std::byte* out) {
   constexpr int kSize = sizeof(T);
   const int bytes = count * kSize;
-  if (bytes < kBytes) return kReference.move.mirror[kSize - 1](in, count, out);
+  if (bytes < kBytes) return kNarrower.move.mirror[kSize - 1](in, count, out);
   // Whole 32-bit lanes are reversed first, and then the samples within each.
   const U8 order = hn::Iota(kU8, 0) ^ hn::Set(kU8, 4 - kSize);
   const U8 order_in_block = order & hn::Set(kU8, 15);
@@ -77,7 +77,7 @@ void mirror(const std::byte* in, int count, std::byte* out) {
 template <class T, int Copies>
 void widen(const std::byte* in, int count, std::uint16_t bias, std::int16_t* out) {
   constexpr int kSize = sizeof(T);
-  if (count < kBytes / 2) return kReference.move.widen[kSize - 1][Copies - 1](in, count, bias, out);
+  if (count < kBytes / 2) return kNarrower.move.widen[kSize - 1][Copies - 1](in, count, bias, out);
   const U16 biases = hn::Set(kU16, bias);
   cover<kBytes / 2>(count, [&](std::ptrdiff_t x) HWY_ATTR {
     const I16 samples = hn::BitCast(kI16, load_samples<T>(in + x * kSize) - biases);
@@ -91,7 +91,7 @@ void widen(const std::byte* in, int count, std::uint16_t bias, std::int16_t* out
 
 template <int Step>
 void split(const std::uint8_t* in, int count, std::array<std::uint8_t*, 4> out) {
-  if (count < kBytes) return kReference.move.split[Step - 3](in, count, out);
+  if (count < kBytes) return kNarrower.move.split[Step - 3](in, count, out);
   cover<kBytes>(count, [&](std::ptrdiff_t x) HWY_ATTR {
     U8 a = hn::Zero(kU8), b = a, c = a, d = a;
     if constexpr (Step == 3) {
@@ -107,7 +107,7 @@ void split(const std::uint8_t* in, int count, std::array<std::uint8_t*, 4> out) 
 }
 
 void interleave(Three<const std::uint8_t*> in, int count, std::uint8_t* out) {
-  if (count < kBytes) return kReference.move.interleave(in, count, out);
+  if (count < kBytes) return kNarrower.move.interleave(in, count, out);
   cover<kBytes>(count, [&](std::ptrdiff_t x) HWY_ATTR {
     hn::StoreInterleaved3(load(kU8, in[0] + x), load(kU8, in[1] + x), load(kU8, in[2] + x), kU8,
                           out + 3 * x);

@@ -20,6 +20,15 @@ using F32 = hn::Vec<hn::ScalableTag<float>>;
 
 constexpr int kBytes = static_cast<int>(hn::MaxLanes(kU8));
 
+/// They take the rows that are shorter than a vector, as the chroma of a small video may be.
+#if HWY_TARGET == HWY_AVX3 && (HWY_TARGETS & HWY_AVX2)
+constexpr const Kernels& kNarrower = N_AVX2::kKernels;
+#elif HWY_TARGET == HWY_AVX2 && (HWY_TARGETS & HWY_SSSE3)
+constexpr const Kernels& kNarrower = N_SSSE3::kKernels;
+#else
+constexpr const Kernels& kNarrower = kReference;
+#endif
+
 /// Loads and stores go through bytes, which may lie anywhere and alias anything.
 template <class D>
 HWY_INLINE hn::Vec<D> load(D d, const void* from) {

@@ -12,7 +12,7 @@ HWY_INLINE void prefetch_beyond(const RowBlend& blend, const std::byte* from) {
 template <class T>
 void blend_rows(const RowBlend& blend_in, int width, std::int16_t* out) {
   constexpr int kSize = sizeof(T);
-  if (width < kBytes / 2) return kReference.resize.blend_rows[kSize - 1](blend_in, width, out);
+  if (width < kBytes / 2) return kNarrower.resize.blend_rows[kSize - 1](blend_in, width, out);
   const RowBlend blend = blend_in;
   // The multiply is signed, so 16-bit samples are centred on zero, and their middle is added back.
   constexpr int kMiddle = kSize == 1 ? 0 : 0x8000;
@@ -84,7 +84,7 @@ HWY_INLINE void blend_span(const RowBlend& blend, std::uint64_t negative_taps, s
 }
 
 void blend_rows_quickly(const RowBlend& blend_in, int width, std::int16_t* out) {
-  if (width < kBytes) return kReference.resize.blend_rows_quickly(blend_in, width, out);
+  if (width < kBytes) return kNarrower.resize.blend_rows_quickly(blend_in, width, out);
   RowBlend blend = blend_in;
   std::uint64_t negative = 0;
   for (int tap = blend.taps; tap-- > 0;) negative = 2 * negative + (blend.weights[tap] < 0 ? 1 : 0);

@@ -25,11 +25,14 @@ HWY_INLINE EvenAndOdd load_even_and_odd(const std::byte* from, int spare_bits) {
 
 // Even and odd pixels take a vector each, so one chroma vector serves both with no shuffle.
 template <class T, bool HalfChroma, bool Packed>
-void rgb8_row(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
-              Three<std::uint8_t*> out) {
+void rgb8_row(const Three<const std::byte*>& from, const Rgb8Matrix& matrix, int width,
+              const Three<std::uint8_t*>& to) {
   constexpr int kSize = sizeof(T);
-  const auto reference = kReference.rgb8.row[kSize - 1][HalfChroma][Packed];
-  if (width < kBytes) return reference(in, matrix, width, out);
+  const auto narrower = kNarrower.rgb8.row[kSize - 1][HalfChroma][Packed];
+  if (width < kBytes) return narrower(from, matrix, width, to);
+  // Copies, which no store can alias.
+  const Three<const std::byte*> in{from[0], from[1], from[2]};
+  const Three<std::uint8_t*> out{to[0], to[1], to[2]};
 
   const U16 luma_gain = hn::Set(kU16, matrix.luma_gain);
   const I16 offset = hn::Set(kI16, matrix.offset);
@@ -96,9 +99,9 @@ void rgb8_row(Three<const std::byte*> in, const Rgb8Matrix& matrix, int width,
   if (width % 2 != 0) {
     const int x = width - 1;
     const int chroma_x = HalfChroma ? x / 2 : x;
-    reference({in[0] + x * kSize, in[1] + chroma_x * kSize, in[2] + chroma_x * kSize}, matrix, 1,
-              Packed ? Three<std::uint8_t*>{out[0] + 3 * x}
-                     : Three<std::uint8_t*>{out[0] + x, out[1] + x, out[2] + x});
+    narrower({in[0] + x * kSize, in[1] + chroma_x * kSize, in[2] + chroma_x * kSize}, matrix, 1,
+             Packed ? Three<std::uint8_t*>{out[0] + 3 * x}
+                    : Three<std::uint8_t*>{out[0] + x, out[1] + x, out[2] + x});
   }
 }
 
@@ -109,7 +112,7 @@ constexpr std::array kRgb8Rows{std::array{&rgb8_row<T, false, false>, &rgb8_row<
 // Likewise: a block's two pixels are the two bytes of a 16-bit lane.
 template <bool Packed>
 void rgb8_to_420(const RowPair& given, const Yuv8Matrix& given_matrix, int width) {
-  if (width < kBytes) return kReference.rgb8.to_420[Packed](given, given_matrix, width);
+  if (width < kBytes) return kNarrower.rgb8.to_420[Packed](given, given_matrix, width);
   // Copies, which no store can alias.
   const RowPair rows = given;
   const Yuv8Matrix matrix = given_matrix;

@@ -36,8 +36,8 @@ void store_row(Three<const std::int16_t*> in, const Three<Mixer>& mixers, int wi
                Three<std::byte*> out) {
   constexpr int kSize = sizeof(Element<Type>);
   if (width < kBytes / 4) {
-    return kReference.store.row[static_cast<int>(Type)][static_cast<int>(Shape)](in, mixers, width,
-                                                                                 out);
+    return kNarrower.store.row[static_cast<int>(Type)][static_cast<int>(Shape)](in, mixers, width,
+                                                                                out);
   }
   const VectorMixer first(mixers[0]);
   const VectorMixer second(mixers[1]);

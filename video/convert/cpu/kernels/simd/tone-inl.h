@@ -96,7 +96,7 @@ void tone_batches(const Three<const std::int16_t*>& in, const ToneMap& map, int 
 
 void tone_row(Three<const std::int16_t*> in, const ToneMap& map, int width,
               Three<std::int16_t*> out) {
-  if (width < kWords) return kReference.tone.row(in, map, width, out);
+  if (width < kWords) return kNarrower.tone.row(in, map, width, out);
   const auto& [red, green, blue] = map.signal;
   if (red.gain[1] == 0 && blue.gain[2] == 0 && red.gain[0] == green.gain[0] &&
       red.gain[0] == blue.gain[0]) {
@@ -107,7 +107,7 @@ void tone_row(Three<const std::int16_t*> in, const ToneMap& map, int width,
 
 template <bool Packed>
 void narrow_row(Three<const std::int16_t*> in, int width, Three<std::uint8_t*> out) {
-  if (width < kBytes / 2) return kReference.tone.narrow[Packed](in, width, out);
+  if (width < kBytes / 2) return kNarrower.tone.narrow[Packed](in, width, out);
   const hn::Half<hn::ScalableTag<std::uint8_t>> half;
   cover<kBytes / 2>(width, [&](std::ptrdiff_t x) HWY_ATTR {
     const auto channel = [&](int c) HWY_ATTR {
