@@ -13,7 +13,11 @@ constexpr std::size_t kMostWaiting = 17;
 }  // namespace
 
 PictureLedger::Record& PictureLedger::record_of(std::int64_t number) {
-  const auto found = std::ranges::lower_bound(records_, number, {}, &Record::number);
+  // Numbers rise, so it is no further from the end than its number is from the last.
+  const std::int64_t behind = records_.back().number - std::max<std::int64_t>(number, 0);
+  const auto reach = std::clamp<std::int64_t>(behind + 1, 0, std::ssize(records_));
+  const auto found =
+      std::ranges::lower_bound(records_.end() - reach, records_.end(), number, {}, &Record::number);
   return found != records_.end() && found->number == number ? *found : records_.back();
 }
 
@@ -42,6 +46,12 @@ void PictureLedger::sent(const Ticket& ticket) {
   give_up(records_.front());
   spread(at_front_, records_.front());
   records_.pop_front();
+  if (settled_ > 0) --settled_;
+}
+
+std::ranges::subrange<PictureLedger::Records::iterator> PictureLedger::unsettled() {
+  while (settled_ < std::ssize(records_) && !records_[settled_].pending) ++settled_;
+  return {records_.begin() + settled_, records_.end()};
 }
 
 void PictureLedger::mark_flawed(Record& record) {
@@ -89,7 +99,7 @@ bool PictureLedger::emerged(std::int64_t number, bool flawed, bool anchor,
   }
   if (flawed) mark_flawed(own);
   if (!own.hidden) waiting_.push_back(own.number);
-  for (Record& earlier : records_) {
+  for (Record& earlier : unsettled()) {
     if (earlier.number >= own.number) break;
     if (!earlier.pending) continue;
     own.leading = own.leading || (earlier.entry && !earlier.closed && !own.entry);
@@ -129,7 +139,7 @@ bool PictureLedger::is_tainted(const Record& picture) const {
 
 std::optional<Verdict> PictureLedger::next() {
   Record* picture = waiting_.empty() ? nullptr : &record_of(waiting_.front());
-  for (Record& record : records_) {
+  for (Record& record : unsettled()) {
     if (picture == nullptr || !holds_back(record, *picture)) continue;
     if (waiting_.size() <= kMostWaiting) return std::nullopt;
     give_up(record);

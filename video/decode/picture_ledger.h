@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <ranges>
 #include <vector>
 
 #include "decode/ticket.h"
@@ -45,12 +46,15 @@ class PictureLedger {
     bool leading = false;
     std::int64_t prompted_by = INT64_MAX;
   };
+  using Records = std::deque<Record>;
   struct Taint {
     bool now = false;
     bool before_entry = false;
   };
 
   [[nodiscard]] Record& record_of(std::int64_t number);
+  /// From the first that is pending.
+  [[nodiscard]] std::ranges::subrange<Records::iterator> unsettled();
   [[nodiscard]] bool precedes_start(const Record& record) const;
   [[nodiscard]] bool holds_back(const Record& record, const Record& picture) const;
   [[nodiscard]] bool is_tainted(const Record& picture) const;
@@ -59,7 +63,9 @@ class PictureLedger {
   void give_up(Record& record);
 
   /// The recent packets, in decoding order.
-  std::deque<Record> records_;
+  Records records_;
+  /// How many at the front are known not to be pending.
+  std::ptrdiff_t settled_ = 0;
   Taint at_front_;
   std::optional<Ticket> last_entry_;
   /// The first entry, or the first picture to emerge if that came earlier.

@@ -33,7 +33,9 @@ bool holds_a_fault(Decoder& decoder) {
 DecoderOutput RunDecoder::decode(const AVPacket& packet, const PacketFacts& facts,
                                  const Ticket& ticket, const PacketInspector& inspector,
                                  Call& call) {
-  Input input{.ticket = ticket, .grain = inspector.state().grain};
+  Input input{.ticket = ticket,
+              .packet = spare_ ? std::move(spare_) : av::make_packet(),
+              .grain = inspector.state().grain};
   av::copy_packet(packet, {}, *input.packet, facts.payload);
   if (!is_leased() || (ticket.entry && video_.traits->has(av::kStaysBroken))) {
     input.headers = inspector.headers();
@@ -59,8 +61,14 @@ void RunDecoder::send(Input input, DecoderOutput& output, Call& call) {
     past_ = {.headers = input.headers, .same_headers = !takes_over, .took_over = takes_over};
     leased_ = pool_.lease({video_, past_.headers, settings_, input.grain}, call.source());
   }
-  av::copy_packet(*input.packet, first ? bytes_of(past_.headers.units) : ByteSpan{}, *outgoing_);
-  if (video_.traits->has(av::kStaysBroken)) {
+  const bool may_stay_broken = video_.traits->has(av::kStaysBroken);
+  const bool keeps = may_stay_broken && !first && (ticket.entry || !kept_.empty());
+  if (first || keeps) {
+    av::copy_packet(*input.packet, first ? bytes_of(past_.headers.units) : ByteSpan{}, *outgoing_);
+  } else {
+    spare_ = std::exchange(outgoing_, std::move(input.packet));
+  }
+  if (may_stay_broken) {
     if (ticket.entry && !past_.first_entry) past_.first_entry = ticket;
     const std::optional<Ticket>& entry = past_.first_entry;
     if (entry && !entry->closed && ticket.is_shown_before(*entry) &&
@@ -71,7 +79,7 @@ void RunDecoder::send(Input input, DecoderOutput& output, Call& call) {
     past_.may_hide_fault = past_.may_hide_fault || ticket.leaves_residue;
     // The flags of the pictures before the first entry may never come out.
     if (ticket.flawed || (ticket.leaves_residue && !entry)) note_fault(ticket.number);
-    if (!first && (ticket.entry || !kept_.empty())) kept_.push_back(std::move(input));
+    if (keeps) kept_.push_back(std::move(input));
   }
   DecoderOutput given = leased_.decoder->decode(*outgoing_, ticket.number, call);
   for (DecoderOutput::Picture& picture : given.pictures) {

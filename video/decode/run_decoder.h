@@ -47,7 +47,7 @@ class RunDecoder {
   /// A packet, and if a decoder may have to start at it, what that needs.
   struct Input {
     Ticket ticket;
-    av::PacketPtr packet = av::make_packet();
+    av::PacketPtr packet;
     Headers headers{};
     bool grain = false;
   };
@@ -83,6 +83,8 @@ class RunDecoder {
   /// From the oldest entry whose picture has yet to come.
   std::deque<Input> kept_;
   av::PacketPtr outgoing_ = av::make_packet();
+  /// The last one but one, for the next input.
+  av::PacketPtr spare_;
 };
 
 }  // namespace surereel::detail

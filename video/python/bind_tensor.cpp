@@ -51,6 +51,8 @@ void bind_tensor(py::module_& module) {
           "address",
           [](const Tensor& tensor) { return reinterpret_cast<std::uintptr_t>(tensor.data()); })
       .def_property_readonly("dtype", [](const Tensor& tensor) { return name_of(tensor.dtype()); })
+      // Quicker than __dlpack__, whose keywords must be filled in.
+      .def("capsule", [](const Tensor& tensor) { return to_dlpack(tensor, false); })
       .def("__dlpack_device__", [](const Tensor& /*tensor*/) { return kCpuDevice; })
       .def("__dlpack__", &export_tensor, py::kw_only(), py::arg("stream") = py::none(),
            py::arg("max_version") = py::none(), py::arg("dl_device") = py::none(),

@@ -40,7 +40,7 @@ class Output:
         from_dlpack = torch.utils.dlpack.from_dlpack
 
         def share(tensor: _native.Tensor) -> Array:
-            return from_dlpack(tensor.__dlpack__())
+            return from_dlpack(tensor.capsule())
 
         def share_unless_uint16(tensor: _native.Tensor) -> Array:
             if tensor.dtype == "uint16":
