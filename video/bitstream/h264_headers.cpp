@@ -123,7 +123,8 @@ std::optional<int> ParameterSets::read_pps(ByteSpan unit) {
 std::optional<Slice> ParameterSets::read_slice(ByteSpan unit) const {
   constexpr std::array<int, 5> kListsByType{1, 2, 0, 1, 0};
   Slice slice{.idr = (unit[0] & 0x1FU) == 5, .reference = (unit[0] & 0x60U) != 0};
-  const std::vector<std::uint8_t> bytes = unescaped(unit.subspan(1), slice.reference ? 512 : 48);
+  const std::vector<std::uint8_t> bytes =
+      unescaped(unit.subspan(1), slice.reference ? kSlicePayloadHead : 48);
   BitReader bits(bytes);
   bits.golomb();
   const int lists = kListsByType.at(bits.golomb_up_to(9) % 5);

@@ -162,7 +162,8 @@ std::optional<int> ParameterSets::read_pps(ByteSpan unit) {
 }
 
 std::optional<Slice> ParameterSets::read_slice(ByteSpan unit) const {
-  const std::vector<std::uint8_t> bytes = payload_of(unit, 192);
+  const std::vector<std::uint8_t> bytes =
+      payload_of(unit, std::min<std::size_t>(192, kSlicePayloadHead));
   BitReader bits(bytes);
   Slice slice{UnitHeader(unit)};
   bits.skip(1);

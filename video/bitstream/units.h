@@ -17,6 +17,8 @@ struct Unit {
 
 /// No more than this of a slice is read, so a scan need not fetch the rest.
 inline constexpr std::size_t kSliceHead = 520;
+/// Of those, what may be read after the unit's own header.
+inline constexpr std::size_t kSlicePayloadHead = kSliceHead - 8;
 
 /// A `length_size` of 0 splits at start codes. Clears `intact` if the lengths do not add up.
 [[nodiscard]] std::vector<Unit> split_units(ByteSpan packet, int length_size, bool& intact);
