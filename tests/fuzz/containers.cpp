@@ -65,6 +65,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (surereel::detail::BoxWalk file(rest); file.left() > 0;) {
     const surereel::detail::BoxWalk box = file.next();
     require(box.left() >= 0 && box.extent().end <= std::ssize(rest));
+    require(box.type().empty() || box.whole().size() >= box.left() + 8);
   }
   check_timing(rest);
   check_blocks(rest);

@@ -17,7 +17,7 @@ double clock_origin(const av::Demuxer& probed, const Options& options, Call& cal
     return av::to_seconds(stream.start_time, stream.time_base);
   }
   // A header gives the time of the first packet, which need not decode.
-  av::Demuxer demuxer(probed.input(), choice, av::Probing::Always, options.pixel_limit, call);
+  av::Demuxer demuxer(probed.input(), choice, av::Probing::ButForPixels, options.pixel_limit, call);
   if (choice.type != "video") {
     const std::optional<TimedSound> first = Soundtrack(demuxer, options, call).next(call);
     return first ? first->time : 0;

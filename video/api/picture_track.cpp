@@ -20,7 +20,8 @@ namespace {
 /// Options that cannot fit fail before any packet is read, unless the first may turn the picture.
 void check_fit(av::Demuxer& demuxer, const Options& options, Call& call) {
   const auto fit = [&](const av::PictureFormat& format) {
-    if (format.size.width <= 0 || format.size.height <= 0 || format.pixel_format < 0) return;
+    const bool lacks_planes = options.picture.pixels == Pixels::Yuv && format.pixel_format < 0;
+    if (format.size.width <= 0 || format.size.height <= 0 || lacks_planes) return;
     const Recipe recipe(options.picture, format, options.pixel_limit, call.source());
   };
   try {

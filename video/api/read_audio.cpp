@@ -35,8 +35,11 @@ Audio read_audio(const Source& source, const AudioRequest& request, const Option
   detail::Call call(source.name(), options, stop, counters);
   return call.run([&] {
     detail::prepare_to_read(options, call);
-    av::Demuxer demuxer(av::open_input(source, options, call), choice, av::Probing::ByFragment,
-                        options.pixel_limit, call);
+    // Any other clock than the file's is set by its video.
+    const auto probing =
+        options.clock == ClockOrigin::File ? av::Probing::ByFragment : av::Probing::Always;
+    av::Demuxer demuxer(av::open_input(source, options, call), choice, probing, options.pixel_limit,
+                        call);
     if (av::has_edit_rate(demuxer, call)) detail::refuse_edit_rate(options, call);
     const double origin = detail::clock_origin(demuxer, options, call);
     detail::AudioRange range =

@@ -49,8 +49,10 @@ class VideoReader::State {
   void open(const Source& source, Call& call) {
     settings = detail::prepare_to_read(options, call);
     const auto choice = av::StreamChoice::parse(options.stream);
-    demuxer = std::make_unique<av::Demuxer>(av::open_input(source, options, call), choice,
-                                            av::Probing::Always, options.pixel_limit, call);
+    const auto probing =
+        options.picture.pixels == Pixels::Yuv ? av::Probing::Always : av::Probing::ButForPixels;
+    demuxer = std::make_unique<av::Demuxer>(av::open_input(source, options, call), choice, probing,
+                                            options.pixel_limit, call);
     streams = av::describe_streams(demuxer->container());
     detail::count_from(detail::clock_origin(*demuxer, options, call), streams);
     open_track(call);

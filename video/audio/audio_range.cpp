@@ -52,7 +52,7 @@ std::int64_t AudioRangeReader::number_of(const TimedSound& sound,
 }
 
 double AudioRangeReader::measure(double enough, Call& call) const {
-  av::Demuxer packets(demuxer_.input(), demuxer_.choice(), av::Probing::Always,
+  av::Demuxer packets(demuxer_.input(), demuxer_.choice(), av::Probing::IfNeeded,
                       options_.pixel_limit, call);
   const av::PacketPtr packet = av::make_packet();
   double seconds = 0;

@@ -16,7 +16,7 @@ std::unique_ptr<av::Demuxer> open_unedited(const av::Demuxer& edited, const Opti
   const auto is_audio = [](const AVStream* stream) { return av::type_of(*stream) == "audio"; };
   const av::StreamChoice same{"audio", av::StreamChoice::Rule::Numbered,
                               static_cast<int>(std::ranges::count_if(earlier, is_audio))};
-  return std::make_unique<av::Demuxer>(std::move(input), same, av::Probing::Always,
+  return std::make_unique<av::Demuxer>(std::move(input), same, av::Probing::IfNeeded,
                                        options.pixel_limit, call);
 }
 

@@ -7,11 +7,11 @@
 #include <cerrno>
 #include <stdexcept>
 
-#include "av/codec_context.h"
 #include "av/compat.h"
 #include "av/mp4_layout.h"
 #include "av/network.h"
 #include "av/playlist/part_opener.h"
+#include "av/stream_probe.h"
 #include "base/limits.h"
 #include "base/printable.h"
 #include "io/document.h"
@@ -65,20 +65,21 @@ void check_stream_limit(const AVFormatContext& context, const std::string& sourc
 
 }  // namespace
 
-Container::Container(const Input& input, Call& call, Fragments fragments)
-    : playlist_(input.playlist) {
-  if (input.bytes) {
-    io_ = std::make_unique<IoContext>(
-        playlist_ ? detail::open_text_store(playlist_->text) : input.bytes, guard_);
+Container::Container(const Input& input, Call& call, Economies economies)
+    : economies_(std::move(economies)), playlist_(input.playlist) {
+  detail::StorePtr shown = playlist_ ? detail::open_text_store(playlist_->text) : input.bytes;
+  if (!playlist_ && input.seekable() && !economies_.only_type.empty()) {
+    shown = without_other_tracks(shown, economies_.only_type, call);
   }
+  if (input.bytes) io_ = std::make_unique<IoContext>(std::move(shown), guard_);
   try {
-    open(input, fragments, call);
+    open(input, call);
   } catch (const FormatError&) {
     // FFmpeg refuses all of a recording that stopped inside a fragment's header.
     const auto cut = io_ && !playlist_ ? find_cut_fragment(*input.bytes, 0, call) : std::nullopt;
     if (!cut) throw;
     io_ = std::make_unique<IoContext>(detail::part_of(input.bytes, {0, *cut}), guard_);
-    open(input, fragments, call);
+    open(input, call);
   }
   check_stream_limit(*context_, call.source());
   for (AVStream* stream : streams()) {
@@ -123,7 +124,7 @@ const AVInputFormat& Container::identify(const Input& input, Call& call) {
                       : "pass follow_links if you trust it"));
 }
 
-void Container::open(const Input& input, Fragments fragments, Call& call) {
+void Container::open(const Input& input, Call& call) {
   const AVInputFormat* format = io_ ? &identify(input, call) : nullptr;
   const std::string_view name = format != nullptr ? format->name : "";
   if (playlist_) {
@@ -144,7 +145,7 @@ void Container::open(const Input& input, Fragments fragments, Call& call) {
     // Once interrupted, DASH gives empty packets for ever. It waits only in our own callbacks.
     if (name != "dash") context->interrupt_callback = guard_.interrupt();
     context->max_streams = 4 * detail::kMostStreams;
-    if (fragments == Fragments::First) context->flags |= AVFMT_FLAG_IGNIDX;
+    if (economies_.first_fragment) context->flags |= AVFMT_FLAG_IGNIDX;
     if (!input.follow_links) context->io_open = deny_open;
     if (parts_) parts_->attach_to(*context);
     const int result = avformat_open_input(&context, url.c_str(), const_cast<InputFormat*>(format),
@@ -172,33 +173,10 @@ bool Container::self_contained() const { return io_ && !names_other_files(format
 
 void Container::probe_streams(std::int64_t pixel_limit, Call& call) {
   if (std::exchange(probed_, true)) return;
-  struct PerStream {
-    std::vector<AVDictionary*> options;
-    ~PerStream() {
-      for (AVDictionary*& entries : options) av_dict_free(&entries);
-    }
-  } each{std::vector<AVDictionary*>(context_->nb_streams)};
-  for (AVDictionary*& entries : each.options) {
-    av_dict_set_int(&entries, "log_level_offset", kQuietLogOffset, 0);
-    av_dict_set_int(&entries, "max_pixels", padded_pixel_limit(pixel_limit), 0);
-  }
-  // Newer FFmpeg would report the container's tags over the bitstream's. They stay in the claims.
-  for (std::size_t index = 0; index < claims_.size(); ++index) {
-    AVCodecParameters& codec = *context_->streams[index]->codecpar;
-    const AVCodecID id = codec.codec_id;
-    if (id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC || id == AV_CODEC_ID_VP9 ||
-        id == AV_CODEC_ID_AV1 || id == AV_CODEC_ID_MPEG2VIDEO) {
-      set_tags(codec, {});
-    }
-    constexpr int kBareHevcRecord = 23;
-    if (kHevcGrainCrashes && id == AV_CODEC_ID_HEVC && codec.extradata_size <= kBareHevcRecord) {
-      // With no room for a picture, the decoder stops at the parameter sets, which are enough.
-      codec.width = codec.height = 0;
-      av_dict_set_int(&each.options[index], "max_pixels", 1, 0);
-    }
-  }
+  StreamProbe probe(*this);
+  AVDictionary** options = probe.prepare(pixel_limit);
   // Its failure is no verdict: another stream may be at fault, and decoding will tell.
-  enter(call, [&] { return avformat_find_stream_info(context_.get(), each.options.data()); });
+  enter(call, [&] { return avformat_find_stream_info(context_.get(), options); });
   check_stream_limit(*context_, call.source());
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,13 +25,20 @@ struct StreamClaims {
   int reorder_depth = 0;
 };
 
-/// How much of a fragmented MP4 is looked at to open it.
-enum class Fragments : std::uint8_t { All, First };
+/// What its reader can do without, which makes a container quicker to open and to probe.
+struct Economies {
+  /// Of a fragmented MP4, only the first fragment is looked at to open it.
+  bool first_fragment = false;
+  /// If set, streams of any other type than this may be missing, or left unprobed.
+  std::string only_type{};
+  /// A video stream's pixel format may stay unknown.
+  bool no_pixel_format = false;
+};
 
 /// An open format context: a file's headers, with its errors turned into ours.
 class Container {
  public:
-  Container(const Input& input, detail::Call& call, Fragments fragments = Fragments::All);
+  Container(const Input& input, detail::Call& call, Economies economies = {});
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
   ~Container();
@@ -65,6 +73,7 @@ class Container {
   [[nodiscard]] StreamClaims claims_of(const AVStream& stream) const {
     return stream.index < std::ssize(claims_) ? claims_[stream.index] : StreamClaims{};
   }
+  [[nodiscard]] const Economies& economies() const noexcept { return economies_; }
   [[nodiscard]] bool probed() const noexcept { return probed_; }
   /// Whether the packets come from the source's own bytes, and not from files that it names.
   [[nodiscard]] bool self_contained() const;
@@ -73,8 +82,9 @@ class Container {
 
  private:
   [[nodiscard]] const AVInputFormat& identify(const Input& input, detail::Call& call);
-  void open(const Input& input, Fragments fragments, detail::Call& call);
+  void open(const Input& input, detail::Call& call);
 
+  Economies economies_;
   std::shared_ptr<const Playlist> playlist_;
   CallbackGuard guard_;
   std::unique_ptr<IoContext> io_;

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <vector>
 
-#include "av/codec_traits.h"
 #include "av/compat.h"
 #include "av/mp4_layout.h"
 #include "av/network.h"
 #include "av/still_picture.h"
+#include "av/stream_probe.h"
 #include "base/finally.h"
 #include "base/limits.h"
 #include "bitstream/stated_length.h"
@@ -21,11 +21,8 @@ namespace {
 
 using detail::Call;
 
-/// These containers give every packet its time, and these codecs' first packets give their size.
-bool header_is_enough(const Container& container, const AVStream* stream) {
-  if (stream == nullptr || !(container.is_mp4() || container.is_matroska())) return false;
-  return stream->codecpar->width > 0 && stream->codecpar->height > 0 &&
-         traits_of(stream->codecpar->codec_id).has(kNeedsNoProbe);
+bool describes_all(Probing probing) {
+  return probing == Probing::Always || probing == Probing::ButForPixels;
 }
 
 /// The stream by whose times to seek to those of `stream`.
@@ -40,16 +37,23 @@ const AVStream* stream_with_index(const Container& container, const AVStream* st
   return video != nullptr ? video : stream;
 }
 
-std::unique_ptr<Container> open_container(const Input& input, Probing probing, Call& call) {
-  if (probing != Probing::ByFragment || !input.seekable() || !is_fragmented(*input.bytes, call)) {
-    return std::make_unique<Container>(
-        input, call, probing == Probing::Glance ? Fragments::First : Fragments::All);
+std::unique_ptr<Container> open_container(const Input& input, const StreamChoice& choice,
+                                          Probing probing, Call& call) {
+  Economies economies{.first_fragment = probing == Probing::Glance,
+                      .no_pixel_format = probing == Probing::ButForPixels};
+  // Any other choice may fail or turn on what probing finds, so it needs all the streams.
+  if (!describes_all(probing) && choice.rule == StreamChoice::Rule::FirstUsable) {
+    economies.only_type = choice.type;
   }
+  if (probing != Probing::ByFragment || !input.seekable() || !is_fragmented(*input.bytes, call)) {
+    return std::make_unique<Container>(input, call, economies);
+  }
+  economies.first_fragment = true;
   // FFmpeg reads the list of fragments at the file's end only if it may take times from there too.
   Input listed = input;
   listed.demuxer_options["use_mfra_for"] = std::string("pts");
   listed.demuxer_options["seek_streams_individually"] = std::string("0");
-  auto container = std::make_unique<Container>(listed, call, Fragments::First);
+  auto container = std::make_unique<Container>(listed, call, economies);
   av_opt_set_int(&container->context(), "use_mfra_for", 0, AV_OPT_SEARCH_CHILDREN);
   return container;
 }
@@ -73,7 +77,7 @@ Demuxer::Demuxer(Input input, const StreamChoice& choice, Probing probing, std::
 Demuxer::Demuxer(Input input, std::unique_ptr<Container> probed, const StreamChoice& choice,
                  std::int64_t pixel_limit, const std::string& source)
     : input_(std::move(input)),
-      probing_(Probing::Always),
+      probing_(probed->economies().only_type.empty() ? Probing::Always : Probing::IfNeeded),
       pixel_limit_(pixel_limit),
       container_(std::move(probed)) {
   choose(choice, source);
@@ -87,14 +91,13 @@ void Demuxer::rewind(Call& call) {
 }
 
 void Demuxer::reopen(Call& call) {
-  auto container = open_container(input_, probing_, call);
+  auto container = open_container(input_, choice_, probing_, call);
   const AVStream* stream = find_stream_in_header(*container, choice_);
   if (stream == nullptr && only_glanced()) return rewind(call);
   if (stream != nullptr) {
     detail::check_pixel_limit(call.source(), picture_format_of(*stream).size, pixel_limit_);
   }
-  if (probing_ == Probing::Always || probing_ == Probing::ByFragment ||
-      !header_is_enough(*container, stream)) {
+  if (describes_all(probing_) || stream == nullptr || !header_is_enough(*container, *stream)) {
     container->probe_streams(pixel_limit_, call);
   }
   stream = &require_stream(*container, choice_, call.source());

@@ -13,13 +13,16 @@ namespace surereel::av {
 
 enum class Probing {
   Always,
-  /// Not where the headers describe the stream well enough to index it.
+  /// Likewise, but no picture is decoded only to learn its pixel format.
+  ButForPixels,
+  /// Not where the headers describe the stream well enough to index it. With this and the rest,
+  /// streams of other types may be missing.
   IfNeeded,
   /// Likewise, and of a fragmented MP4 only the first fragment is looked at. That is enough for
   /// its first packet; for more it must be rewound.
   Glance,
-  /// As `Always`, but the fragments of an MP4 are looked at only as they are read or sought. It is
-  /// for sound, since the times that FFmpeg gives pictures depend on the fragments it has seen.
+  /// As `IfNeeded`, but the fragments of an MP4 are looked at only as they are read or sought. It
+  /// is for sound, since the times that FFmpeg gives pictures depend on the fragments it has seen.
   ByFragment,
 };
 

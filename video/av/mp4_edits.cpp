@@ -57,9 +57,9 @@ std::vector<Edit> edits_of(const Demuxer& demuxer, Call& call) {
 }  // namespace
 
 std::vector<Edit> several_edits(const Demuxer& demuxer, Call& call) {
-  if (!demuxer.container().is_mp4() || !index_shows_a_later_edit(demuxer.stream())) return {};
   std::vector<Edit> edits = edits_of(demuxer, call);
-  return edits.size() > 1 ? edits : std::vector<Edit>();
+  if (edits.size() <= 1 || !index_shows_a_later_edit(demuxer.stream())) edits.clear();
+  return edits;
 }
 
 bool has_edit_rate(const Demuxer& demuxer, Call& call) {

@@ -4,8 +4,10 @@
 #include <array>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "av/mp4_file.h"
+#include "base/limits.h"
 #include "io/read_ahead.h"
 
 namespace surereel::av {
@@ -78,30 +80,50 @@ std::int64_t start_of_last_fragments(ByteStore& bytes, std::int64_t limit, const
   return 0;
 }
 
-/// Makes a stretch of an MP4 look like one box of padding.
+/// Makes stretches of an MP4 look like boxes of padding. They are in order, and none is shorter
+/// than a box's header.
 class GappedStore final : public ByteStore {
  public:
-  GappedStore(detail::StorePtr whole, ByteExtent gap) : whole_(std::move(whole)), gap_(gap) {
-    for (int shift = 56; shift >= 0; shift -= 8) header_ += static_cast<char>(gap.size() >> shift);
-  }
+  GappedStore(detail::StorePtr whole, std::vector<ByteExtent> gaps)
+      : whole_(std::move(whole)), gaps_(std::move(gaps)) {}
 
   std::size_t read(std::int64_t offset, std::span<std::byte> into, Call& call) override {
-    if (offset >= gap_.end) return whole_->read(offset, into, call);
-    const std::int64_t stop = offset < gap_.begin ? gap_.begin : gap_.end;
+    const auto gap = std::ranges::upper_bound(gaps_, offset, {}, &ByteExtent::end);
+    if (gap == gaps_.end()) return whole_->read(offset, into, call);
+    const std::int64_t stop = offset < gap->begin ? gap->begin : gap->end;
     into = into.first(std::min(std::ssize(into), stop - offset));
-    if (offset < gap_.begin) return whole_->read(offset, into, call);
+    if (offset < gap->begin) return whole_->read(offset, into, call);
     std::ranges::fill(into, std::byte{});
-    header_.copy(reinterpret_cast<char*>(into.data()), into.size(),
-                 std::min(offset - gap_.begin, std::ssize(header_)));
+    const std::string header = padding_header(gap->size());
+    header.copy(reinterpret_cast<char*>(into.data()), into.size(),
+                std::min(offset - gap->begin, std::ssize(header)));
     return into.size();
   }
   [[nodiscard]] std::optional<std::int64_t> size() const override { return whole_->size(); }
+  void check_unchanged(Call& call) const override { whole_->check_unchanged(call); }
 
  private:
+  static std::string padding_header(std::int64_t size) {
+    const auto field = [](std::int64_t value, int bits) {
+      std::string bytes;
+      while (bits > 0) bytes += static_cast<char>(value >> (bits -= 8));
+      return bytes;
+    };
+    return size <= UINT32_MAX ? field(size, 32) + "free" : field(1, 32) + "free" + field(size, 64);
+  }
+
   detail::StorePtr whole_;
-  ByteExtent gap_;
-  std::string header_{"\0\0\0\1free", 8};
+  std::vector<ByteExtent> gaps_;
 };
+
+std::string handler_of(BoxWalk track) {
+  constexpr int kVersionAndComponent = 8;
+  return track.box("mdia").box("hdlr").skip(kVersionAndComponent).text(4);
+}
+
+bool has_samples(BoxWalk track) {
+  return track.box("mdia").box("minf").box("stbl").box("stts").skip(4).number(4) > 0;
+}
 
 }  // namespace
 
@@ -157,8 +179,38 @@ Abridged without_middle_fragments(const detail::StorePtr& bytes, Call& call) {
   const std::int64_t end =
       begin > 0 ? start_of_last_fragments(*bytes, begin + kFirstReadAhead, tracks, call) : 0;
   if (end == 0) return {bytes};
-  return {std::make_shared<GappedStore>(bytes, ByteExtent{begin, end}),
+  return {std::make_shared<GappedStore>(bytes, std::vector{ByteExtent{begin, end}}),
           1 - static_cast<double>(end - begin) / static_cast<double>(size)};
+}
+
+detail::StorePtr without_other_tracks(const detail::StorePtr& bytes, std::string_view type,
+                                      Call& call) {
+  if (!starts_as_mp4(*bytes, call)) return bytes;
+  const bool for_sound = type == "audio";
+  std::vector<ByteExtent> gaps;
+  int tracks = 0;
+  bool has_wanted = false;
+  for (BoxWalk movie = boxes_of(*bytes, call).box("moov"); movie.left() > 0;) {
+    BoxWalk box = movie.next();
+    if (box.type() == "mvex") return bytes;
+    if (box.type() != "trak") continue;
+    if (std::cmp_greater(++tracks, detail::kMostStreams)) return bytes;
+    const std::string handler = handler_of(box);
+    if (handler == (for_sound ? "soun" : "vide")) {
+      has_wanted = true;
+      // A video stream's number is stored with its index, so all before it must stay.
+      if (!for_sound) gaps.clear();
+    }
+    // An empty track changes how FFmpeg reads the edits of the others (`mov_read_trak`).
+    if (handler == (for_sound ? "vide" : "soun") && has_samples(box)) {
+      gaps.push_back(box.whole());
+    } else if (const BoxWalk references = box.box("tref"); for_sound && references.left() > 0) {
+      // FFmpeg would complain of a missing track of chapter pictures.
+      gaps.push_back(references.whole());
+    }
+  }
+  if (!has_wanted || gaps.empty()) return bytes;
+  return std::make_shared<GappedStore>(bytes, std::move(gaps));
 }
 
 }  // namespace surereel::av

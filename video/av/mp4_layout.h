@@ -2,7 +2,7 @@
 
 #include "io/byte_store.h"
 
-// Where an MP4's headers lie, so that a slow source is asked for no more than those.
+// Where an MP4's headers lie, so that no more of them is read than a request needs.
 namespace surereel::av {
 
 /// The body of the moov box, or empty.
@@ -25,5 +25,9 @@ struct Abridged {
 /// FFmpeg opens a fragmented MP4 by visiting each fragment. This shows it only the first and the
 /// last, which give the same start and duration. Any other file is left as it is.
 [[nodiscard]] Abridged without_middle_fragments(const detail::StorePtr& bytes, detail::Call& call);
+/// FFmpeg builds the index of every track as it opens an MP4. For a reader of one type of stream,
+/// "video" or "audio", this hides the other's tracks. Any other file is left as it is.
+[[nodiscard]] detail::StorePtr without_other_tracks(const detail::StorePtr& bytes,
+                                                    std::string_view type, detail::Call& call);
 
 }  // namespace surereel::av

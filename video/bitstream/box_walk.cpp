@@ -8,7 +8,10 @@
 namespace surereel::detail {
 
 BoxWalk::BoxWalk(ReadBytes read, ByteExtent extent)
-    : read_(std::make_shared<ReadBytes>(std::move(read))), at_(extent.begin), end_(extent.end) {}
+    : read_(std::make_shared<ReadBytes>(std::move(read))),
+      header_at_(extent.begin),
+      at_(extent.begin),
+      end_(extent.end) {}
 
 BoxWalk::BoxWalk(ByteSpan bytes)
     : BoxWalk(
@@ -29,6 +32,7 @@ BoxWalk BoxWalk::next() {
   const std::uint64_t header_size = is_long ? kLongHeader : kLongHeader / 2;
   const bool fits = !bits.overran() && size >= header_size && std::cmp_less_equal(size, left());
   BoxWalk body = *this;
+  body.header_at_ = fits ? at_ : end_;
   body.type_ = fits ? text_of(header.subspan(4, 4)) : "";
   body.at_ = fits ? at_ + static_cast<std::int64_t>(header_size) : end_;
   body.end_ = at_ = fits ? at_ + static_cast<std::int64_t>(size) : end_;
@@ -54,6 +58,12 @@ BoxWalk BoxWalk::track(std::int64_t id) {
 
 std::uint64_t BoxWalk::number(int bytes) {
   const std::uint64_t value = big_endian(peek(bytes));
+  skip(bytes);
+  return value;
+}
+
+std::string BoxWalk::text(int bytes) {
+  std::string value(text_of(peek(bytes)));
   skip(bytes);
   return value;
 }

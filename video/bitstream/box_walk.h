@@ -19,6 +19,8 @@ class BoxWalk {
 
   [[nodiscard]] std::int64_t left() const { return end_ - at_; }
   [[nodiscard]] ByteExtent extent() const { return {at_, end_}; }
+  /// The box whose body it is, with its header.
+  [[nodiscard]] ByteExtent whole() const { return {header_at_, end_}; }
   /// That of the box whose body it is; empty for one that was not found.
   [[nodiscard]] std::string_view type() const { return type_; }
 
@@ -30,6 +32,7 @@ class BoxWalk {
   BoxWalk track(std::int64_t id);
 
   std::uint64_t number(int bytes);
+  std::string text(int bytes);
   BoxWalk& skip(std::int64_t bytes);
   /// Reads a box's version, and gives the bytes that each of its times takes.
   int time_width() { return number(4) >> 24U == 1 ? 8 : 4; }
@@ -42,6 +45,7 @@ class BoxWalk {
   ByteSpan peek(std::int64_t count) { return near_.peek(*read_, extent(), count); }
 
   std::shared_ptr<const ReadBytes> read_;
+  std::int64_t header_at_;
   std::int64_t at_;
   std::int64_t end_;
   std::string type_;

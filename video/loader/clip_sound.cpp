@@ -34,7 +34,8 @@ std::optional<Audio> ClipSound::cut(const StreamIndex& pictures, const Options& 
   if (silent_) return std::nullopt;
   std::shared_ptr<Reader> reader = readers_.take(0);
   if (!reader) {
-    auto container = std::make_unique<av::Container>(pictures.input(), call);
+    auto container = std::make_unique<av::Container>(pictures.input(), call,
+                                                     av::Economies{.only_type = "audio"});
     container->probe_streams(options.pixel_limit, call);
     silent_ = av::find_stream(*container, {"audio"}) == nullptr;
     if (silent_) return std::nullopt;
