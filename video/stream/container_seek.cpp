@@ -24,8 +24,7 @@ bool seeks_by_container(const av::Demuxer& demuxer, const VideoParameters& video
   const av::Container& container = demuxer.container();
   // What these keep from one GOP to the next is not in a keyframe's bytes.
   if (video.syntax == Syntax::Opaque || video.codec->format == AV_PIX_FMT_PAL8 ||
-      (video.syntax == Syntax::Mpeg4 && video.first_state.field_coded) || video.first_state.grain ||
-      video.has_alpha_stream || !container.self_contained()) {
+      video.first_state.grain || video.has_alpha_stream || !container.self_contained()) {
     return false;
   }
   // The first picture gives the size of all, and is not the first packet's if that does not decode.
@@ -44,7 +43,11 @@ bool seek_to_keyframe(av::Demuxer& demuxer, const VideoParameters& video, double
   const auto is_true = [&](const AVPacket& packet) {
     if (!has_flag(packet, AV_PKT_FLAG_KEY) || packet.side_data_elems > 0) return false;
     PacketInspector inspector(video.syntax, video.first_headers, video.first_format.size);
-    return is_self_contained(inspect(inspector, packet, video), video) && !inspector.state().grain;
+    const PacketFacts facts = inspect(inspector, packet, video);
+    const StreamState& state = inspector.state();
+    // With either, pictures depend on what their decoder has had before.
+    const bool has_memory = state.grain || (video.syntax == Syntax::Mpeg4 && state.field_coded);
+    return is_self_contained(facts, video) && !has_memory;
   };
   // In AVI, a keyframe is shown at the dts of some packet after it.
   const bool is_avi = demuxer.container().format_name() == "avi";
