@@ -8,7 +8,7 @@ import pytest
 import surereel
 from clips import ffmpeg, numbers_of
 from encoders import HAS_AV1
-from routes import assert_routes_agree, digests_of
+from routes import assert_routes_agree, digest_of, digests_of, straight
 from splices import BT709, BT2020
 from surgery import ODD, OPEN, TENS, encoded, join, with_edits
 
@@ -102,3 +102,30 @@ def test_a_sorenson_picture_states_its_size_whatever_the_container_does(tmp_path
     assert right in path.read_bytes()
     video = surereel.Video(path.read_bytes().replace(right, wrong), output="numpy")
     assert video[0].shape == (3, *size)
+
+
+@pytest.mark.parametrize("outer", ["mkv", "avi"])
+def test_a_reader_seeks_exactly_into_interlaced_mpeg4_after_progressive(tmp_path, outer):
+    encodings = ["-g 2 -bf 0", "-g 12 -bf 2 -flags +ildct+ilme"]
+    parts = [
+        encoded(tmp_path / f"{place}.avi", f"-c:v mpeg4 -q:v 3 {options}", 36, 36 * place)
+        for place, options in enumerate(encodings)
+    ]
+    path = join(parts, tmp_path / f"joined.{outer}")
+    for frame in straight(path)[36:]:
+        assert digest_of(next(surereel.VideoReader(path).seek(frame.pts))["data"]) == frame.digest
+
+
+@pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
+@pytest.mark.parametrize("stride", [2, 3, 5])
+def test_a_stride_over_lost_leading_pictures_keeps_the_times(tmp_path, stride):
+    first = encoded(tmp_path / "first.ts", f"{TENS['h264']} -s 128x80", 24)
+    second = encoded(tmp_path / "second.ts", OPEN["h264"], 40)
+    ffmpeg("-ss 0.4 -i", second, "-c copy", tmp_path / "cut.ts")
+    data = first.read_bytes() + (tmp_path / "cut.ts").read_bytes()
+    times = [frame.pts for frame in straight(data)]
+    video = surereel.Video(data, on_damage="warn")
+    assert len(times) < len(video)
+    reader = surereel.VideoReader(data, on_damage="warn")
+    taken = next(reader.batches(100, stride=stride))
+    assert taken.pts.tolist() == video.pts[taken.index].tolist()

@@ -63,12 +63,17 @@ PacketFacts DecodeRun::inspect(const AVPacket& packet) {
   return facts;
 }
 
+bool DecodeRun::precedes_first_entry(const Ticket& ticket) const {
+  const std::optional<Ticket>& entry = progress_.first_entry;
+  return !entry || (!entry->closed && ticket.is_shown_before(*entry));
+}
+
 bool DecodeRun::lacks_past(const Ticket& ticket) const {
   const std::optional<Ticket>& entry = progress_.first_entry;
   if (!entry) return true;
   // The other codecs' decoders pass over such leading pictures themselves, unless they have had an
   // earlier picture to predict them from.
-  return !entry->closed && ticket.is_shown_before(*entry) &&
+  return precedes_first_entry(ticket) &&
          (video_.traits->has(av::kWaitsForRecovery) || progress_.first_packet < entry->number);
 }
 

@@ -36,6 +36,8 @@ class DecodeRun {
   /// Whether the fault is in this picture alone, and it was the last sent. If the file ends there,
   /// and may end inside a packet, it is truncated and the picture is no frame.
   [[nodiscard]] bool may_be_cut_short(const Verdict& picture) const;
+  /// Whether the present decoder started too late for this picture, which may then be lost.
+  [[nodiscard]] bool precedes_first_entry(const Ticket& ticket) const;
   /// The last packet held only the first field of its picture.
   [[nodiscard]] bool awaits_field() const noexcept { return awaits_field_; }
   [[nodiscard]] bool owes_losses() const noexcept { return ledger_.owes_losses(); }

@@ -50,7 +50,9 @@ bool LinearDecode::feed(const PictureFilter& wanted, Call& call) {
   const PacketFacts facts = run_.inspect(*packet);
   const Ticket ticket = ticket_for(packets_.number(), *packet, facts);
   std::optional<Prospect> prospect;
-  if (wanted && facts.disposable && ticket.shows_picture() && !ticket.flawed) {
+  // A picture that would be lost must be sent, since its time then has no say in the others'.
+  const bool may_be_lost = ticket.flawed || run_.precedes_first_entry(ticket);
+  if (wanted && facts.disposable && ticket.shows_picture() && !may_be_lost) {
     prospect = packets_.prospect_of(ticket, video_.time_base);
     if (prospect && clock_.repaired()) prospect = Prospect{prospect->number};
   }
