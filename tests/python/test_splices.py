@@ -39,6 +39,10 @@ def judge(splice, rng):
             assert straight(splice.path) == [], "a reader gives frames, but a Video does not open"
         assert not intact, "it has an intact GOP, but does not open"
         return
+    if splice.has_only_foreign_sets():
+        # No picture is right, and no byte says so: see the known limits in exactness.md.
+        assert len(straight(splice.path)) <= len(surereel.Video(splice.path))
+        return
     outcome = assert_routes_agree(splice.path, rng, intact=origins is not None, least_intact=0)
     if origins is None:
         given = unflagged_planes(splice.path)

@@ -203,6 +203,13 @@ class Splice:
         # The program passes over them, but a keyframe that does not decode is a loss.
         return None if origins[0][1] == 0 and self._has_key_before_its_sets() else origins
 
+    def has_only_foreign_sets(self):
+        """Whether the first part is gone, and has left its parameter sets on all the others."""
+        whole, alone = self.planes
+        return (
+            self.may_be_retagged and bool(whole) and set(whole).isdisjoint(itertools.chain(*alone))
+        )
+
     def _has_key_before_its_sets(self):
         """Whether a cut has left an open H.264 keyframe with only a later part's parameter sets."""
         if self.codec is not h264 or self.path.suffix not in (".h264", ".ts"):
