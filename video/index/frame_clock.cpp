@@ -18,7 +18,7 @@ void FrameClock::sent(const PacketTimes& packet) {
   // Far more than reordering and frame threads can keep inside a decoder.
   constexpr std::size_t kRemembered = 512;
   if (!stream_.delay) return;
-  sent_.push_back({packet});
+  sent_.push_back({packet, fell(packet.pts, last_sent_pts_)});
   if (sent_.size() <= kRemembered) return;
   sent_.pop_front();
   if (last_turn_) --*last_turn_;
@@ -76,10 +76,16 @@ void FrameClock::hand_round_pts(std::int64_t place) {
       state_.fallen || std::any_of(sent_.begin() + place + 1, sent_.begin() + end, is_as_late);
 }
 
+bool FrameClock::states_order_near(std::int64_t place) const {
+  const auto first = sent_.begin() + std::max<std::int64_t>(place - kFurthestReordering, 0);
+  return std::ranges::any_of(first, sent_.begin() + place + 1, &Sent::reordered);
+}
+
 FrameClock::Reading FrameClock::next(PacketTimes picture, bool lost) {
   std::int64_t delayed_dts = picture.dts;
   if (const std::int64_t place = place_of(picture); place < std::ssize(sent_)) {
-    hand_round_pts(place);
+    // A lost picture's rank may be another clip's, so it does not overrule the container's order.
+    if (!lost || !states_order_near(place)) hand_round_pts(place);
     const std::int64_t turn = turn_of(place);
     last_turn_ = turn;
     sent_[place].shown = true;

@@ -83,6 +83,8 @@ class FrameClock {
 
  private:
   struct Sent : PacketTimes {
+    /// The container gave it an earlier pts than the packet before.
+    bool reordered = false;
     bool shown = false;
   };
   struct State {
@@ -105,11 +107,13 @@ class FrameClock {
   /// The place in `sent_` of the packet that is sent in the turn in which this one is shown.
   [[nodiscard]] std::int64_t turn_of(std::int64_t place) const;
   [[nodiscard]] std::int64_t dts_at(std::int64_t place) const;
+  [[nodiscard]] bool states_order_near(std::int64_t place) const;
   void hand_round_pts(std::int64_t place);
   Reading read(State& state, const PacketTimes& picture, std::int64_t delayed_dts) const;
 
   Stream stream_;
   std::deque<Sent> sent_;
+  std::int64_t last_sent_pts_ = kNoTime;
   std::optional<std::int64_t> last_turn_;
   State state_;
   bool retimed_ = false;

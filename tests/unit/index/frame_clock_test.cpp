@@ -47,6 +47,18 @@ TEST(FrameClock, ALostPicturesTimeMovesNoOther) {
   EXPECT_FALSE(clock.repaired());
 }
 
+TEST(FrameClock, ALostPictureDoesNotOverruleTheContainersOrder) {
+  FrameClock clock({{1, 1}, 1, 1});
+  // I P B, and then another clip's picture, whose rank happens to come before those two.
+  const std::vector<PacketTimes> packets{
+      {0, 0, 0, 1, 0, true}, {1, 2, 1, 1, 4}, {2, 1, 2, 1, 2}, {3, 3, 3, 1, 1}};
+  for (const PacketTimes& packet : packets) clock.sent(packet);
+  EXPECT_EQ(clock.next(packets[0]).time, 0);
+  clock.next(packets[3], true);
+  EXPECT_EQ(clock.next(packets[2]).time, 1);
+  EXPECT_EQ(clock.next(packets[1]).time, 2);
+}
+
 /// Sends I P B B P B B, one tick apart, and times the pictures from the first that is `shown`.
 Times times_with_b_pictures(bool has_pts, const std::vector<std::int64_t>& ranks,
                             const std::vector<std::size_t>& shown) {
