@@ -211,11 +211,11 @@ class Splice:
         )
 
     def _has_key_before_its_sets(self):
-        """Whether a cut has left an open H.264 keyframe with only a later part's parameter sets."""
+        """Whether a cut has left an H.264 recovery point with only a later part's parameter sets."""
         if self.codec is not h264 or self.path.suffix not in (".h264", ".ts"):
             return False
         start, _, _ = self.path.read_bytes().partition(b"\0\0\1\x67")
-        return bool(re.search(rb"\0\0\x01\x06\x06\x01[\xc0-\xff]", start))
+        return bool(re.search(rb"\0\0\x01\x06\x06", start))
 
     def intact_planes(self, keyframes_of):
         """Those of the parts' GOPs that the ffmpeg program finds whole in the result."""
