@@ -89,7 +89,7 @@ PacketFacts PacketInspector::inspect(ByteSpan packet, bool flagged_key) {
   // Its parameter sets do not fit it, so they are most likely another clip's.
   facts.lacks_reference = facts.lacks_reference || facts.late;
   facts.disposable = facts.disposable && facts.rank && !facts.irregular && !facts.mangled &&
-                     !facts.sets_state && !facts.restarts && !facts.late;
+                     !facts.sets_state && !facts.restarts && !facts.late && !facts.needs_past;
   return facts;
 }
 

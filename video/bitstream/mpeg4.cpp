@@ -113,8 +113,8 @@ PacketFacts Mpeg4Reader::read(std::span<const Unit> units, StreamState& state) {
     anchors_.follow(vop.bidirectional, facts);
     // FFmpeg times the fields of every B-picture by the first one that it met (`t_frame` in
     // mpeg4videodec.c), so their pixels depend on where it started and on what it was spared.
-    const bool has_timed_fields = interlaced_ && !denies_reordering_;
-    facts.irregular = facts.irregular || !vop.readable || after_repeat_ || has_timed_fields;
+    facts.needs_past = interlaced_ && !denies_reordering_;
+    facts.irregular = facts.irregular || !vop.readable || after_repeat_;
     disordered_ = disordered_ || vops.size() > 1 || (vop.bidirectional && denies_reordering_);
   }
   facts.repeats = vops.size() == 1 && facts.pictures == 0;

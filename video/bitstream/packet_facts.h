@@ -68,6 +68,9 @@ struct PacketFacts {
   bool leaves_residue = false;
   /// It may make a decoder drop or repeat pictures, so only decoding can number them.
   bool irregular = false;
+  /// Its pixels may depend on earlier pictures that it does not refer to, so only a decode of them
+  /// all is sure to be right.
+  bool needs_past = false;
   /// It is reordered further than its header allows, so only decoding shows where it comes out.
   bool late = false;
   /// Its units cannot be told apart, as after damage.

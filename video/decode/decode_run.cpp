@@ -94,6 +94,8 @@ void DecodeRun::send(const AVPacket& packet, const PacketFacts& facts, Ticket ti
   if (ticket.expect != Expect::SecondField) last_picture_ = ticket.number;
   if (facts.lacks_reference) last_picture_ = -1;
   awaits_field_ = facts.first_field;
+  // The decoder would pass over such a picture, but not before it had misjudged its time.
+  if (facts.needs_past && !ticket.lacks_past && precedes_first_entry(ticket)) return;
   take(decoder_.decode(packet, facts, ticket, inspector_, call));
 }
 

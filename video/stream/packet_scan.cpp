@@ -68,7 +68,8 @@ class Scanner {
  private:
   /// Whether it is one whole picture or none, or one field of a pair, with nothing amiss.
   [[nodiscard]] bool is_plain(const PacketFacts& facts, const Ticket& ticket) const {
-    if (ticket.flawed || facts.mangled || facts.late || facts.second_field != last_.first_field) {
+    if (ticket.flawed || facts.mangled || facts.late || facts.needs_past ||
+        facts.second_field != last_.first_field) {
       return false;
     }
     if (facts.second_field) return true;
