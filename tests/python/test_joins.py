@@ -129,3 +129,23 @@ def test_a_stride_over_lost_leading_pictures_keeps_the_times(tmp_path, stride):
     reader = surereel.VideoReader(data, on_damage="warn")
     taken = next(reader.batches(100, stride=stride))
     assert taken.pts.tolist() == video.pts[taken.index].tolist()
+
+
+def test_interlaced_mpeg4_that_starts_at_an_open_gop_keeps_its_b_frames(tmp_path):
+    whole = encoded(tmp_path / "whole.mkv", "-c:v mpeg4 -q:v 3 -g 9 -bf 2 -flags +ildct+ilme", 54)
+    ffmpeg("-ss 0.8 -i", whole, "-c copy", tmp_path / "cut.mkv")
+    assert sound_digests(tmp_path / "cut.mkv") in [digests_of(whole)[key:] for key in (9, 18)]
+
+
+def test_a_reader_seeks_to_the_first_of_the_frames_that_an_overlap_gives_one_time(tmp_path):
+    x265 = "-c:v libx265 -preset ultrafast -x265-params log-level=none:pools=none:b-adapt=0"
+    for name, options in ("long", "keyint=250:bframes=4"), ("keys", "keyint=1"):
+        encoded(tmp_path / f"{name}.ts", f"{x265}:{options}", 18)
+    path = tmp_path / "joined.ts"
+    path.write_bytes((tmp_path / "long.ts").read_bytes() + (tmp_path / "keys.ts").read_bytes())
+    ffmpeg("-i", path, "-c copy", path := path.with_suffix(".mkv"))
+    frames = straight(path)
+    firsts = {frame.pts: frame.digest for frame in reversed(frames)}
+    assert len(firsts) < len(frames)
+    for time, digest in firsts.items():
+        assert digest_of(next(surereel.VideoReader(path).seek(time))["data"]) == digest

@@ -100,7 +100,6 @@ FrameClock::Reading FrameClock::next(PacketTimes picture, bool lost) {
 
 FrameClock::Reading FrameClock::read(State& state, const PacketTimes& picture,
                                      std::int64_t delayed_dts) const {
-  constexpr double kLongestOverlap = 0.5;
   // With no ranks to hand times round by, ones that fall again and again are given up for the dts.
   if (!picture.rank) {
     state.pts_faults += static_cast<int>(fell(picture.pts, state.last_pts)) -

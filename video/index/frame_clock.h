@@ -52,6 +52,9 @@ struct PacketTimes {
 /// Gives each frame of a stream a time that never falls.
 class FrameClock {
  public:
+  /// In seconds. A longer fall of the times is a restart of the clock.
+  static constexpr double kLongestOverlap = 0.5;
+
   struct Reading {
     double time;
     double duration;

@@ -44,10 +44,7 @@ bool seek_to_keyframe(av::Demuxer& demuxer, const VideoParameters& video, double
     if (!has_flag(packet, AV_PKT_FLAG_KEY) || packet.side_data_elems > 0) return false;
     PacketInspector inspector(video.syntax, video.first_headers, video.first_format.size);
     const PacketFacts facts = inspect(inspector, packet, video);
-    const StreamState& state = inspector.state();
-    // With either, pictures depend on what their decoder has had before.
-    const bool has_memory = state.grain || (video.syntax == Syntax::Mpeg4 && state.field_coded);
-    return is_self_contained(facts, video) && !has_memory;
+    return is_self_contained(facts, video) && !facts.needs_past && !inspector.state().grain;
   };
   // In AVI, a keyframe is shown at the dts of some packet after it.
   const bool is_avi = demuxer.container().format_name() == "avi";
@@ -57,9 +54,10 @@ bool seek_to_keyframe(av::Demuxer& demuxer, const VideoParameters& video, double
     return to_seconds(av::time_of(packet), video.time_base);
   };
   if (!demuxer.seek_before(seconds, is_true, call)) return false;
-  // It reads from the GOP before, whose times must not overlap the keyframe's, and on to the time
+  // It reads from the GOPs before, whose times must not overlap the keyframe's, and on to the time
   // that is wanted, since an index need not list every keyframe.
-  const double before = time_of(*demuxer.peek(call)) - to_seconds(1, video.time_base) / 2;
+  const double overlap = has_units(video.syntax) ? FrameClock::kLongestOverlap : 0;
+  const double before = time_of(*demuxer.peek(call)) - overlap - to_seconds(1, video.time_base) / 2;
   const bool is_first = before < to_seconds(video.first_time, video.time_base);
   const auto go_back = [&] {
     if (is_first) demuxer.rewind(call);
