@@ -211,7 +211,7 @@ class Splice:
         )
 
     def _has_key_before_its_sets(self):
-        """Whether a cut has left an H.264 recovery point with only a later part's parameter sets."""
+        """Whether a cut has left an H.264 recovery point with only a later part's sets."""
         if self.codec is not h264 or self.path.suffix not in (".h264", ".ts"):
             return False
         start, _, _ = self.path.read_bytes().partition(b"\0\0\1\x67")
