@@ -10,6 +10,7 @@ import pytest
 import surereel
 from clips import H264, encode, ffmpeg
 from surereel.compat import torchvision_io
+from surgery import version_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*libx264 is missing")
 
@@ -65,7 +66,7 @@ def test_a_mix_is_never_louder_and_leaves_out_only_a_named_subwoofer(tmp_path, l
 
 
 def test_ambisonics_is_mixed_as_its_first_two_channels_say(tmp_path):
-    if int(surereel.probe().ffmpeg.lstrip("n")[0]) == 4:
+    if version_of("avformat") < (59,):
         pytest.skip("FFmpeg 4 does not report ambisonics")
     path, _ = recorded(tmp_path, 4)
     ffmpeg("-i", path, "-vn -c:a libopus -mapping_family 255", path := tmp_path / "a.mka")
