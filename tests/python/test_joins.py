@@ -8,7 +8,7 @@ import pytest
 import surereel
 from clips import ffmpeg, numbers_of
 from encoders import HAS_AV1
-from routes import assert_routes_agree, digest_of, digests_of, straight
+from routes import assert_routes_agree, digest_of, digests_of, shown_by, straight
 from splices import BT709, BT2020
 from surgery import ODD, OPEN, TENS, encoded, join, with_edits
 
@@ -137,15 +137,21 @@ def test_interlaced_mpeg4_that_starts_at_an_open_gop_keeps_its_b_frames(tmp_path
     assert sound_digests(tmp_path / "cut.mkv") in [digests_of(whole)[key:] for key in (9, 18)]
 
 
-def test_a_reader_seeks_to_the_first_of_the_frames_that_an_overlap_gives_one_time(tmp_path):
+@pytest.mark.parametrize("gop", [1, 250])
+@pytest.mark.parametrize("count", [17, 18])
+def test_a_reader_seeks_to_all_the_frames_that_an_overlap_gives_one_time(tmp_path, count, gop):
     x265 = "-c:v libx265 -preset ultrafast -x265-params log-level=none:pools=none:b-adapt=0"
-    for name, options in ("long", "keyint=250:bframes=4"), ("keys", "keyint=1"):
-        encoded(tmp_path / f"{name}.ts", f"{x265}:{options}", 18)
+    for name, options in ("long", "keyint=250:bframes=4"), ("next", f"keyint={gop}:bframes=0"):
+        encoded(tmp_path / f"{name}.ts", f"{x265}:{options}", count)
     path = tmp_path / "joined.ts"
-    path.write_bytes((tmp_path / "long.ts").read_bytes() + (tmp_path / "keys.ts").read_bytes())
+    path.write_bytes((tmp_path / "long.ts").read_bytes() + (tmp_path / "next.ts").read_bytes())
     ffmpeg("-i", path, "-c copy", path := path.with_suffix(".mkv"))
     frames = straight(path)
-    firsts = {frame.pts: frame.digest for frame in reversed(frames)}
-    assert len(firsts) < len(frames)
-    for time, digest in firsts.items():
-        assert digest_of(next(surereel.VideoReader(path).seek(time))["data"]) == digest
+    times = {frame.pts for frame in frames}
+    assert len(times) < len(frames)
+    for time in times:
+        given = shown_by(surereel.VideoReader(path).seek(time))
+        assert given == [frame for frame in frames if frame.pts >= time]
+        given = shown_by(surereel.VideoReader(path).seek(time, keyframes_only=True))
+        assert given[0].pts <= time
+        assert given == frames[-len(given) :]

@@ -34,7 +34,9 @@ std::optional<StreamedPicture> PictureStream::next(const PictureFilter& wanted, 
     last_time_ = picture->time;
     const bool early =
         !indexed_ && seek_.target == SeekTo::Frame && picture->time < seek_.seconds - kTimeEpsilon;
-    if (!early) return StreamedPicture{std::move(*picture), given_++, index};
+    if (early) continue;
+    if (given_ == 0) first_time_ = picture->time;
+    return StreamedPicture{std::move(*picture), given_++, index};
   }
 }
 
@@ -148,12 +150,15 @@ void PictureStream::seek_by_index(Call& call) {
   const GopInspection gops = indexed_->index()->gops();
   const FrameTable& table = gops.table();
   FrameNumber first = first_frame_from_time(table, seek_.seconds);
-  if (seek_.target == SeekTo::Keyframe && seek_.seconds < table.end_time) {
+  if (seek_.target == SeekTo::Keyframe && given_ > 0) {
+    first = first_frame_from_time(table, first_time_);
+  } else if (seek_.target == SeekTo::Keyframe && seek_.seconds < table.end_time) {
     const FrameNumber shown = std::max(last_frame_until(table, seek_.seconds), 0);
     first = table.gops[gops.true_gop_until(table.gop_of(shown), call)].first_frame;
   }
-  // It may be taking over from a seek by the container, some frames on.
-  next_frame_ = given_ == 0 ? first : last_frame_until(table, last_time_) + 1;
+  // It may be taking over from a seek by the container, some frames on. Those are counted, since
+  // the next may share the last one's time.
+  next_frame_ = first + static_cast<FrameNumber>(given_);
 }
 
 }  // namespace surereel::detail

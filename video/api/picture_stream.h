@@ -59,9 +59,11 @@ class PictureStream {
   bool moved_ = false;
   /// A seek failed part way, and is to be made again.
   bool seeking_ = false;
-  /// Since the last seek: the pictures that were decoded, those that were given, and the last time.
+  /// Since the last seek: the pictures that were decoded, those that were given, the time of the
+  /// first that was given, and the last time.
   std::int64_t decoded_ = 0;
   std::int64_t given_ = 0;
+  double first_time_ = 0;
   double last_time_ = -HUGE_VAL;
 
   std::optional<LinearDecode> linear_;
