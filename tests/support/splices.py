@@ -200,8 +200,14 @@ class Splice:
             return None
         places = [(part, i) for part, each in zip(self.parts, alone) for i in range(len(each))]
         origins = places[-len(whole) :]
+        if origins[0][1] > 0:
+            return origins
+        # At a change of size, the program drops the picture that its MPEG-4 decoder holds back.
+        before = [part.size for part, _ in places[: -len(whole)][-1:]]
+        if self.codec in (mpeg4, xvid) and before not in ([], [origins[0][0].size]):
+            return None
         # The program passes over them, but a keyframe that does not decode is a loss.
-        return None if origins[0][1] == 0 and self._has_key_before_its_sets() else origins
+        return None if self._has_key_before_its_sets() else origins
 
     def has_only_foreign_sets(self):
         """Whether the first part is gone, and has left its parameter sets on all the others."""
