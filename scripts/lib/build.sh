@@ -9,7 +9,7 @@ export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 configure() {
   local folder=$root/build/$1 options=(--preset "$2" "${@:3}") wanted
   # A run from nothing is about twice as quick with each folder's files joined.
-  options+=("-DCMAKE_UNITY_BUILD=${SUREREEL_UNITY:-${CI:-OFF}}")
+  options+=("-DCMAKE_UNITY_BUILD=${SUREREEL_UNITY:-ON}")
   if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   wanted=$({ echo "${options[*]}" && cat "$root/CMakePresets.json"; } | digest)
   [[ -f $folder/configured-$wanted ]] && return

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "av/handles.h"
 #include "bitstream/units.h"
 
 namespace surereel::detail {
