@@ -8,6 +8,7 @@ import pytest
 import surereel
 from clips import H264, encode, ffmpeg, numbers_of
 from exactness import assert_exact
+from surgery import join
 
 pytestmark = pytest.mark.filterwarnings("ignore::surereel.VideoWarning")
 
@@ -82,6 +83,22 @@ def test_an_mp4_that_lies_about_its_keyframes(tmp_path, options, lie):
         struct.pack_into(">II", data, table + 16, 12, 33)
     path.write_bytes(data)
     assert numbers_in(path) == ALL
+
+
+@pytest.mark.parametrize("count", [5, 6])
+def test_reordering_that_begins_late_is_seen_from_a_false_keyframe(tmp_path, count):
+    x264 = "-c:v libx264 -x264-params b-adapt=0:scenecut=0:keyint=10:bframes="
+    first = encode(tmp_path / "first.mkv", f"{x264}0", frames=30)
+    second = encode(tmp_path / "second.mkv", f"{x264}1", frames=count)
+    # AVI has no pts, so the MP4's times are in decoding order.
+    joined = join([first, second], tmp_path / "joined.avi")
+    ffmpeg("-i", joined, "-c copy", tmp_path / "muxed.mp4")
+    data = bytearray((tmp_path / "muxed.mp4").read_bytes())
+    third_key = data.rindex(b"stss") + 20
+    assert struct.unpack_from(">II", data, third_key) == (21, 31)
+    struct.pack_into(">II", data, third_key, 31, 30 + count)
+    videos = (surereel.Video(bytes(data), output="numpy") for _ in range(count))
+    assert numbers_of([video[30 + i] for i, video in enumerate(videos)]) == list(range(count))
 
 
 @pytest.mark.parametrize("container", ["mp4", "mkv", "ts", "flv", "avi", "nut", "h264"])

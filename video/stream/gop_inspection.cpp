@@ -8,13 +8,14 @@
 namespace surereel::detail {
 namespace {
 
+constexpr PacketNumber kLongestRunOfB = 17;
+
 PacketNumber end_of_gop(const FrameTable& table, std::size_t gop) {
   return gop + 1 < table.gops.size() ? table.gops[gop + 1].packet : table.packet_count();
 }
 
 /// No packet from here on holds a picture that is shown before one of this GOP's.
 PacketNumber end_of_reordering(const FrameTable& table, std::size_t gop) {
-  constexpr PacketNumber kLongestRunOfB = 17;
   return std::min(end_of_gop(table, gop) + kLongestRunOfB, table.packet_count());
 }
 
@@ -105,7 +106,9 @@ ByteExtent GopInspection::bytes_to_check_order(std::size_t gop) const {
 
 bool GopInspection::is_in_order(std::size_t gop, Call& call, PacketNumber most_packets) const {
   if (order_is_known(gop)) return true;
-  const PacketNumber first = table_.gops[gop].packet;
+  // At a false keyframe, a picture may be shown before one that precedes it.
+  const PacketNumber first = std::max(table_.gops[true_gop_until(gop, call)].packet,
+                                      table_.gops[gop].packet - kLongestRunOfB);
   const PacketNumber next = end_of_gop(table_, gop);
   PacketInspector inspector(video_.syntax, headers_of(gop, call));
   std::optional<std::int64_t> last;
