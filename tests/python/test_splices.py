@@ -32,7 +32,7 @@ def unflagged_planes(path):
 
 
 def judge(splice, rng):
-    origins = splice.origins()
+    origins = splice.origins(unflagged_planes)
     intact = splice.intact_planes(lambda path: surereel.Video(path).keyframes)
     if origins is None and has_no_frames(splice.path):
         with contextlib.suppress(surereel.Error):

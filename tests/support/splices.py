@@ -188,7 +188,7 @@ class Splice:
         reports = [(self.folder / f"{place}.md5").read_text() for place in range(len(paths))]
         return [re.findall(r", (\w{32})$", report, re.MULTILINE) for report in reports]
 
-    def origins(self):
+    def origins(self, our_planes):
         """The (part, index) of each frame if the file is intact, and otherwise None.
 
         It is intact if the ffmpeg program finds in it the very planes of the parts, from some frame
@@ -198,16 +198,14 @@ class Splice:
         all_planes = [planes for each in alone for planes in each]
         if self.thinned or self.may_be_retagged or not whole or whole != all_planes[-len(whole) :]:
             return None
+        # At a change of size or at an edit, the program may drop MPEG-4's first picture.
+        longer = all_planes[-len(whole) - 1 :]
+        if self.codec in (mpeg4, xvid) and our_planes(self.path) == longer:
+            whole = longer
         places = [(part, i) for part, each in zip(self.parts, alone) for i in range(len(each))]
         origins = places[-len(whole) :]
-        if origins[0][1] > 0:
-            return origins
-        # At a change of size, the program drops the picture that its MPEG-4 decoder holds back.
-        before = [part.size for part, _ in places[: -len(whole)][-1:]]
-        if self.codec in (mpeg4, xvid) and before not in ([], [origins[0][0].size]):
-            return None
         # The program passes over them, but a keyframe that does not decode is a loss.
-        return None if self._has_key_before_its_sets() else origins
+        return None if origins[0][1] == 0 and self._has_key_before_its_sets() else origins
 
     def has_only_foreign_sets(self):
         """Whether the first part is gone, and has left its parameter sets on all the others."""
