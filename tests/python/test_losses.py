@@ -157,6 +157,13 @@ def test_new_parameter_sets_with_no_idr_picture_put_nothing_before_an_intact_fra
     assert [round(frame.pts * 25) for frame in frames[:21] if not frame.damaged] == list(range(21))
 
 
+@pytest.mark.parametrize(("container", "before"), [("h264", 14), ("avi", 7)])
+def test_a_lost_picture_that_reorders_too_far_renumbers_no_earlier_frame(container, before):
+    # A clip that starts between keyframes is read under the parameter sets of the one before.
+    outcome = outcome_of(ODD / f"junk_order_is_late.{container}", least_intact=0)
+    assert outcome.lost[0] == before
+
+
 def test_the_frames_of_an_intra_refresh_that_fails_do_not_depend_on_the_threads():
     path = ODD / "refresh_lacks_sets.ts"
     outcome_of(path)

@@ -27,6 +27,13 @@ std::int64_t order_in_cycle(const h264::Slice& slice, std::int64_t frames) {
                                    (slice.reference ? 0 : slice.sps->non_reference_offset));
 }
 
+/// That is no fault in itself, since some encoders understate their reordering.
+bool comes_too_late(std::int64_t order, std::span<const std::int64_t> earlier,
+                    const h264::Sps& sps) {
+  const auto later = std::ranges::count_if(earlier, [&](auto each) { return each > order; });
+  return sps.most_reordered && later > *sps.most_reordered * (sps.facts.may_have_fields ? 2 : 1);
+}
+
 }  // namespace
 
 int H264Reader::read_record(ByteSpan record) {
@@ -114,6 +121,7 @@ bool H264Reader::follow(const h264::Slice& slice, bool recovers, PacketFacts& fa
   if (new_period || (!running && !partner)) entry_order_ = shown_at;
   if (new_period) recent_orders_.clear();
   if (new_period) least_order_.reset();
+  facts.late = facts.late || (!partner && comes_too_late(shown_at, recent_orders_, *slice.sps));
   if (recent_orders_.size() == kMostHeld) recent_orders_.erase(recent_orders_.begin());
   recent_orders_.push_back(shown_at);
   if (!partner && !facts.rank) facts.rank = rank_in(period_, shown_at);

@@ -39,6 +39,33 @@ void read_order_fields(BitReader& bits, Sps& sps) {
   for (std::int64_t& offset : sps.order_cycle) offset = bits.signed_golomb();
 }
 
+/// Returns whether there were any.
+bool skip_hrd_parameters(BitReader& bits) {
+  if (!bits.flag()) return false;
+  const int schedules = bits.golomb_up_to(31) + 1;
+  bits.skip(8);
+  for (int i = 0; i < schedules; ++i) {
+    bits.skip_golombs(2);
+    bits.skip(1);
+  }
+  bits.skip(20);
+  return true;
+}
+
+/// From after the VUI's colour tags.
+std::optional<int> read_most_reordered(BitReader& bits) {
+  if (bits.flag()) bits.skip_golombs(2);  // the chroma location
+  if (bits.flag()) bits.skip(65);         // the timing
+  const bool has_nal_hrd = skip_hrd_parameters(bits);
+  const bool has_vcl_hrd = skip_hrd_parameters(bits);
+  bits.skip(has_nal_hrd || has_vcl_hrd ? 2 : 1);
+  if (!bits.flag()) return std::nullopt;  // bitstream_restriction_flag
+  bits.skip(1);
+  bits.skip_golombs(4);
+  const int frames = bits.golomb_up_to(16);
+  return bits.overran() ? std::nullopt : std::optional(frames);
+}
+
 /// From after redundant_pic_cnt to the marking of references.
 void skip_prediction(BitReader& bits, int lists, const Sps& sps, const Pps& pps) {
   if (lists == 0) return;
@@ -93,7 +120,9 @@ std::optional<int> ParameterSets::read_sps(ByteSpan unit) {
   sps.adaptive_fields = sps.facts.may_have_fields && bits.flag();
   bits.skip(1);
   if (bits.flag()) bits.skip_golombs(4);  // the crop
-  shapes(bits.flag() ? read_vui(bits, sps.facts) : 0);
+  const bool has_vui = bits.flag();
+  shapes(has_vui ? read_vui(bits, sps.facts) : 0);
+  if (has_vui) sps.most_reordered = read_most_reordered(bits);
   // Not by the profile, nor by the stated depth: encoders claim to have no reordering, and do.
   sps.facts.may_reorder = sps.order_type != 2;
   sps.facts.identity = hash_of(without_padding(unit));

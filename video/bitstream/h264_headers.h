@@ -26,6 +26,8 @@ struct Sps {
   bool has_order_deltas = false;
   std::int64_t non_reference_offset = 0;
   std::vector<std::int64_t> order_cycle;
+  /// max_num_reorder_frames, where it is stated.
+  std::optional<int> most_reordered;
 };
 
 struct Pps {

@@ -86,6 +86,8 @@ void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {
   if (facts.rank) return;
   facts.rank = rank_in(period_, order);
   facts.late = slice.shown && comes_too_late(order, *slice.sps);
+  // Its parameter sets do not fit it, so they are most likely another clip's.
+  facts.lacks_reference = facts.lacks_reference || facts.late;
   if (recent_.size() == kMostHeld) recent_.erase(recent_.begin());
   if (slice.shown) recent_.push_back(*facts.rank);
   facts.entry = unit.is_entry();

@@ -86,8 +86,6 @@ PacketFacts PacketInspector::inspect(ByteSpan packet, bool flagged_key) {
   if (facts.rank) facts.rank = rank_in(period_, *facts.rank);
   if (!entered_ && facts.rank) entered_ = state_.sequence;
   facts.irregular = facts.irregular || facts.pictures > 1;
-  // Its parameter sets do not fit it, so they are most likely another clip's.
-  facts.lacks_reference = facts.lacks_reference || facts.late;
   facts.disposable = facts.disposable && facts.rank && !facts.irregular && !facts.mangled &&
                      !facts.sets_state && !facts.restarts && !facts.late && !facts.needs_past;
   return facts;
