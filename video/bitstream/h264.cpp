@@ -30,8 +30,9 @@ std::int64_t order_in_cycle(const h264::Slice& slice, std::int64_t frames) {
 /// That is no fault in itself, since some encoders understate their reordering.
 bool comes_too_late(std::int64_t order, std::span<const std::int64_t> earlier,
                     const h264::Sps& sps) {
-  const auto later = std::ranges::count_if(earlier, [&](auto each) { return each > order; });
-  return sps.most_reordered && later > *sps.most_reordered * (sps.facts.may_have_fields ? 2 : 1);
+  const std::int64_t orders_per_frame = sps.facts.may_have_fields ? 2 : 1;
+  return sps.most_reordered &&
+         reorders_beyond(*sps.most_reordered * orders_per_frame, order, earlier);
 }
 
 }  // namespace

@@ -28,8 +28,7 @@ int HevcReader::read_record(ByteSpan record) {
 }
 
 bool HevcReader::comes_too_late(std::int64_t order, const hevc::Sps& sps) const {
-  const auto is_later = [&](std::int64_t each) { return each > rank_in(period_, order); };
-  return std::ranges::count_if(recent_, is_later) > sps.most_reordered;
+  return reorders_beyond(sps.most_reordered, rank_in(period_, order), recent_);
 }
 
 void HevcReader::follow(const hevc::Slice& slice, PacketFacts& facts) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "bitstream/packet_facts.h"
 
@@ -22,6 +24,12 @@ inline constexpr std::size_t kMostHeld = 16;
 [[nodiscard]] inline std::int64_t rank_in(std::int64_t period, std::int64_t order) {
   return static_cast<std::int64_t>((static_cast<std::uint64_t>(period) << 33U) +
                                    static_cast<std::uint64_t>(order));
+}
+
+/// Whether more than `depth` of the pictures that were decoded earlier are shown after this one.
+[[nodiscard]] inline bool reorders_beyond(std::int64_t depth, std::int64_t order,
+                                          std::span<const std::int64_t> earlier) {
+  return std::ranges::count_if(earlier, [&](std::int64_t each) { return each > order; }) > depth;
 }
 
 /// The I- and P-pictures of MPEG-2 and MPEG-4.

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "index/frame_table.h"
+
 namespace surereel::detail {
 namespace {
 
 /// More than reordering and frame threads can keep inside a decoder.
 constexpr std::size_t kRememberedPackets = 160;
-/// The longest run of B-pictures that encoders write, and its anchor.
-constexpr std::size_t kMostWaiting = 17;
 
 }  // namespace
 
@@ -141,7 +141,7 @@ std::optional<Verdict> PictureLedger::next() {
   Record* picture = waiting_.empty() ? nullptr : &record_of(waiting_.front());
   for (Record& record : unsettled()) {
     if (picture == nullptr || !holds_back(record, *picture)) continue;
-    if (waiting_.size() <= kMostWaiting) return std::nullopt;
+    if (std::ssize(waiting_) <= kLongestRunOfB) return std::nullopt;
     give_up(record);
   }
   const auto is_later = [&](const Ticket& each) {

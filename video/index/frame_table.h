@@ -31,6 +31,8 @@ struct PacketEntry {
 
 /// Twice what H.264 and HEVC may buffer.
 inline constexpr PacketNumber kFurthestReordering = 32;
+/// The longest run of B-pictures that encoders write, and its anchor.
+inline constexpr PacketNumber kLongestRunOfB = 17;
 
 /// What is known of a GOP, as bits. With none, its packets' headers have vouched for all of it.
 /// They are stored, so their values are fixed.

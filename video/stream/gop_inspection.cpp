@@ -8,8 +8,6 @@
 namespace surereel::detail {
 namespace {
 
-constexpr PacketNumber kLongestRunOfB = 17;
-
 PacketNumber end_of_gop(const FrameTable& table, std::size_t gop) {
   return gop + 1 < table.gops.size() ? table.gops[gop + 1].packet : table.packet_count();
 }
